@@ -3,6 +3,7 @@
 // Blocks that run one program side by side, as HostTeam's threads do. A whole solve is one kernel, in which a
 // barrier takes the place of each launch.
 
+#include <algorithm>
 #include <cuda/atomic>
 
 #include "flo/detail/core/float4.hpp"
@@ -13,7 +14,7 @@ namespace flo::detail {
 inline constexpr int team_threads = 1024;
 
 /// Latency bounds a small system: more blocks are no faster, and would keep other streams' solves waiting.
-inline int team_blocks(Index rows) { return rows <= 512 ? 1 : (rows + 511) / 512; }
+inline int team_blocks(Index rows) { return std::max((rows + 511) / 512, 1); }
 
 struct alignas(128) TeamBarrier {
   unsigned arrivals;

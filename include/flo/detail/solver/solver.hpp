@@ -125,6 +125,7 @@ struct SolveProgram {
     const Outcome outcome = conjugate_gradients(team, system, cycle, vectors, accuracy, 0, hint);
     Float4* next_hint = hint;
     const Quaternion* solution = vectors.solution;
+    // Also when this solve did not trust its hint: the next one decides anew.
     if (hint != nullptr) {
       team.each(cycle.levels[0].laplacian.count, [=](Index i) { next_hint[i] = narrowed(solution[i]); });
     }
