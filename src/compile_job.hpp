@@ -3,10 +3,10 @@
 // The stages that take long to compile. The library builds them once for each back end, with
 // FLO_SHARED_STAGES(, Backend), and its jobs refer to them with FLO_SHARED_STAGES(extern, Backend).
 
-#include "flo/detail/jobs/start.hpp"
-#include "flo/detail/stages/held_spin.hpp"
-#include "flo/detail/stages/loading.hpp"
-#include "flo/detail/stages/roundness.hpp"
+#include "flo/detail/engine/start.hpp"
+#include "flo/detail/spinor/held_spin.hpp"
+#include "flo/detail/surface/loading.hpp"
+#include "flo/detail/surface/roundness.hpp"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a keyword and a type
 #define FLO_SHARED_STAGES(LINKAGE, Backend)                                                                  \

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <string>
 
-#include "flo/detail/jobs/dispatch.hpp"
+#include "flo/detail/engine/dispatch.hpp"
 #include "flo/devices.hpp"
 #include "flo/fair_options.hpp"
 #include "flo/host/description.hpp"

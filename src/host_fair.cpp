@@ -1,4 +1,4 @@
-#include "flo/detail/jobs/fair.hpp"
+#include "flo/detail/fair/job.hpp"
 
 #include "compile_job.hpp"
 #include "flo/host/backend.hpp"

@@ -6,7 +6,7 @@
 #include "batch/summary.hpp"
 #include "batch/workers.hpp"
 #include "commands.hpp"
-#include "flo/detail/jobs/stopwatch.hpp"
+#include "flo/detail/core/stopwatch.hpp"
 #include "interrupt.hpp"
 #include "job.hpp"
 #include "text.hpp"

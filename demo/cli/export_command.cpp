@@ -1,5 +1,5 @@
 #include "commands.hpp"
-#include "flo/detail/jobs/stages.hpp"
+#include "flo/detail/operators/stages.hpp"
 #include "flo/io/matrix_market.hpp"
 #include "mesh_files.hpp"
 #include "outcome.hpp"

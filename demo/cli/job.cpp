@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "flo/detail/jobs/status_name.hpp"
+#include "flo/detail/engine/status_name.hpp"
 #include "flo/errors.hpp"
 #include "held_files.hpp"
 #include "interrupt.hpp"

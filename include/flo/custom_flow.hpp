@@ -3,12 +3,12 @@
 #include <memory>
 #include <utility>
 
-#include "flo/detail/jobs/check_values.hpp"
-#include "flo/detail/jobs/run.hpp"
+#include "flo/detail/engine/check_values.hpp"
+#include "flo/detail/engine/run.hpp"
 #include "flo/stage_options.hpp"
 
 #ifndef FLO_LINKED
-#include "flo/detail/jobs/custom_flow.hpp"
+#include "flo/detail/custom_flow/job.hpp"
 #endif
 
 namespace flo {

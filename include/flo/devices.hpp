@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "flo/detail/jobs/dispatch.hpp"
+#include "flo/detail/engine/dispatch.hpp"
 #include "flo/device_info.hpp"
 
 #ifndef FLO_LINKED

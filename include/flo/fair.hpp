@@ -1,11 +1,11 @@
 #pragma once
 
-#include "flo/detail/jobs/run.hpp"
+#include "flo/detail/engine/run.hpp"
 #include "flo/fair_options.hpp"
 #include "flo/result.hpp"
 
 #ifndef FLO_LINKED
-#include "flo/detail/jobs/fair.hpp"
+#include "flo/detail/fair/job.hpp"
 #endif
 
 namespace flo {

@@ -3,12 +3,12 @@
 #include <memory>
 #include <utility>
 
-#include "flo/detail/jobs/run.hpp"
+#include "flo/detail/engine/run.hpp"
 #include "flo/options.hpp"
 #include "flo/result.hpp"
 
 #ifndef FLO_LINKED
-#include "flo/detail/jobs/flow.hpp"
+#include "flo/detail/flow/job.hpp"
 #endif
 
 namespace flo {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "flo/detail/jobs/run.hpp"
+#include "flo/detail/engine/run.hpp"
 #include "flo/result.hpp"
 #include "flo/sphere_options.hpp"
 
 #ifndef FLO_LINKED
-#include "flo/detail/jobs/sphere.hpp"
+#include "flo/detail/sphere/job.hpp"
 #endif
 
 namespace flo {

@@ -2,13 +2,13 @@
 
 #include <string>
 
-#include "flo/detail/jobs/check_values.hpp"
-#include "flo/detail/jobs/run.hpp"
+#include "flo/detail/engine/check_values.hpp"
+#include "flo/detail/engine/run.hpp"
 #include "flo/result.hpp"
 #include "flo/spin_options.hpp"
 
 #ifndef FLO_LINKED
-#include "flo/detail/jobs/spin.hpp"
+#include "flo/detail/spin/job.hpp"
 #endif
 
 namespace flo {

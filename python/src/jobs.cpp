@@ -2,7 +2,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "arrays.hpp"
-#include "flo/detail/jobs/status_name.hpp"
+#include "flo/detail/engine/status_name.hpp"
 #include "flo/fair.hpp"
 #include "flo/flow.hpp"
 #include "flo/sphere.hpp"

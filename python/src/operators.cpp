@@ -1,5 +1,5 @@
 #include "arrays.hpp"
-#include "flo/detail/jobs/stages.hpp"
+#include "flo/detail/operators/stages.hpp"
 
 namespace flo::python {
 namespace {

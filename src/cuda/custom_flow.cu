@@ -1,4 +1,4 @@
-#include "flo/detail/jobs/custom_flow.hpp"
+#include "flo/detail/custom_flow/job.hpp"
 
 #include "compile_job.hpp"
 #include "flo/device/cuda_backend.cuh"

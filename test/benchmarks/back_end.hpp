@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
+#include "flo/detail/engine/engine.hpp"
 #include "flo/detail/geometry/quaternion.hpp"
-#include "flo/detail/jobs/engine.hpp"
 
 namespace flo::bench {
 

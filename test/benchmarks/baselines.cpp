@@ -14,7 +14,7 @@
 
 #include "cases.hpp"
 #include "flo/compare.hpp"
-#include "flo/detail/jobs/stopwatch.hpp"
+#include "flo/detail/core/stopwatch.hpp"
 
 // Declared here because cblas.h may be another BLAS's.
 extern "C" void openblas_set_num_threads(int threads);

@@ -7,7 +7,7 @@
 
 #include "back_end.hpp"
 #include "compile_job.hpp"
-#include "flo/detail/jobs/stopwatch.hpp"
+#include "flo/detail/core/stopwatch.hpp"
 
 namespace flo::bench {
 

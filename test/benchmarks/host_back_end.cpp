@@ -1,7 +1,7 @@
 #include <cstring>
 
 #include "first_step.hpp"
-#include "flo/detail/jobs/device_name.hpp"
+#include "flo/detail/engine/device_name.hpp"
 #include "flo/host/backend.hpp"
 
 FLO_FROM_LIBRARY(HostBackend)

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "cases.hpp"
-#include "flo/detail/jobs/device_name.hpp"
+#include "flo/detail/engine/device_name.hpp"
 
 namespace flo::bench {
 namespace {

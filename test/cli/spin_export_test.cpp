@@ -9,7 +9,7 @@
 #include "flo/host/stages.hpp"
 #include "flo/io/matrix_market.hpp"
 #include "flo/spin.hpp"
-#include "stages/fields.hpp"
+#include "support/fields.hpp"
 #include "tool.hpp"
 
 namespace flo::test {

@@ -4,7 +4,7 @@
 
 #include "flo/detail/core/reductions.hpp"
 #include "flo/device/cuda_backend.cuh"
-#include "jobs/flow_checks.hpp"
+#include "flow/flow_checks.hpp"
 
 namespace flo::test::reductions {
 

@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-#include "flo/detail/jobs/run.hpp"
+#include "flo/detail/engine/run.hpp"
 #include "flo/devices.hpp"
 #include "support/shapes.hpp"
 

@@ -1,4 +1,4 @@
-#include "flo/detail/jobs/flow.hpp"
+#include "flo/detail/flow/job.hpp"
 
 #include "compile_job.hpp"
 #include "compile_sphere.hpp"

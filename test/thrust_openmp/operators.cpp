@@ -1,4 +1,4 @@
-#include "flo/detail/jobs/operators_engine.hpp"
+#include "flo/detail/operators/job.hpp"
 
 #include "compile_job.hpp"
 #include "flo/device/thrust_backend.hpp"

@@ -1,4 +1,4 @@
-#include "flo/detail/jobs/sphere.hpp"
+#include "flo/detail/sphere/job.hpp"
 
 #include "compile_job.hpp"
 #include "compile_sphere.hpp"

@@ -1,4 +1,4 @@
-#include "flo/detail/jobs/spin.hpp"
+#include "flo/detail/spin/job.hpp"
 
 #include "compile_job.hpp"
 #include "flo/device/thrust_backend.hpp"

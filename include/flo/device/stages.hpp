@@ -3,7 +3,7 @@
 // The stages on a GPU: cuda:0, unless the options name another. Define FLO_LINKED and link the library; the
 // caller needs no nvcc. flo/stages.inl lists them.
 
-#include "flo/detail/jobs/stages.hpp"
+#include "flo/detail/operators/stages.hpp"
 
 namespace flo::device {
 inline namespace FLO_LINKAGE {

@@ -2,7 +2,7 @@
 
 // The stages on the host, from the headers alone unless FLO_LINKED is defined. flo/stages.inl lists them.
 
-#include "flo/detail/jobs/stages.hpp"
+#include "flo/detail/operators/stages.hpp"
 
 namespace flo::host {
 inline namespace FLO_LINKAGE {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "flo/detail/stages/surface.hpp"
+#include "flo/detail/surface/surface.hpp"
 
 namespace flo::detail::spherical {
 

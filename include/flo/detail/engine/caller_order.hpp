@@ -1,0 +1,73 @@
+#pragma once
+
+// Carries values between a caller's host arrays and a surface, which has its own numbering and units.
+
+#include <cmath>
+#include <cstddef>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "flo/detail/operators/operators.hpp"
+#include "flo/detail/surface/shape.hpp"
+
+namespace flo::detail {
+
+/// T is double, Vec3 or Quaternion, and the caller's array has as many doubles in a row.
+class CallerOrder {
+ public:
+  template <class Backend>
+  CallerOrder(Backend& backend, const Array<Index>& sources) : sources_(downloaded(backend, sources)) {}
+
+  [[nodiscard]] Index operator[](Index own) const { return sources_[own]; }
+
+  template <class T>
+  [[nodiscard]] std::vector<T> gathered(const double* rows, double factor) const {
+    std::vector<T> values(sources_.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      std::memcpy(&values[i], row_at<T>(rows, i), sizeof(T));
+      values[i] = factor * values[i];
+    }
+    return values;
+  }
+
+  template <class T>
+  void scatter(const std::vector<T>& values, double factor, double* rows) const {
+    for (std::size_t i = 0; i < sources_.size(); ++i) {
+      const T value = factor * values[i];
+      std::memcpy(row_at<T>(rows, i), &value, sizeof(T));
+    }
+  }
+
+  /// A change of curvature in the working frame. The solvers hold its square in floats, which bounds it.
+  [[nodiscard]] std::vector<double> gathered_rho(const double* rho, double factor,
+                                                 const char* element = "vertex") const {
+    std::vector<double> values = gathered<double>(rho, factor);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (std::abs(values[i]) <= 1e9) continue;
+      throw InputError("rho is too large at " + (element + (' ' + std::to_string(sources_[i]))) +
+                       ": it asks for a radius under a billionth of the mesh's");
+    }
+    return values;
+  }
+
+ private:
+  template <class T, class Number>
+  [[nodiscard]] Number* row_at(Number* rows, std::size_t own) const {
+    constexpr std::size_t bytes = sizeof(T);
+    return rows + bytes / sizeof(double) * sources_[own];
+  }
+
+  std::vector<Index> sources_;
+};
+
+/// The shape must be measured.
+template <class Backend>
+void export_figures(Backend& backend, const Shape& shape, const Frame& frame, const CallerOrder& order,
+                    const VertexFigures& figures) {
+  order.scatter(downloaded(backend, shape.mass), frame.scale * frame.scale, figures.masses);
+  order.scatter(downloaded(backend, shape.normals), 1, figures.normals);
+  order.scatter(downloaded(backend, shape.curvature), 1 / frame.scale, figures.curvature);
+}
+
+}  // namespace flo::detail

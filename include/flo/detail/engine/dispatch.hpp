@@ -1,0 +1,64 @@
+#pragma once
+
+// Leads from a device's name to a back end: through the compiled library where FLO_LINKED is defined, and
+// otherwise straight to the host's headers.
+
+#include <algorithm>
+#include <memory>
+
+#include "flo/detail/engine/device_name.hpp"
+#include "flo/detail/engine/engine.hpp"
+
+#ifndef FLO_LINKED
+#include "flo/detail/engine/start.hpp"
+#include "flo/host/backend.hpp"
+#endif
+
+// Keeps the two builds of the public functions apart when one program holds both.
+#ifdef FLO_LINKED
+#define FLO_LINKAGE linked
+#else
+#define FLO_LINKAGE header_only
+#endif
+
+namespace flo::detail {
+
+/// A job's cost as a share of a whole flow's, roughly.
+inline double relative_work(const Options& /*options*/) { return 0.3; }
+inline double relative_work(const FlowOptions& options) {
+  const double steps = std::min<double>(options.steps.value_or(1000), 12 / options.tau);
+  return (2 + steps) / 14;
+}
+
+inline namespace FLO_LINKAGE {
+
+#ifdef FLO_LINKED
+
+/// Never `automatic`. Throws DeviceError if a device that was named cannot be used. `work` is the job's cost
+/// beside that of a whole flow.
+DeviceName choose_device(const MeshView& mesh, const Options& options, double work = 1);
+
+template <class JobOptions>
+std::unique_ptr<Engine> start(const DeviceName& device, const MeshView& mesh, const JobOptions& options);
+
+#else
+
+inline constexpr const char* without_library =
+    "this program uses flo's headers alone; define FLO_LINKED and link libflo to use CUDA";
+
+inline DeviceName choose_device(const MeshView& mesh, const Options& options, double /*work*/ = 1) {
+  if (parse_device(options.device).kind == DeviceName::Kind::cuda || resident_device(mesh) >= 0) {
+    throw DeviceError(std::string("device cuda is not available: ") + without_library);
+  }
+  return {DeviceName::Kind::host};
+}
+
+template <class JobOptions>
+std::unique_ptr<Engine> start(const DeviceName& device, const MeshView& mesh, const JobOptions& options) {
+  return start_on<HostBackend>(placement_for(device, mesh, options), mesh, options);
+}
+
+#endif
+
+}  // namespace FLO_LINKAGE
+}  // namespace flo::detail

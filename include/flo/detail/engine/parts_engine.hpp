@@ -1,0 +1,141 @@
+#pragma once
+
+// Runs a job on each component by itself, so that a bad one cannot harm the others.
+
+#include <algorithm>
+#include <cstddef>
+#include <deque>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "flo/detail/core/stopwatch.hpp"
+#include "flo/detail/engine/engine.hpp"
+#include "flo/detail/surface/loading.hpp"
+
+namespace flo::detail {
+
+/// How one component's job stands.
+struct Progress {
+  Status status = Status::running;
+  std::string reason;
+  int steps = 0;
+  double energy_before = 0;
+  double energy = 0;
+  double distortion = 1;
+  Iterations iterations;
+};
+
+/// A PartJob has:
+/// - a type `Shared`, built from (backend, loaded mesh, options), for what all components use;
+/// - a constructor from (backend, surface, shared); the surface has area, and all three outlive the job;
+/// - `progress()`, `step()`, which is only called while it is running, and `store(positions)`.
+template <class Backend, class PartJob>
+class PartsEngine final : public Engine {
+ public:
+  template <class JobOptions>
+  PartsEngine(const Placement& placement, const MeshView& mesh, const JobOptions& options)
+      : backend_(placement) {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    const Stopwatch stopwatch;
+    mesh_ = load(backend_, mesh, placement.most_parts);
+    shared_.emplace(backend_, mesh_, options);
+    for (const Surface& surface : mesh_.surfaces) {
+      if (surface.has_area) parts_.push_back({&surface, PartJob(backend_, surface, *shared_)});
+    }
+    // Leaves a gap for the reductions' scratch space, so that steps need no further chunk.
+    const Array<std::byte> scratch(backend_, lesser<std::size_t>(48 * mesh_.positions.size(), 400'000));
+    report_.device = backend_.name();
+    report_.vertices = static_cast<Index>(mesh.positions.rows);
+    report_.triangles = static_cast<Index>(mesh.triangles.rows);
+    report_.warnings = mesh_.warnings;
+    summarize();
+    backend_.wait();
+    report_.seconds.setup = stopwatch.seconds();
+  }
+
+  bool step() override {
+    if (report_.status != Status::running) return false;
+    [[maybe_unused]] const auto scope = backend_.enter();
+    const Stopwatch stopwatch;
+    for (Running& part : parts_) {
+      if (part.job.progress().status == Status::running) part.job.step();
+    }
+    summarize();
+    report_.seconds.steps += stopwatch.seconds();
+    return report_.status == Status::running;
+  }
+
+  void write_positions(const View<double>& positions) override {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    const Stopwatch stopwatch;
+    for (Running& part : parts_) part.job.store(mesh_.positions.data());
+    export_rows(backend_, mesh_.positions, positions);
+    report_.seconds.steps += stopwatch.seconds();
+  }
+
+  Report& report() override { return report_; }
+
+ private:
+  struct Running {
+    const Surface* surface;
+    PartJob job;
+  };
+
+  void summarize() {
+    double largest = 0;
+    for (const Running& part : parts_) largest = greater(largest, part.surface->frame.scale);
+    Progress all;
+    double area = 0;
+    double excess_distortion = 0;
+    for (const Running& part : parts_) {
+      const Progress& progress = part.job.progress();
+      const double share = (part.surface->frame.scale / largest) * (part.surface->frame.scale / largest);
+      area += share;
+      excess_distortion += share * (progress.distortion - 1);
+      all.steps = greater(all.steps, progress.steps);
+      all.energy_before += progress.energy_before;
+      all.energy += progress.energy;
+      all.iterations.rotations += progress.iterations.rotations;
+      all.iterations.positions += progress.iterations.positions;
+      all.iterations.settling += progress.iterations.settling;
+      all.iterations.handles += progress.iterations.handles;
+    }
+    report_.steps = all.steps;
+    report_.energy_before = all.energy_before;
+    report_.energy = all.energy;
+    report_.distortion = 1 + (area > 0 ? excess_distortion / area : 0);
+    report_.iterations = all.iterations;
+    summarize_status();
+  }
+
+  void summarize_status() {
+    report_.status = Status::converged;
+    for (const Status status : {Status::steps_taken, Status::stalled, Status::running}) {
+      if (count_with(status) > 0) report_.status = status;
+    }
+    if (report_.status != Status::stalled) return;
+    const Running& first = *std::find_if(parts_.begin(), parts_.end(), [](const Running& part) {
+      return part.job.progress().status == Status::stalled;
+    });
+    report_.reason = first.job.progress().reason;
+    if (mesh_.surfaces.size() == 1) return;
+    report_.reason = std::to_string(count_with(Status::stalled)) + " of " +
+                     std::to_string(mesh_.surfaces.size()) + " components stalled; in the one with vertex " +
+                     std::to_string(fetch(backend_, first.surface->source_vertices.data())) + ", " +
+                     report_.reason;
+  }
+
+  [[nodiscard]] std::ptrdiff_t count_with(Status status) const {
+    return std::count_if(parts_.begin(), parts_.end(),
+                         [&](const Running& part) { return part.job.progress().status == status; });
+  }
+
+  Backend backend_;
+  LoadedMesh mesh_;
+  std::optional<typename PartJob::Shared> shared_;
+  std::deque<Running> parts_;
+  Report report_;
+};
+
+}  // namespace flo::detail

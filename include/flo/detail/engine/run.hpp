@@ -1,0 +1,76 @@
+#pragma once
+
+// What all jobs' public functions have in common.
+
+#include <new>
+#include <string>
+#include <utility>
+
+#include "flo/detail/engine/dispatch.hpp"
+#include "flo/detail/mesh/check.hpp"
+#include "flo/result.hpp"
+
+namespace flo::detail {
+
+/// Takes a step and tells the callback. Returns whether the job is still running.
+inline bool step_and_tell(Engine& engine, const Options& options) {
+  Report& report = engine.report();
+  if (report.status != Status::running) return false;
+  engine.step();
+  if (options.progress && !options.progress(report) && report.status == Status::running) {
+    report.status = Status::cancelled;
+    report.reason = "it was cancelled";
+  }
+  return report.status == Status::running;
+}
+
+inline Positions positions_of(Engine& engine) {
+  Positions positions(engine.report().vertices, 3);
+  engine.write_positions({positions.data(), positions.rows()});
+  return positions;
+}
+
+inline Result finish(Engine& engine, const Options& options) {
+  while (step_and_tell(engine, options)) {
+  }
+  Positions positions = positions_of(engine);
+  return {std::move(positions), engine.report()};
+}
+
+/// Returns use(start_at(device)). If "auto" chose a GPU and its memory runs out, the host takes over.
+template <class Start, class Use>
+auto with_host_fallback(const DeviceName& device, bool may_fall_back, Start start_at, Use use) {
+  try {
+    std::string failure;
+    try {
+      return use(start_at(device));
+    } catch (const MemoryError& error) {
+      if (!may_fall_back || device.kind == DeviceName::Kind::host) throw;
+      failure = error.what();
+    }
+    std::unique_ptr<Engine> engine = start_at(DeviceName{DeviceName::Kind::host});
+    engine->report().warnings.push_back(failure + "; going on with the host");
+    return use(std::move(engine));
+  } catch (const std::bad_alloc&) {
+    throw MemoryError("device host is out of memory");
+  }
+}
+
+inline namespace FLO_LINKAGE {
+
+template <class JobOptions, class Use>
+auto with_engine(const MeshView& mesh, const JobOptions& options, Use use) {
+  check_sizes(mesh);
+  const bool may_fall_back = options.device == "auto" && resident_device(mesh) < 0;
+  return with_host_fallback(
+      choose_device(mesh, options, relative_work(options)), may_fall_back,
+      [&](const DeviceName& device) { return start(device, mesh, options); }, use);
+}
+
+template <class JobOptions>
+Result run(const MeshView& mesh, const JobOptions& options) {
+  return with_engine(mesh, options, [&](std::unique_ptr<Engine> engine) { return finish(*engine, options); });
+}
+
+}  // namespace FLO_LINKAGE
+}  // namespace flo::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "flo/detail/core/reductions.hpp"
+#include "flo/detail/surface/surface.hpp"
+#include "flo/errors.hpp"
+#include "flo/options.hpp"
+
+namespace flo::detail {
+
+/// The caller's choice of held vertices, in the back end's memory.
+struct HeldMarks {
+  /// By the caller's numbers; empty without pins or a region.
+  Array<std::uint8_t> listed;
+  bool boundary = false;
+};
+
+template <class Backend>
+HeldMarks mark_held(Backend& backend, const Held& held, Index vertex_count) {
+  if (held.pins.empty() && !held.region) return {{}, held.boundary};
+  std::vector<std::uint8_t> marks(vertex_count, held.region ? 1 : 0);
+  const auto mark = [&](const std::vector<Index>& vertices, std::uint8_t value, const std::string& list) {
+    for (const Index vertex : vertices) {
+      if (vertex < 0 || vertex >= vertex_count) {
+        throw InputError(list + " vertex " + std::to_string(vertex) +
+                         ", but the vertices are numbered 0 to " + std::to_string(vertex_count - 1));
+      }
+      marks[vertex] = value;
+    }
+  };
+  if (held.region) mark(*held.region, 0, "the region names");
+  mark(held.pins, 1, "the pins name");
+  return {uploaded(backend, marks), held.boundary};
+}
+
+/// Whether vertex i has an edge with exactly one face.
+FLO_HD inline bool is_on_boundary(const Rings& rings, Index i) {
+  const Index begin = rings.offsets[i];
+  const Index end = rings.offsets[i + 1];
+  for (Index k = begin; k < end; ++k) {
+    const bool is_shared = (k > begin && rings.columns[k - 1] == rings.columns[k]) ||
+                           (k + 1 < end && rings.columns[k + 1] == rings.columns[k]);
+    if (!is_shared && (rings.left[k] == none || rings.right[k] == none)) return true;
+  }
+  return false;
+}
+
+struct HeldVertices {
+  /// By the surface's numbers; empty if none is held.
+  Array<std::uint8_t> marks;
+  Index count = 0;
+};
+
+template <class Backend>
+HeldVertices held_on(Backend& backend, const Surface& surface, const HeldMarks& marks) {
+  if (marks.listed.empty() && !marks.boundary) return {};
+  HeldVertices result{Array<std::uint8_t>(backend, surface.vertex_count)};
+  std::uint8_t* held = result.marks.data();
+  const std::uint8_t* listed = marks.listed.data();
+  const Index* source = surface.source_vertices.data();
+  const Rings rings = surface.rings();
+  const bool boundary = marks.boundary;
+  result.count = sum<Index>(backend, surface.vertex_count, [=] FLO_KERNEL(Index i) {
+    held[i] = (listed != nullptr && listed[source[i]] != 0) || (boundary && is_on_boundary(rings, i)) ? 1 : 0;
+    return Index{held[i]};
+  });
+  if (result.count == 0) return {};
+  return result;
+}
+
+}  // namespace flo::detail

@@ -1,0 +1,149 @@
+#pragma once
+
+// A surface's positions at one moment, and what follows from them.
+
+#include <cmath>
+#include <cstdint>
+
+#include "flo/detail/core/reductions.hpp"
+#include "flo/detail/surface/surface.hpp"
+
+namespace flo::detail {
+
+/// Sums over a shape, kept in the back end's memory.
+struct Totals {
+  double area;
+  /// The integral of the position.
+  Vec3 moment;
+  double energy;
+  /// The inverse of the least mass: how fine an error must be to leave every triangle intact.
+  double fineness;
+
+  FLO_HD friend Totals operator+(const Totals& a, const Totals& b) {
+    return {a.area + b.area, a.moment + b.moment, a.energy + b.energy, greater(a.fineness, b.fineness)};
+  }
+};
+
+struct Shape {
+  Array<Vec3> positions;
+  /// Set by `measure`: a third of the area around each vertex, the area-weighted unit normal, and the mean
+  /// curvature, which is 1 on the unit sphere with outward normals and 0 on the border.
+  Array<double> mass;
+  Array<Vec3> normals;
+  Array<double> curvature;
+
+  template <class Backend>
+  Shape(Backend& backend, Index count)
+      : positions(backend, count), mass(backend, count), normals(backend, count), curvature(backend, count) {}
+};
+
+/// Calls visit(j, apex) for each face (i, j, apex) around vertex i.
+template <class Visit>
+FLO_HD void for_faces_at(const Rings& rings, Index i, Visit visit) {
+  for (Index k = rings.offsets[i], end = rings.offsets[i + 1]; k < end; ++k) {
+    if (rings.left[k] != none) visit(rings.columns[k], rings.vertex_at(rings.left[k]));
+  }
+}
+
+/// Row i of L x, in double.
+FLO_HD inline Vec3 laplacian_at(const Rows& a, const Vec3* x, Index i) {
+  Vec3 total{0, 0, 0};
+  for (Index k = a.offsets[i], end = a.offsets[i + 1]; k < end; ++k)
+    total += a.values[k] * (x[i] - x[a.columns[k]]);
+  return total;
+}
+
+/// Sets the shape's masses, normals and curvature from its positions.
+template <class Backend>
+void measure(Backend& backend, const Surface& surface, const Shape& shape, Totals* totals) {
+  const Rings rings = surface.rings();
+  const std::uint8_t* border = surface.border.data();
+  const Vec3* x = shape.positions.data();
+  double* mass = shape.mass.data();
+  Vec3* normals = shape.normals.data();
+  double* curvature = shape.curvature.data();
+
+  sum_into(backend, totals, surface.vertex_count, [=] FLO_KERNEL(Index i) {
+    const Vec3 own = x[i];
+    double area = 0;
+    Vec3 normal{0, 0, 0};
+    Vec3 gradient{0, 0, 0};
+    for_faces_at(rings, i, [&](Index j, Index apex) {
+      const Edges edges = edges_of(own, x[j], x[apex]);
+      const Vec3 face_normal = area_vector(edges);
+      const double face_area = norm(face_normal);
+      if (has_no_area(edges, face_area)) return;
+      area += face_area;
+      normal += face_normal;
+      gradient += (1 / face_area) * area_gradient(face_normal, edges[0]);
+    });
+    const double own_mass = area * (1.0 / 3);
+    normal = normalized(normal);
+    const double h = border[i] == 0 && own_mass > 0 ? dot(normal, gradient) / (2 * own_mass) : 0;
+    mass[i] = own_mass;
+    normals[i] = normal;
+    curvature[i] = h;
+    return Totals{own_mass, own_mass * own, h * h * own_mass * (1 / (4 * pi)),
+                  own_mass > 0 ? 1 / own_mass : 0};
+  });
+}
+
+/// Moves and scales a measured shape to the origin and area 4 pi. The totals keep their old values.
+template <class Backend>
+void normalize(Backend& backend, const Shape& shape, const Totals* totals) {
+  Vec3* x = shape.positions.data();
+  double* mass = shape.mass.data();
+  double* curvature = shape.curvature.data();
+  backend.for_each(static_cast<Index>(shape.positions.size()), [=] FLO_KERNEL(Index i) {
+    const double per_area = 1 / totals->area;
+    const double growth = std::sqrt(4 * pi * per_area);
+    x[i] = growth * (x[i] - per_area * totals->moment);
+    mass[i] *= 4 * pi * per_area;
+    curvature[i] /= growth;
+  });
+}
+
+/// A coarse mesh reaches about half of this in places, on its way to a good result.
+inline constexpr double tearing_distortion = 30;
+
+/// A face's distortion as a share of that at which it counts as torn, which is higher for a sliver, which a
+/// harmless nudge distorts greatly.
+FLO_HD inline double strain_from(const RestFace& rest, double distortion) {
+  const Triple<double>& weights = rest.half_cotangents;
+  return distortion /
+         (tearing_distortion * greater(1.0, greater(weights[0], greater(weights[1], weights[2])) / 2));
+}
+
+FLO_HD inline double strain_of(const RestFace& rest, const Edges& edges) {
+  return rest.area == 0
+             ? 0
+             : strain_from(rest, distortion(rest.half_cotangents, edges, norm(area_vector(edges))));
+}
+
+struct Distortion {
+  /// Averaged by input area.
+  double mean;
+  /// Triangles that had area and have lost it.
+  Index collapsed;
+  Index torn;
+
+  FLO_HD friend Distortion operator+(const Distortion& a, const Distortion& b) {
+    return {a.mean + b.mean, a.collapsed + b.collapsed, a.torn + b.torn};
+  }
+};
+
+template <class Backend>
+void measure_distortion(Backend& backend, const Surface& surface, const Vec3* x, Distortion* result) {
+  const Face* faces = surface.connectivity.faces.data();
+  const RestFace* rest = surface.rest_faces.data();
+  sum_into(backend, result, surface.face_count, [=] FLO_KERNEL(Index f) {
+    if (rest[f].area == 0) return Distortion{0, 0, 0};
+    const Edges edges = edges_of(x, faces[f]);
+    const double area = norm(area_vector(edges));
+    const double ratio = distortion(rest[f].half_cotangents, edges, area);
+    return Distortion{ratio * rest[f].area * (1 / (4 * pi)), has_no_area(edges, area) ? 1 : 0,
+                      strain_from(rest[f], ratio) < 1 ? 0 : 1};
+  });
+}
+
+}  // namespace flo::detail
