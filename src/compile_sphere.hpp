@@ -6,8 +6,8 @@
 #include "flo/detail/sphere/mapper.hpp"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a keyword and a type
-#define FLO_MAP_TO_SPHERE(LINKAGE, Backend)                                                    \
-  namespace flo::detail {                                                                      \
-  LINKAGE template bool map_to_sphere(Backend&, const Surface&, const Solver&, double, Vec3*); \
+#define FLO_MAP_TO_SPHERE(LINKAGE, Backend)                                           \
+  namespace flo::detail {                                                             \
+  LINKAGE template MapOutcome map_to_sphere(Backend&, const Surface&, double, Vec3*); \
   }
 // NOLINTEND(bugprone-macro-parentheses)

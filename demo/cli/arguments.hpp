@@ -66,6 +66,7 @@ struct Arguments {
 
   std::optional<int> steps;
   double tau = FlowOptions().tau;
+  double price = FlowOptions().price;
   std::optional<std::filesystem::path> frames;
   HeldFiles held;
   double radius = FairOptions().radius;

@@ -104,12 +104,26 @@ void add_held_options(CLI::App& command, HeldFiles& held) {
   add_value(command, "--region", "FILE", held.region, to_path, "The only vertices that may move");
 }
 
+double to_factor(const std::string& word) {
+  double factor = 0;
+  if (!parse(word, factor) || !std::isfinite(factor)) refuse(word, "a number");
+  return factor;
+}
+
+double to_size(const std::string& word) {
+  const double size = to_factor(word);
+  if (size < 0) refuse(word, "a number of 0 or more");
+  return size;
+}
+
 void add_flow_options(CLI::App& command, Arguments& arguments) {
   add_value(
       command, "--steps", "N", arguments.steps,
       [](const std::string& word) { return to_count(word, std::numeric_limits<int>::max()); },
       "The most steps to take; by default, until convergence");
   add_value(command, "--tau", "T", arguments.tau, to_share, "The largest step, in (0, 1]; by default 1");
+  add_value(command, "--price", "P", arguments.price, to_size,
+            "What distortion costs beside bending; by default 5");
   add_held_options(command, arguments.held);
 }
 
@@ -120,20 +134,8 @@ void describe_flow(CLI::App& command, Arguments& arguments) {
             "Also write the mesh after each step here");
 }
 
-double to_factor(const std::string& word) {
-  double factor = 0;
-  if (!parse(word, factor) || !std::isfinite(factor)) refuse(word, "a number");
-  return factor;
-}
-
-double to_radius(const std::string& word) {
-  const double radius = to_factor(word);
-  if (radius < 0) refuse(word, "a number of 0 or more");
-  return radius;
-}
-
 void add_fair_options(CLI::App& command, Arguments& arguments) {
-  add_value(command, "--radius", "R", arguments.radius, to_radius,
+  add_value(command, "--radius", "R", arguments.radius, to_size,
             "The size of the detail, in mean edge lengths; by default 1, and 0.5 suits noise");
   add_held_options(command, arguments.held);
 }

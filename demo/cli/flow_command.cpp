@@ -1,5 +1,6 @@
 #include "commands.hpp"
 #include "flo/flow.hpp"
+#include "interrupt.hpp"
 #include "job.hpp"
 
 namespace flo::cli {
@@ -18,7 +19,9 @@ Result flow_with_frames(const Job& job, const FlowOptions& options) {
 
 Outcome run_flow(const Arguments& arguments, Console& console) {
   return run_job(arguments, console, [&](const Job& job) {
-    const FlowOptions options{job.options, arguments.steps, arguments.tau, job.held};
+    FlowOptions options{job.options, arguments.steps, arguments.tau, job.held, arguments.price};
+    options.sphere_map = !job.save_frame;
+    options.interrupt = was_interrupted;
     return job.save_frame ? flow_with_frames(job, options) : flow(job.positions, job.triangles, options);
   });
 }

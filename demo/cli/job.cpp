@@ -32,11 +32,14 @@ struct FileSeconds {
 
 Json to_json(const Report& report, const io::Mesh& mesh, const FileSeconds& seconds) {
   const Iterations& iterations = report.iterations;
+  const StepsByMethod& by_method = report.steps_by_method;
   return {{"device", report.device},
           {"vertices", mesh.positions.rows()},
           {"faces", mesh.face_count()},
           {"triangles", mesh.triangles.rows()},
           {"steps", report.steps},
+          {"steps_by_method",
+           {{"spin", by_method.spin}, {"descent", by_method.descent}, {"sphere_map", by_method.sphere_map}}},
           {"converged", report.converged()},
           {"status", detail::status_name(report.status)},
           {"energy_before", report.energy_before},

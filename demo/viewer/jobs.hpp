@@ -39,10 +39,11 @@ inline Held held_by(const Request& request) {
   return held;
 }
 
-inline Film flow_film(const Request& request, const Options& options,
+inline Film flow_film(const Request& request, const Options& options, const std::atomic<bool>& stop,
                       const std::function<void(const Film&)>& show) {
-  Flow flow(*request.state.start, request.model->mesh.triangles,
-            {options, std::nullopt, request.settings.tau, held_by(request)});
+  FlowOptions flow_options{options, std::nullopt, request.settings.tau, held_by(request)};
+  flow_options.interrupt = [&stop] { return stop.load(); };
+  Flow flow(*request.state.start, request.model->mesh.triangles, flow_options);
   Film film{Job::flow, {{request.state.start, flow.report().energy_before, 1}}, {}};
   for (bool is_running = true; is_running;) {
     is_running = flow.step();
@@ -81,7 +82,7 @@ inline Film run_job(const Request& request, const std::atomic<bool>& stop,
   Options options;
   options.device = request.settings.device;
   options.progress = [&stop](const Report&) { return !stop; };
-  if (request.settings.job == Job::flow) return flow_film(request, options, show);
+  if (request.settings.job == Job::flow) return flow_film(request, options, stop, show);
   Result result = result_of(request, options);
   const Report& report = result.report;
   return {request.settings.job,

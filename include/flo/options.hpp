@@ -39,6 +39,13 @@ struct FlowOptions : Options {
   /// The largest share of the curvature that one step removes, in (0, 1].
   double tau = 1;
   Held held;
+  /// What distortion costs: the flow lowers W + price (q - 1). From 0 to 1e6.
+  double price = 5;
+  /// Whether a closed genus-0 mesh that cannot flow to the sphere may jump there. It never does with `steps`.
+  bool sphere_map = true;
+  /// Asked some twenty times a second during a step, on the calling thread. Returning true abandons the step,
+  /// and ends the flow with the best mesh so far.
+  std::function<bool()> interrupt = nullptr;
 };
 
 }  // namespace flo

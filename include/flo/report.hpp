@@ -13,7 +13,7 @@ enum class Status {
   converged,    ///< The job reached its goal.
   steps_taken,  ///< Every step asked for was taken before that.
   stalled,      ///< The job can get no closer to its goal; `Report::reason` says why.
-  cancelled,    ///< The progress callback returned false.
+  cancelled,    ///< A callback asked to stop.
 };
 
 /// Conjugate gradient iterations, summed over all solves so far.
@@ -22,6 +22,13 @@ struct Iterations {
   std::int64_t positions = 0;
   std::int64_t settling = 0;
   std::int64_t handles = 0;
+};
+
+/// The steps of a flow, by the method that took them. Other jobs leave these at 0.
+struct StepsByMethod {
+  int spin = 0;
+  int descent = 0;
+  int sphere_map = 0;
 };
 
 /// Together, everything between the caller's mesh and the result, apart from starting CUDA.
@@ -47,6 +54,7 @@ struct Report {
   double distortion = 1;
   Iterations iterations;
   Seconds seconds;
+  StepsByMethod steps_by_method = {};
 
   [[nodiscard]] bool converged() const { return status == Status::converged; }
 };

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from . import _core
 from ._arrays import Array, in_library, library_of, mesh_arrays, one_per_element
 from ._errors import warn
-from ._options import Vertices, held, placement, real, step_limit
+from ._options import Vertices, flow_settings, held, placement, real
 from ._report import Report, Result, complaints, report_from
 
 Progress: TypeAlias = Callable[[Report], object]
@@ -31,6 +31,8 @@ def flow(
     *,
     steps: int | None = None,
     tau: float = 1.0,
+    price: float = 5.0,
+    sphere_map: bool = True,
     pins: Vertices | None = None,
     pin_boundary: bool = False,
     region: Vertices | None = None,
@@ -42,13 +44,16 @@ def flow(
     """Conformal Willmore flow: lowers the bending energy while keeping angles.
 
     Each component keeps its centre and area, unless it has held vertices. A stall is a FloWarning, and shows
-    in the report's status. Ctrl-C raises KeyboardInterrupt after the current step.
+    in the report's status. Ctrl-C raises KeyboardInterrupt at once.
 
     Args:
         V: n x 3 positions.
         F: m x 3 vertex indices, from 0.
         steps: The most steps to take. Without it the flow runs until it converges or stalls.
         tau: The largest share of the curvature that one step removes, in (0, 1].
+        price: What distortion costs. The flow lowers energy + price * (distortion - 1).
+        sphere_map: Whether a closed genus-0 mesh that cannot flow to the sphere may jump there by the map of
+            `sphere`. It never does with `steps`.
         pins: Vertices that come back bit for bit, as indices or as a boolean mask.
         pin_boundary: Pins the boundary too.
         region: The only vertices that may move, as indices or as a boolean mask.
@@ -65,7 +70,7 @@ def flow(
     """
     mesh = mesh_arrays(V, F)
     common = mesh, placement(device, threads, memory_limit), held(mesh, pins, pin_boundary, region)
-    return _run(_core.flow, V, progress, *common, step_limit(steps), real(tau, "tau"))
+    return _run(_core.flow, V, progress, *common, *flow_settings(steps, tau, price, sphere_map))
 
 
 def sphere(

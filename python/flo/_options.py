@@ -29,8 +29,11 @@ def real(value: object, name: str) -> float:
     return float(value)
 
 
-def step_limit(steps: int | None) -> int | None:
-    return None if steps is None else whole(steps, "steps")
+def flow_settings(
+    steps: int | None, tau: float, price: float, sphere_map: bool
+) -> tuple[int | None, float, float, bool]:
+    limit = None if steps is None else whole(steps, "steps")
+    return limit, real(tau, "tau"), real(price, "price"), bool(sphere_map)
 
 
 def placement(device: str, threads: int, memory_limit: int) -> _core.Options:

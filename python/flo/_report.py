@@ -17,6 +17,15 @@ class Iterations:
 
 
 @dataclass(frozen=True)
+class StepsByMethod:
+    """The steps of a flow, by the method that took them. Other jobs leave these at 0."""
+
+    spin: int = 0
+    descent: int = 0
+    sphere_map: int = 0
+
+
+@dataclass(frozen=True)
 class Seconds:
     """The time taken, apart from starting CUDA."""
 
@@ -49,6 +58,7 @@ class Report:
     distortion: float
     iterations: Iterations
     seconds: Seconds
+    steps_by_method: StepsByMethod = StepsByMethod()
 
     @property
     def converged(self) -> bool:
@@ -69,7 +79,8 @@ class Result(NamedTuple):
 
 def report_from(fields: dict[str, Any]) -> Report:
     iterations, seconds = Iterations(*fields.pop("iterations")), Seconds(*fields.pop("seconds"))
-    return Report(**fields, iterations=iterations, seconds=seconds)
+    by_method = StepsByMethod(*fields.pop("steps_by_method"))
+    return Report(**fields, iterations=iterations, seconds=seconds, steps_by_method=by_method)
 
 
 def complaints(report: Report) -> list[str]:

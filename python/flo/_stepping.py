@@ -8,7 +8,7 @@ from typing import Any
 from . import _core
 from ._arrays import Array, in_library, library_of, mesh_arrays
 from ._errors import warn
-from ._options import Vertices, held, placement, real, step_limit
+from ._options import Vertices, flow_settings, held, placement
 from ._report import Report, complaints, report_from
 
 
@@ -29,6 +29,8 @@ class Flow:
         *,
         steps: int | None = None,
         tau: float = 1.0,
+        price: float = 5.0,
+        sphere_map: bool = True,
         pins: Vertices | None = None,
         pin_boundary: bool = False,
         region: Vertices | None = None,
@@ -38,7 +40,7 @@ class Flow:
     ) -> None:
         mesh = mesh_arrays(V, F)
         common = mesh, placement(device, threads, memory_limit), held(mesh, pins, pin_boundary, region)
-        self._flow = _core.Flow(*common, step_limit(steps), real(tau, "tau"))
+        self._flow = _core.Flow(*common, *flow_settings(steps, tau, price, sphere_map))
         self._library = library_of(V)
         self._lock = threading.Lock()
         self._warned: list[str] = []

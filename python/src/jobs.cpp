@@ -18,6 +18,8 @@ nb::dict to_dict(const Report& report) {
   fields["vertices"] = report.vertices;
   fields["triangles"] = report.triangles;
   fields["steps"] = report.steps;
+  const StepsByMethod& by_method = report.steps_by_method;
+  fields["steps_by_method"] = nb::make_tuple(by_method.spin, by_method.descent, by_method.sphere_map);
   fields["status"] = detail::status_name(report.status);
   fields["reason"] = to_text(report.reason);
   fields["warnings"] = to_texts(report.warnings);
@@ -37,6 +39,16 @@ bool return_to_python(nb::handle progress, const Report& report) {
   return progress.is_none() || nb::cast<bool>(progress(to_dict(report)));
 }
 
+/// Within a step too, Python handles its signals. Ctrl-C then leaves by its exception.
+FlowOptions flow_options(const Options& options, const Held& held, std::optional<int> steps, double tau,
+                         double price, bool sphere_map) {
+  return {options, steps, tau, held, price, sphere_map, [] {
+            const nb::gil_scoped_acquire acquired;
+            if (PyErr_CheckSignals() != 0) throw nb::python_error();
+            return false;
+          }};
+}
+
 /// The positions, in the memory that V is in, and the report.
 template <class JobOptions>
 nb::tuple run(const MeshArrays& arrays, JobOptions options, nb::handle progress) {
@@ -54,8 +66,8 @@ nb::tuple run(const MeshArrays& arrays, JobOptions options, nb::handle progress)
 }
 
 nb::tuple run_flow(const MeshArrays& mesh, const Options& options, const Held& held, std::optional<int> steps,
-                   double tau, nb::handle progress) {
-  return run(mesh, FlowOptions{options, steps, tau, held}, progress);
+                   double tau, double price, bool sphere_map, nb::handle progress) {
+  return run(mesh, flow_options(options, held, steps, tau, price, sphere_map), progress);
 }
 
 nb::tuple run_sphere(const MeshArrays& mesh, const Options& options, std::optional<double> area_floor,
@@ -80,10 +92,9 @@ nb::tuple run_spin(const MeshArrays& mesh, const Options& options, const Held& h
 class SteppedFlow {
  public:
   SteppedFlow(const MeshArrays& mesh, const Options& options, const Held& held, std::optional<int> steps,
-              double tau)
-      : flow_(without_gil([&] {
-          return Flow(mesh.view(), {options, steps, tau, held});
-        })),
+              double tau, double price, bool sphere_map)
+      : flow_(without_gil(
+            [&] { return Flow(mesh.view(), flow_options(options, held, steps, tau, price, sphere_map)); })),
         cuda_device_(mesh.view().positions.cuda_device) {}
 
   bool step() {
@@ -118,12 +129,13 @@ void bind_jobs(nb::module_& module) {
   const auto or_none = nb::arg().none();
   nb::class_<Options>(module, "Options").def("__init__", construct_options);
   nb::class_<Held>(module, "Held").def(nb::init<Indices, bool, std::optional<Indices>>());
-  module.def("flow", run_flow, given, given, given, or_none, given, or_none);
+  module.def("flow", run_flow, given, given, given, or_none, given, given, given, or_none);
   module.def("sphere", run_sphere, given, given, or_none, or_none);
   module.def("fair", run_fair, given, given, given, given, or_none);
   module.def("spin", run_spin, given, given, given, given, given, given, or_none);
   nb::class_<SteppedFlow>(module, "Flow")
-      .def(nb::init<const MeshArrays&, const Options&, const Held&, std::optional<int>, double>())
+      .def(nb::init<const MeshArrays&, const Options&, const Held&, std::optional<int>, double, double,
+                    bool>())
       .def("step", &SteppedFlow::step)
       .def("report", &SteppedFlow::report)
       .def("positions", &SteppedFlow::positions);

@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "flo/devices.hpp"
@@ -9,6 +10,17 @@
 #include "support/data.hpp"
 
 namespace flo::bench {
+namespace {
+
+std::optional<std::filesystem::path> data_path(const std::string& file) {
+  const auto folder = test::test_data();
+  for (const char* kind : {"meshes", "cases"}) {
+    if (folder && std::filesystem::exists(*folder / kind / file)) return *folder / kind / file;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 const std::vector<Device>& usable_devices() {
   static const std::vector<Device> usable = [] {
@@ -40,14 +52,9 @@ std::vector<Sample> samples() {
   return all;
 }
 
-bool has_data_mesh(const std::string& file) {
-  const auto folder = test::test_data();
-  return folder && std::filesystem::exists(*folder / "meshes" / file);
-}
+bool has_data_mesh(const std::string& file) { return data_path(file).has_value(); }
 
-test::Shape data_mesh(const std::string& file) {
-  return test::read_shape(test::test_data().value() / "meshes" / file);
-}
+test::Shape data_mesh(const std::string& file) { return test::read_shape(data_path(file).value()); }
 
 benchmark::internal::Benchmark* add(const std::string& name, Body body) {
   const auto guarded = [body = std::move(body)](benchmark::State& state) {

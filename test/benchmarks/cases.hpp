@@ -48,7 +48,7 @@ struct Sample {
 
 std::vector<Sample> samples();
 
-/// Whether FLO_TEST_DATA has this file among its meshes.
+/// Whether FLO_TEST_DATA has this file among its meshes or cases.
 bool has_data_mesh(const std::string& file);
 test::Shape data_mesh(const std::string& file);
 

@@ -45,15 +45,18 @@ class FirstStep final : public Stages {
       : backend_(placement),
         mesh_(detail::load(backend_, mesh)),
         surface_(mesh_.surfaces.at(0)),
-        spinner_(detail::build_spinner(backend_, surface_, {})),
+        projection_(detail::build_projection(backend_, surface_)),
+        rotations_(backend_, surface_),
         shape_(backend_, surface_.vertex_count),
         trial_(backend_, surface_.vertex_count),
-        descent_(backend_, surface_.vertex_count) {
-    spinner_.is_quick = true;
-    backend_.copy(shape_.positions.data(), surface_.rest.data(), surface_.rest.size() * sizeof(detail::Vec3));
-    measure();
+        rho_(backend_, surface_.vertex_count),
+        diagonal_(backend_, surface_.vertex_count),
+        right_side_(backend_, surface_.vertex_count),
+        readings_(detail::zeros<detail::SpinReadings>(backend_, 1)) {
+    detail::start_at_rest(backend_, surface_, shape_);
     project();
-    detail::solve_rotations(backend_, spinner_, shape_, descent_.data(), 1, 1);
+    detail::solve_rotations(backend_, surface_, solver(), shape_, change(), nullptr, rotations_,
+                            {detail::rotation_accuracy(true), tally()});
   }
 
   Timing time(Stage stage) override {
@@ -63,38 +66,41 @@ class FirstStep final : public Stages {
       case Stage::dirac_assembly:
         return timed([&] { assemble(); });
       case Stage::rotation_solve:
-        prepare_rotations();
-        return timed([&] { solve_rotations(); });
+        assemble();
+        return timed([&] { solve_rotations(true); });
       case Stage::positions:
         return timed([&] { solve_positions(); });
       case Stage::settle:
         solve_positions();
-        detail::measure_in_place(backend_, spinner_, trial_);
+        detail::measure(backend_, surface_, trial_, totals());
+        detail::normalize(backend_, trial_, totals());
         return timed([&] { settle(); });
       case Stage::measure:
-        return timed([&] { measure(); });
+        return timed([&] { detail::measure(backend_, surface_, shape_, totals()); });
       case Stage::laplacian_product:
         return time_product(detail::ScalarSystem{}, sizeof(float), 0);
       case Stage::dirac_product:
-        return time_product(spinner_.dirac.system(), sizeof(detail::Float4), sizeof(detail::Float4));
+        return time_product(dirac().system(), sizeof(detail::Float4), sizeof(detail::Float4));
     }
     return {};
   }
 
-  /// Leaves the rotations' matrix and right side in the spinner.
-  void prepare_rotations() {
-    detail::prepare_shifted(backend_, spinner_.solver, 1, shape_.mass.data(), nullptr);
-    assemble();
+  /// Sets `dirac()` and `right_side()`.
+  void assemble() {
+    detail::assemble_dirac(backend_, surface_, shape_.positions.data(), rho_.data(), 1,
+                           {1, shape_.mass.data(), nullptr}, dirac(), diagonal_.data(), right_side_.data());
   }
 
   /// With the multigrid's update for the new diagonal.
-  void solve_rotations() {
-    detail::prepare(backend_, spinner_.solver);
-    detail::solve_quaternion(backend_, spinner_.solver, spinner_.dirac.system(), spinner_.rotation_accuracy(),
-                             nullptr);
+  const detail::Quaternion* solve_rotations(bool is_loose) {
+    detail::prepare(backend_, solver(), diagonal_.data());
+    return detail::solve(backend_, solver(), dirac().system(), detail::StoredRows{right_side()},
+                         {detail::rotation_accuracy(is_loose), tally()});
   }
 
-  detail::Spinner& spinner() { return spinner_; }
+  [[nodiscard]] const detail::Surface& surface() const { return surface_; }
+  [[nodiscard]] const detail::DiracMatrix& dirac() const { return rotations_.dirac; }
+  [[nodiscard]] const detail::Float4* right_side() const { return right_side_.data(); }
 
  private:
   template <class Work>
@@ -102,29 +108,34 @@ class FirstStep final : public Stages {
     return {seconds_of(backend_, work)};
   }
 
+  [[nodiscard]] const detail::Solver& solver() const { return projection_.solver; }
+  [[nodiscard]] detail::CurvatureChange change() const { return {rho_.data(), 1, 1}; }
+  [[nodiscard]] detail::SolveTally* tally() const { return &readings_.data()->rotations; }
+  [[nodiscard]] detail::Totals* totals() const { return &readings_.data()->trial.totals; }
+
   void project() {
-    detail::update_constraints(backend_, spinner_, shape_);
-    detail::project(backend_, spinner_.constraints, shape_.mass.data(), surface_.vertex_count,
-                    shape_.curvature.data(), -1, descent_.data(), &spinner_.readings.data()->projected);
+    detail::update_constraints(backend_, surface_, projection_, shape_, dirac(), tally());
+    detail::project(backend_, projection_.constraints, shape_.mass.data(), surface_.vertex_count,
+                    shape_.curvature.data(), -1, rho_.data(), &readings_.data()->projected);
   }
 
-  void assemble() {
-    detail::assemble_dirac(backend_, surface_, shape_.positions.data(), descent_.data(), 1,
-                           spinner_.solver.diagonal.data(), spinner_.dirac, spinner_.solver.right_side());
+  void solve_positions() {
+    const detail::Totals* turned = rotations_.turned.data();
+    detail::solve_positions(backend_, surface_, solver(), nullptr, shape_,
+                            {rotations_.lambda.data(), &turned->area}, trial_.positions.data(),
+                            {detail::position_accuracy(true, &turned->fineness), tally()});
   }
-
-  void solve_positions() { detail::solve_positions(backend_, spinner_, shape_, trial_.positions.data()); }
 
   void settle() {
-    detail::settle(backend_, spinner_, trial_, shape_.curvature.data(), descent_.data(), 1, 30);
+    detail::settle(backend_, surface_, solver(), nullptr, trial_,
+                   {shape_.curvature.data(), change(), nullptr, 30},
+                   {detail::settling_accuracy(true, &totals()->fineness), tally()});
   }
-
-  void measure() { detail::measure(backend_, surface_, shape_, &spinner_.readings.data()->totals); }
 
   /// Each entry's column and value count once, and so do each row's offset, diagonal, input and output.
   template <class System>
   Timing time_product(System system, std::size_t value_bytes, std::size_t row_sum_bytes) {
-    const RepeatedProduct<System> program{spinner_.solver.cycle, system, spinner_.solver.workspaces[0]};
+    const RepeatedProduct<System> program{solver().cycle, system, solver().workspaces[0]};
     const detail::Rows rows = surface_.laplacian();
     const std::size_t row_bytes = sizeof(Index) + sizeof(float) + row_sum_bytes + 2 * sizeof(detail::Float4);
     const std::size_t bytes = rows.count * row_bytes + rows.entries * (sizeof(Index) + value_bytes);
@@ -135,10 +146,14 @@ class FirstStep final : public Stages {
   Backend backend_;
   detail::LoadedMesh mesh_;
   const detail::Surface& surface_;
-  detail::Spinner spinner_;
+  detail::Projection projection_;
+  detail::Rotations rotations_;
   detail::Shape shape_;
   detail::Shape trial_;
-  detail::Array<double> descent_;
+  detail::Array<double> rho_;
+  detail::Array<float> diagonal_;
+  detail::Array<detail::Float4> right_side_;
+  detail::Array<detail::SpinReadings> readings_;
 };
 
 template <class Backend>

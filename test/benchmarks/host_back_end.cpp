@@ -37,18 +37,16 @@ const BackEnd host_back_end{host_memory, detail::start_on<HostBackend, FlowOptio
 
 RotationSystem first_rotation_system(const MeshView& mesh) {
   FirstStep<HostBackend> step(detail::placement_for({}, mesh, {}), mesh);
-  step.prepare_rotations();
-  detail::Spinner& spinner = step.spinner();
-  spinner.is_quick = false;
-  const detail::Rows pattern = spinner.surface->laplacian();
+  step.assemble();
+  const detail::Rows pattern = step.surface().laplacian();
   RotationSystem system;
   system.offsets.assign(pattern.offsets, pattern.offsets + pattern.count + 1);
   system.columns.assign(pattern.columns, pattern.columns + pattern.entries);
-  system.entries = in_double(spinner.dirac.entries.data(), pattern.entries);
-  system.row_sums = in_double(spinner.dirac.row_sums.data(), pattern.count);
-  system.right_side = in_double(spinner.solver.right_side(), pattern.count);
-  step.solve_rotations();
-  system.solution.assign(spinner.solver.solution(), spinner.solver.solution() + pattern.count);
+  system.entries = in_double(step.dirac().entries.data(), pattern.entries);
+  system.row_sums = in_double(step.dirac().row_sums.data(), pattern.count);
+  system.right_side = in_double(step.right_side(), pattern.count);
+  const detail::Quaternion* solution = step.solve_rotations(false);
+  system.solution.assign(solution, solution + pattern.count);
   return system;
 }
 

@@ -1,10 +1,12 @@
 // Whole jobs through the public interface, from a mesh in host memory to a result in host memory.
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "cases.hpp"
 #include "flo/flow.hpp"
@@ -36,20 +38,24 @@ class PeakMemory final : public detail::MemorySource {
   std::size_t held_ = 0;
 };
 
-/// Over set-up, a step and the result, in a run of its own with all threads.
-double peak_bytes_per_vertex(const Sample& sample, const Device& device) {
-  static std::map<std::string, std::size_t> peaks;
-  std::size_t& peak = peaks[sample.label() + device.name];
-  const MeshView mesh = view_of(sample.shape());
-  if (peak == 0) {
-    FlowOptions options;
-    options.steps = 1;
-    detail::Placement placement = detail::placement_for({}, mesh, options);
-    placement.cache =
-        std::make_shared<detail::MemoryCache>(std::make_unique<PeakMemory>(device.back_end->memory(), peak));
-    detail::finish(*device.back_end->start_flow(placement, mesh, options), options);
-  }
+/// Over set-up, a step and the result, in a run of its own.
+double peak_bytes_per_vertex(const test::Shape& shape, const Device& device, FlowOptions options) {
+  std::size_t peak = 0;
+  const MeshView mesh = view_of(shape);
+  options.steps = 1;
+  detail::Placement placement = detail::placement_for({}, mesh, options);
+  placement.cache =
+      std::make_shared<detail::MemoryCache>(std::make_unique<PeakMemory>(device.back_end->memory(), peak));
+  detail::finish(*device.back_end->start_flow(placement, mesh, options), options);
   return static_cast<double>(peak) / static_cast<double>(mesh.positions.rows);
+}
+
+/// With all threads, and once for all the numbers of threads.
+double peak_bytes_per_vertex(const Sample& sample, const Device& device) {
+  static std::map<std::string, double> peaks;
+  double& peak = peaks[sample.label() + device.name];
+  if (peak == 0) peak = peak_bytes_per_vertex(sample.shape(), device, {});
+  return peak;
 }
 
 /// Loads the job's kernels and fills the GPU's memory cache, as any earlier job would have.
@@ -93,6 +99,34 @@ void time_flow(benchmark::State& state, const Sample& sample, const Device& devi
       static_cast<double>(solves.rotations + solves.positions + solves.settling) / std::max(report.steps, 1);
 }
 
+/// A flow that descent must do.
+struct DescentCase {
+  std::string name;
+  std::function<test::Shape()> make;
+  /// Every vertex with a multiple of this number is pinned. At 0 none is.
+  Index pin_spacing;
+};
+
+void time_descent(benchmark::State& state, const DescentCase& job, const Device& device) {
+  const test::Shape shape = job.make();
+  auto options = device.options<FlowOptions>();
+  for (Index i = 0; job.pin_spacing > 0 && i < shape.V.rows(); i += job.pin_spacing)
+    options.held.pins.push_back(i);
+  state.counters["vertices"] = static_cast<double>(shape.V.rows());
+  state.counters["bytes_per_vertex"] = peak_bytes_per_vertex(shape, device, options);
+  if (!device.is_host()) flow(shape.V, shape.F, options);
+  for ([[maybe_unused]] auto iteration : state) count_outcome(state, flow(shape.V, shape.F, options).report);
+}
+
+std::vector<DescentCase> descent_cases() {
+  std::vector<DescentCase> cases{{"pinned_spot", [] { return test::loop_subdivide(test::spot(), 2); }, 100},
+                                 {"genus_3", [] { return test::surface_of_genus(3, 6); }, 0}};
+  for (const std::string file : {"fertility.off", "genus200.ply"}) {
+    if (has_data_mesh(file)) cases.push_back({file, [file] { return data_mesh(file); }, 0});
+  }
+  return cases;
+}
+
 void time_setup(benchmark::State& state, const Sample& sample, const Device& device) {
   warm_up<FlowOptions>(sample, device);
   for ([[maybe_unused]] auto iteration : state) {
@@ -125,6 +159,11 @@ void time_sphere(benchmark::State& state, const Sample& sample, const Device& de
 
 void add_job_benchmarks() {
   for (const Device& device : usable_devices()) {
+    for (const DescentCase& job : descent_cases()) {
+      add("descent/" + job.name + '/' + device.label, [=](benchmark::State& state) {
+        time_descent(state, job, device);
+      })->UseRealTime();
+    }
     for (const Sample& sample : samples()) {
       add_case("flow", sample, device, time_flow)->UseRealTime();
       add_case("setup", sample, device, time_setup)->UseManualTime();

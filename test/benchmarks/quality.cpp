@@ -16,6 +16,7 @@
 #include "flo/fair.hpp"
 #include "flo/flow.hpp"
 #include "flo/sphere.hpp"
+#include "support/survey.hpp"
 
 namespace flo::bench {
 namespace {
@@ -96,7 +97,11 @@ using Method = std::function<Scored(const Shape&)>;
 
 Scored scored(Result result) {
   return {std::move(result.positions),
-          {{"steps", result.report.steps}, {"converged", result.report.converged() ? 1 : 0}}};
+          {{"steps", result.report.steps},
+           {"converged", result.report.converged() ? 1 : 0},
+           {"spin", result.report.steps_by_method.spin},
+           {"descent", result.report.steps_by_method.descent},
+           {"sphere_map", result.report.steps_by_method.sphere_map}}};
 }
 
 Result faired(const Shape& shape, const Device& device, double radius) {
@@ -147,6 +152,9 @@ Scored denoised_by_fair(const Shape& clean, const Device& device) {
 Shape named_mesh(const std::string& name) {
   if (name == "spot") return test::spot();
   if (name == "spot_subdivided") return test::loop_subdivide(test::spot());
+  for (const test::Specimen& specimen : test::survey()) {
+    if (specimen.name == name) return specimen.make();
+  }
   return name == "bumpy_torus" ? test::bumpy_torus() : data_mesh(name);
 }
 
@@ -162,7 +170,8 @@ void score(benchmark::State& state, const Shape& shape, const Method& method) {
                          {"volume_ratio", figures.volume_ratio},
                          {"moved_in_edges", figures.moved_in_edges},
                          {"off_sphere", figures.off_sphere},
-                         {"flips", figures.facing_centre}});
+                         {"flips", figures.facing_centre},
+                         {"cost", figures.energy + 5 * (figures.distortion - 1)}});
 }
 
 struct QualityTable {
@@ -191,13 +200,17 @@ struct QualityTable {
 }  // namespace
 
 void add_quality_benchmarks() {
-  const QualityTable flows{
-      "flow",
-      {"spot", "fandisk.obj", "armadillo.obj", "fsaverage5_pial_left.ply", "bunny.off", "rocker-arm.obj",
-       "fertility.off", "demosthenes-low-res.obj", "stanford-bunny.obj", "bumpy_torus"}};
-  flows.add_flo([](const Shape& shape, const Device& device) {
+  const auto flowed = [](const Shape& shape, const Device& device) {
     return scored(flow(shape.V, shape.F, device.options<FlowOptions>()));
-  });
+  };
+  const QualityTable flows{"flow",
+                           {"spot", "fandisk.obj", "armadillo.obj", "fsaverage5_pial_left.ply", "bunny.off",
+                            "cow.off", "rocker-arm.obj", "fertility.off", "femur.off", "plate_holes.STL",
+                            "genus200.ply", "bumpy_torus", "demosthenes-low-res.obj", "stanford-bunny.obj"}};
+  flows.add_flo(flowed);
+  for (const test::Specimen& specimen : test::survey()) {
+    QualityTable{"survey/" + specimen.family, {specimen.name}}.add_flo(flowed);
+  }
 
   const QualityTable fairings{"fair", {"armadillo.obj", "bunny.off"}};
   fairings.add_flo([](const Shape& shape, const Device& device) { return scored(faired(shape, device, 1)); });

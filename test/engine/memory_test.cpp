@@ -213,10 +213,10 @@ TYPED_TEST(Memory, LimitCapsWhatIsTaken) {
   EXPECT_LT(refusals, 10);
 }
 
-TYPED_TEST(Memory, StepsAndLaterJobsTakeNothingFromTheSource) {
+TYPED_TEST(Memory, SpinStepsAndLaterJobsTakeNothingFromTheSource) {
   for (const Shape& shape : {bumpy_sphere(4), bumpy_torus(48, 32), bumpy_disk()}) {
     WatchedFlow<TypeParam> flow(shape);
-    flow.options.steps = 4;
+    flow.options.steps = 2;
     auto engine = flow.start();
 
     const int after_setup = flow.ledger.calls;
@@ -238,6 +238,18 @@ TYPED_TEST(Memory, SetUpTakesAllAndUnder1200BytesAVertex) {
   EXPECT_EQ(flow.ledger.calls, after_setup);
   detail::positions_of(*engine);
   EXPECT_LT(flow.ledger.peak, 1200U * flow.shape.V.rows());
+}
+
+TYPED_TEST(Memory, DescentTakesItsMemoryAtFirstAndUnder4500BytesAVertex) {
+  WatchedFlow<TypeParam> flow(surface_of_genus(3, 4));
+  flow.options.steps = 4;
+  const auto engine = flow.start();
+  EXPECT_TRUE(engine->step());
+  const int after_first_step = flow.ledger.calls;
+  detail::finish(*engine, flow.options);
+  EXPECT_EQ(engine->report().steps_by_method.descent, 4);
+  EXPECT_EQ(flow.ledger.calls, after_first_step);
+  EXPECT_LT(flow.ledger.peak, 4500U * flow.shape.V.rows());
 }
 
 TYPED_TEST(Memory, ArraysOfTheirOwnGiveTheSameBits) {

@@ -23,12 +23,19 @@ Flowed flowed(const Shape& shape, const FlowOptions& options = {}) {
   Flowed flow{run_on<BackEnd>(shape, options), {}};
   EXPECT_TRUE(flow.positions.allFinite());
   flow.figures = compare(shape.V, flow.positions, shape.F);
-  EXPECT_LE(flow.figures.energy, flow.figures.energy_before + 1e-9);
+  // Only the way to the sphere may raise the energy, on a mesh too coarse to measure it.
+  if (flow.figures.off_sphere > 0.01) {
+    EXPECT_LE(flow.figures.energy, flow.figures.energy_before + 1e-9);
+  }
+  const StepsByMethod& by_method = flow.report.steps_by_method;
+  EXPECT_EQ(by_method.spin + by_method.descent + by_method.sphere_map, flow.report.steps);
   EXPECT_NEAR(flow.report.energy, flow.figures.energy, 1e-4 * (1 + flow.figures.energy));
   EXPECT_NE(flow.report.status, Status::running);
   EXPECT_EQ(flow.report.reason.empty(), flow.report.status != Status::stalled);
   return flow;
 }
+
+inline double cost(const Comparison& figures) { return figures.energy + 5 * (figures.distortion - 1); }
 
 inline void expect_sphere(const Flowed& flow) {
   EXPECT_TRUE(flow.report.converged()) << flow.report.reason;

@@ -32,7 +32,7 @@ TYPED_TEST(FlowingMeshes, EachComponentFlowsAsIfAlone) {
   EXPECT_TRUE(result.middleRows(good.V.rows() + small.V.rows(), flat.V.rows()) == flat.V);
 }
 
-TYPED_TEST(FlowingMeshes, MendableDefectsChangeNothingAndGetOneWarning) {
+TYPED_TEST(FlowingMeshes, RepairableDefectsChangeNothingAndGetOneWarning) {
   const Shape clean = bumpy_sphere(2);
   Shape shape = clean;
   const Index stray = damage::add_vertex(shape, 1e30, -0.0, 3);
@@ -138,38 +138,50 @@ TYPED_TEST(FlowingMeshes, APinnedBoundaryStays) {
   EXPECT_LT(flow.figures.energy, 0.02 * flow.figures.energy_before);
 }
 
-TYPED_TEST(FlowingMeshes, RealMeshesReachTheirFigures) {
+TYPED_TEST(FlowingMeshes, RealMeshesReachTheSphereBySpinStepsAlone) {
   if (!test_data()) GTEST_SKIP() << "FLO_TEST_DATA is not set";
-  struct Goal {
-    const char* name;
-    double energy;
-    double distortion;
-    bool is_sphere;
-  };
-  for (const Goal& goal :
-       {Goal{"fandisk.obj", 1.01, 1.055, true}, Goal{"armadillo.obj", 1.01, 1.110, true},
-        Goal{"fsaverage5_pial_left.ply", 1.01, 1.085, true}, Goal{"bunny.off", 1.01, 1.045, true},
-        Goal{"rocker-arm.obj", 1.65, 1.07, false}, Goal{"fertility.off", 5.15, 1.10, false},
-        Goal{"demosthenes-low-res.obj", 0.02, 1.10, false}, Goal{"stanford-bunny.obj", 1.05, 1.10, false},
-        Goal{"cow.off", 1.25, 1.6, true}, Goal{"dino.off", 1.25, 1.36, true},
-        Goal{"femur.off", 35, 1.2, false}}) {
-    SCOPED_TRACE(goal.name);
-    const Flowed flow = flowed<TypeParam>(read_shape(*test_data() / "meshes" / goal.name));
+  for (const auto& [name, distortion] : {std::pair{"fandisk.obj", 1.055},
+                                         {"armadillo.obj", 1.110},
+                                         {"fsaverage5_pial_left.ply", 1.085},
+                                         {"bunny.off", 1.045}}) {
+    SCOPED_TRACE(name);
+    const Flowed flow = flowed<TypeParam>(read_shape(*test_data() / "meshes" / name));
+    expect_sphere(flow);
     EXPECT_LE(flow.report.steps, 20);
-    EXPECT_LE(flow.figures.energy, goal.energy);
-    EXPECT_LE(flow.figures.distortion, goal.distortion);
-    if (goal.is_sphere) expect_sphere(flow);
+    EXPECT_EQ(flow.report.steps_by_method.spin, flow.report.steps);
+    EXPECT_LE(flow.figures.energy, 1.01);
+    EXPECT_LE(flow.figures.distortion, distortion);
   }
 }
 
-TYPED_TEST(FlowingMeshes, AStallIsNotCalledConvergence) {
+TYPED_TEST(FlowingMeshes, RealMeshesReachTheirCost) {
   if (!test_data()) GTEST_SKIP() << "FLO_TEST_DATA is not set";
-  const Flowed flow = flowed<TypeParam>(read_shape(*test_data() / "meshes" / "plate_holes.STL"));
-  EXPECT_EQ(flow.report.status, Status::stalled);
-  EXPECT_LT(flow.figures.energy, flow.figures.energy_before);
+  struct Goal {
+    const char* path;
+    double cost;
+    /// After two subdivisions, which expose bending that hides between the vertices. 0 sets no bound.
+    double subdivided_energy;
+    /// 1.5 for a closed mesh with a handle.
+    double least_energy;
+  };
+  for (const Goal& goal :
+       {Goal{"meshes/fertility.off", 3.65, 4, 1.5}, Goal{"meshes/femur.off", 5.6, 18, 1.5},
+        Goal{"meshes/plate_holes.STL", 3.5, 0, 1.5}, Goal{"meshes/rocker-arm.obj", 1.87, 2.1, 1.5},
+        Goal{"meshes/demosthenes-low-res.obj", 0.35, 0, 0}, Goal{"meshes/cow.off", 2.55, 0, 0.95},
+        Goal{"meshes/dino.off", 2.75, 0, 0.95}, Goal{"cases/pinholes.ply", 0.02, 0, 0}}) {
+    SCOPED_TRACE(goal.path);
+    const Shape shape = read_shape(*test_data() / goal.path);
+    const Flowed flow = flowed<TypeParam>(shape);
+    EXPECT_TRUE(flow.report.converged()) << flow.report.reason;
+    EXPECT_LE(cost(flow.figures), goal.cost);
+    EXPECT_GE(flow.figures.energy, goal.least_energy);
+    if (goal.subdivided_energy == 0) continue;
+    const Shape fine = loop_subdivide({flow.positions, shape.F}, 2);
+    EXPECT_LE(compare(fine.V, fine.V, fine.F).energy, goal.subdivided_energy);
+  }
 }
 
-TYPED_TEST(FlowingMeshes, NoSampleFileGainsEnergy) {
+TYPED_TEST(FlowingMeshes, EverySampleFileConverges) {
   if (!test_data()) GTEST_SKIP() << "FLO_TEST_DATA is not set";
   std::vector<std::filesystem::path> paths{*test_data() / "meshes" / "beetle.obj",
                                            *test_data() / "meshes" / "suzanne.obj"};
@@ -180,7 +192,7 @@ TYPED_TEST(FlowingMeshes, NoSampleFileGainsEnergy) {
   ASSERT_GT(paths.size(), 2U);
   for (const std::filesystem::path& path : paths) {
     SCOPED_TRACE(path.filename());
-    flowed<TypeParam>(read_shape(path));
+    EXPECT_TRUE(flowed<TypeParam>(read_shape(path)).report.converged());
   }
 }
 

@@ -24,6 +24,7 @@ TYPED_TEST(Flowing, TurnsSpotIntoASphereOfItsCentreAndArea) {
   const Flowed flow = flowed<TypeParam>(shape);
   expect_sphere(flow);
   EXPECT_LE(flow.report.steps, 20);
+  EXPECT_EQ(flow.report.steps_by_method.spin, flow.report.steps);
   EXPECT_LE(flow.figures.energy, 1.01);
   EXPECT_LE(flow.figures.distortion, 1.135);
   EXPECT_NEAR(flow.report.distortion, flow.figures.distortion, 1e-9);
@@ -72,11 +73,23 @@ TYPED_TEST(Flowing, ATorusReachesTheCliffordEnergy) {
   EXPECT_GT(flow.report.iterations.handles, 0);
 }
 
-TYPED_TEST(Flowing, ADiskBecomesFlat) {
+TYPED_TEST(Flowing, ADiskBecomesAMinimalSurface) {
   const Flowed flow = flowed<TypeParam>(bumpy_disk());
   EXPECT_TRUE(flow.report.converged());
   EXPECT_LT(flow.figures.energy, 0.01 * flow.figures.energy_before);
   EXPECT_LT(flow.figures.distortion, 1.06);
+}
+
+TYPED_TEST(Flowing, AMinimalDiskIsNotFlattened) {
+  Shape enneper = bumpy_disk(12, 0);
+  for (auto p : enneper.V.rowwise()) {
+    const double u = 0.7 * p.x();
+    const double v = 0.7 * p.y();
+    p << u - u * u * u / 3 + u * v * v, v - v * v * v / 3 + u * u * v, u * u - v * v;
+  }
+  const Flowed flow = flowed<TypeParam>(enneper);
+  EXPECT_TRUE(flow.report.converged());
+  EXPECT_LT(farthest(flow.positions, enneper.V), 0.03);
 }
 
 TYPED_TEST(Flowing, ManyHandlesDoNotTear) {
@@ -134,6 +147,13 @@ TYPED_TEST(Flowing, RepeatsBitForBitAndAgreesWithTheHost) {
   EXPECT_LT(farthest(run_on<Host>(shape, for_steps(2)).positions, first), 3e-3);
 }
 
+TYPED_TEST(Flowing, DescentRepeatsBitForBitAndAgreesWithTheHost) {
+  const Shape shape = surface_of_genus(2, 3);
+  const Flowed first = flowed<TypeParam>(shape);
+  EXPECT_TRUE(run_on<TypeParam>(shape, FlowOptions{}).positions == first.positions);
+  EXPECT_NEAR(cost(flowed<Host>(shape).figures), cost(first.figures), 0.01);
+}
+
 TYPED_TEST(Flowing, TakesTheStepsAskedForAtTheSizeAskedFor) {
   const Shape shape = bumpy_sphere(3);
   const Flowed none = flowed<TypeParam>(shape, for_steps(0));
@@ -172,7 +192,6 @@ TYPED_TEST(Flowing, NamesThePlaceOfBadInput) {
     expect_refusal<TypeParam>(shape, "triangle 11");
   }
   expect_refusal<TypeParam>({shape.V, Triangles(0, 3)}, "no triangles");
-  expect_refusal<TypeParam>(surface_of_genus(257, 0), "genus 257");
 }
 
 TYPED_TEST(Flowing, ReadsAndWritesStridedArrays) {
@@ -205,6 +224,8 @@ TEST(FlowInterface, RefusesOptionsThatMakeNoSense) {
   };
   EXPECT_THROW(with([](FlowOptions& o) { o.tau = 0; }), OptionError);
   EXPECT_THROW(with([](FlowOptions& o) { o.tau = std::nan(""); }), OptionError);
+  EXPECT_THROW(with([](FlowOptions& o) { o.price = -1; }), OptionError);
+  EXPECT_THROW(with([](FlowOptions& o) { o.price = std::nan(""); }), OptionError);
   EXPECT_THROW(with([](FlowOptions& o) { o.steps = -1; }), OptionError);
   EXPECT_THROW(with([](FlowOptions& o) { o.threads = -1; }), OptionError);
   EXPECT_THROW(with([](FlowOptions& o) { o.device = "cuda:"; }), OptionError);

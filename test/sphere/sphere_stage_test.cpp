@@ -22,9 +22,8 @@ TEST(MapToSphere, GivesTheJobsMapInTheSurfacesNumbering) {
   HostBackend backend{Placement{}};
   const LoadedMesh mesh = load(backend, BorrowedMesh(inside_out.V, inside_out.F).view());
   const Surface& surface = mesh.surfaces.front();
-  const Solver solver = build_solver(backend, surface.laplacian(), 1);
   std::vector<Vec3> map(surface.vertex_count);
-  ASSERT_TRUE(map_to_sphere(backend, surface, solver, options.area_floor, map.data()));
+  ASSERT_TRUE(map_to_sphere(backend, surface, options.area_floor, map.data()).is_sound);
   for (Index i = 0; i < surface.vertex_count; ++i) {
     const Vec3 wanted = row({expected.data(), expected.rows()}, surface.source_vertices.data()[i]);
     ASSERT_LT(norm(map[i] - wanted), 1e-12) << "vertex " << i;

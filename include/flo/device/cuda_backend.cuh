@@ -45,6 +45,11 @@ class CudaBackend {
     check_cuda(cudaGetLastError(), "launching a kernel");
   }
 
+  template <class Body>
+  void for_each_costly(Index count, Body body) {
+    for_each(count, body);
+  }
+
   template <class T, class Term, class Combine>
   void reduce_each(Index tasks, Index count, T identity, Term term, Combine combine, T* totals) {
     const int blocks_for_all = (count + reduce_threads - 1) / reduce_threads;

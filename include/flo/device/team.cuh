@@ -7,6 +7,7 @@
 #include <cuda/atomic>
 
 #include "flo/detail/core/float4.hpp"
+#include "flo/detail/core/reductions.hpp"
 #include "flo/detail/solver/sparse.hpp"
 
 namespace flo::detail {
@@ -43,6 +44,9 @@ class CudaTeam {
   }
   [[nodiscard]] __device__ bool is_too_wide_for(Index rows) const { return rows <= 200; }
 
+  /// A GPU's solves are too short to need it.
+  [[nodiscard]] __device__ static bool is_interrupted() { return false; }
+
   __device__ void join() const {
     __syncthreads();
     if (blocks_ == 1) return;
@@ -69,6 +73,29 @@ class CudaTeam {
   __device__ void rows(const Rows& matrix, Term term, Finish finish) {
     if (is_idle()) return;
     visit_rows(matrix, term, finish);
+    join();
+  }
+
+  /// A row gets as many neighbouring threads as are to spare, and at least four.
+  template <class SpanOf, class Term, class Finish>
+  __device__ void long_rows(Index count, SpanOf span_of, Term term, Finish finish) {
+    if (is_idle()) return;
+    int log = 2;
+    while (log < 5 && count <= threads() >> (log + 1)) ++log;
+    const int lanes = 1 << log;
+    const int lane = threadIdx.x & (lanes - 1);
+    // Warps take turns between the blocks, so that few rows still use every multiprocessor.
+    const Index first = ((threadIdx.x / 32 * blocks_ + block_) * 32 + threadIdx.x % 32) >> log;
+    const Index place_in_warp = (threadIdx.x & 31) >> log;
+    for (Index i = first; i - place_in_warp < count; i += threads() >> log) {
+      const Span span = i < count ? span_of(i) : Span{0, 0};
+      decltype(term(i, i)) total{};
+      for (Index k = span.begin + lane; k < span.end; k += lanes) total = total + term(i, k);
+      for (int step = lanes / 2; step > 0; step /= 2) {
+        for (double& part : total.item) part += __shfl_down_sync(whole_warp, part, step);
+      }
+      if (i < count && lane == 0) finish(i, total);
+    }
     join();
   }
 

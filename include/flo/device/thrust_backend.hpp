@@ -38,6 +38,11 @@ class ThrustBackend : public HostAddressed {
     }
   }
 
+  template <class Body>
+  static void for_each_costly(Index count, Body body) {
+    for_each(count, body);
+  }
+
   /// Thrust's own reduction splits its work by the number of processors; fixed pieces repeat everywhere.
   template <class T, class Term, class Combine>
   void reduce_each(Index tasks, Index count, T identity, Term term, Combine combine, T* totals) {
@@ -84,6 +89,7 @@ class ThrustBackend : public HostAddressed {
 
     [[nodiscard]] Team fitted(Index /*rows*/) const { return *this; }
     [[nodiscard]] static bool is_too_wide_for(Index /*rows*/) { return false; }
+    [[nodiscard]] static bool is_interrupted() { return false; }
     static void join() {}
 
     template <class Body>
@@ -93,6 +99,10 @@ class ThrustBackend : public HostAddressed {
     template <class Term, class Finish>
     void rows(const Rows& matrix, Term term, Finish finish) {
       for_each(matrix.count, [=](Index i) { finish(i, row_total(matrix.offsets, i, term)); });
+    }
+    template <class SpanOf, class Term, class Finish>
+    void long_rows(Index count, SpanOf span_of, Term term, Finish finish) {
+      for_each(count, [=](Index i) { finish(i, span_total(i, span_of(i), term)); });
     }
     template <class Term, class Finish>
     double sum_rows(const Rows& matrix, Term term, Finish finish) {

@@ -31,9 +31,27 @@ class HostBackend : public HostAddressed {
 
   template <class Body>
   void for_each(Index count, Body body) {
+    InterruptScope::check();
     in_parallel(threads_for(count), [&](Seat seat) {
       const Body own = body;  // a copy that no store can alias
       for (Index i = seat.first(count), end = seat.last(count); i < end; ++i) own(i);
+    });
+  }
+
+  /// As `for_each`, for a body of hundreds of operations, which is worth more threads and wider vectors.
+  template <class Body>
+  void for_each_costly(Index count, Body body) {
+    InterruptScope::check();
+    constexpr Index run = 32;
+    in_parallel(std::clamp(count / (4 * run), 1, threads_), [&](Seat seat) {
+      run_vectorized([&] {
+        const Body own = body;
+        // Short runs in turn, since the cost varies along the range.
+        for (std::int64_t first = seat.rank * run; first < count; first += seat.size * run) {
+          for (auto i = static_cast<Index>(first); i < std::min<std::int64_t>(first + run, count); ++i)
+            own(i);
+        }
+      });
     });
   }
 
@@ -83,16 +101,18 @@ class HostBackend : public HostAddressed {
   /// same time have different slots, all under `team_count`.
   template <class Program>
   void run_teams(Index tasks, Index rows, const Program& program) {
+    const bool is_interruptible = InterruptScope::is_active();
     const bool thread_per_team = team_count(tasks, rows) > 1;
     in_parallel(thread_per_team ? threads_ : threads_for(rows), [&](Seat seat) {
       const Seat among_teams = thread_per_team ? seat : Seat{};
       run_vectorized([&] {
-        HostTeam team(thread_per_team ? Seat{} : seat, partials_.data());
+        HostTeam team(thread_per_team ? Seat{} : seat, partials_.data(), is_interruptible);
         for (Index task = among_teams.rank; task < tasks; task += among_teams.size) {
           program(team, task, among_teams.rank);
         }
       });
     });
+    InterruptScope::check();
   }
 
  private:

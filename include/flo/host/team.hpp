@@ -3,6 +3,8 @@
 #include <array>
 
 #include "flo/detail/core/float4.hpp"
+#include "flo/detail/core/interrupt.hpp"
+#include "flo/detail/core/reductions.hpp"
 #include "flo/detail/solver/sparse.hpp"
 #include "flo/host/threads.hpp"
 
@@ -16,7 +18,8 @@ class HostTeam {
     std::array<double, 2> value;
   };
 
-  HostTeam(Seat seat, Partial* partials) : seat_(seat), partials_(partials) {}
+  HostTeam(Seat seat, Partial* partials, bool is_interruptible)
+      : seat_(seat), partials_(partials), is_interruptible_(is_interruptible) {}
 
   /// The part of the team worth waking for this many rows. If that is not the whole, `join` must follow.
   [[nodiscard]] HostTeam fitted(Index rows) const {
@@ -44,6 +47,12 @@ class HostTeam {
     each(matrix.count, [=](Index i) { finish(i, row_total(offsets, i, term)); });
   }
 
+  /// As `rows`, for few and long rows whose terms are Sums. span_of(i) gives row i's entries.
+  template <class SpanOf, class Term, class Finish>
+  void long_rows(Index count, SpanOf span_of, Term term, Finish finish) {
+    each(count, [=](Index i) { finish(i, span_total(i, span_of(i), term)); });
+  }
+
   /// As `rows`, and gives every member the sum of what `finish` returns.
   template <class Term, class Finish>
   double sum_rows(const Rows& matrix, Term term, Finish finish) {
@@ -65,9 +74,16 @@ class HostTeam {
     return total;
   }
 
+  /// Whether the program should end early. Only the calling thread can tell, so the members agree by a sum.
+  bool is_interrupted() {
+    return is_interruptible_ &&
+           sum(seat_.size, [](Index) { return InterruptScope::is_interrupted() ? 1 : 0; }) > 0;
+  }
+
  private:
   Seat seat_;
   Partial* partials_;
+  bool is_interruptible_;
   int turn_ = 0;
   bool idle_ = false;
 };

@@ -52,6 +52,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--memory-limit", type=_size, metavar="SIZE", help="for each mesh, as in 800MB or 1.5GiB")
     add("--steps", type=int, metavar="N", help="flow: take at most N steps")
     add("--tau", type=float, metavar="T", help="flow: the largest share of the curvature that a step removes")
+    add("--price", type=float, metavar="P", help="flow: what distortion costs beside bending")
     add("--radius", type=float, metavar="R", help="fair: the size of the detail to remove, in edge lengths")
     add("--pin", action="append", metavar="FILE|boundary", help="flow, fair: vertices that stay")
     add("--region", metavar="FILE", help="flow, fair: the only vertices that may move")

@@ -58,6 +58,20 @@ def threads(results: Results) -> str:
     return table(["Vertices", *header], rows, text_columns=0)
 
 
+def descents(results: Results) -> str:
+    rows = []
+    for device in DEVICES:
+        spot = results.get("flow", "spot", 2, device).get("real_time")
+        for mesh in dict.fromkeys(parts[0] for parts in results.below("descent")):
+            if run := results.get("descent", mesh, device):
+                time, vertices = run["real_time"], run["vertices"]
+                cells = [results.device_title(device), f"`{mesh}`", figure(vertices), figure(time)]
+                cells += [ratio(time, spot), figure(1e3 * time / vertices), figure(run["bytes_per_vertex"])]
+                rows.append(cells)
+    header = ["Device", "Mesh", "Vertices", "Whole flow", "Against Spot", "µs a vertex", "Bytes a vertex"]
+    return table(header, rows, text_columns=2)
+
+
 def against_cholmod(results: Results) -> str:
     rows = []
     for level, device, direct in cases(results, "cholmod"):
@@ -126,6 +140,7 @@ def sections(results: Results) -> dict[str, str]:
         "spot": flows(results, "spot"),
         "bunny": flows(results, "bunny"),
         "threads": threads(results),
+        "descent": descents(results),
         "cholmod": against_cholmod(results),
         "cmcf": against_cmcf(results),
         "stages": stages(results),

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from statistics import median
 
 from .markdown import table
 from .results import Figures, Results
 
 METHODS = {"noisy": "None", "host": "flo, host", "cuda": "flo, GPU", "cmcf": "cMCF", "taubin": "Taubin"}
 
+# Above this the flow warns.
+MOST_QUIET_DISTORTION = 1.5
+
 # A column's title, counter and format.
 Column = tuple[str, str, str]
-STEPS = ("Steps", "steps", "{:.0f}")
+STEPS = [("Spin steps", "spin", "{:.0f}"), ("Descent", "descent", "{:.0f}"), ("Map", "sphere_map", "{:.0f}")]
+COST = ("C", "cost", "{:.3f}")
 DISTORTION = ("q", "distortion", "{:.4f}")
 ENERGIES = [("W before", "energy_before", "{:.1f}"), ("W", "energy", "{:.3f}")]
 
 COLUMNS: dict[str, Sequence[Column]] = {
-    "flow": [STEPS, *ENERGIES, DISTORTION],
+    "flow": [*STEPS, *ENERGIES, DISTORTION, COST],
     "sphere": [DISTORTION, ("Flips", "flips", "{:.0f}"), ("Off the sphere", "off_sphere", "{:.1%}")],
     "fair": [
         ("Passes", "setting", "{:.0f}"),
@@ -48,5 +53,43 @@ def job_table(results: Results, job: str) -> str:
     return table(["Mesh", "Method", *(title for title, _, _ in COLUMNS[job])], rows, text_columns=2)
 
 
+def surveyed(results: Results, method: str) -> list[tuple[str, str, Figures]]:
+    """The family, name and figures of each generated mesh."""
+    names = (parts for parts in results.below("quality/survey") if parts[2] == method)
+    return [(family, mesh, results.get("quality/survey", family, mesh, method)) for family, mesh, _ in names]
+
+
+def is_distorted(run: Figures) -> bool:
+    return run["distortion"] > MOST_QUIET_DISTORTION
+
+
+def survey_table(results: Results) -> str:
+    host, gpu = surveyed(results, "host"), surveyed(results, "cuda")
+    rows = []
+    for family in [*dict.fromkeys(family for family, _, _ in host), *(["All"] if host else [])]:
+        runs, on_gpu = ([run for kind, _, run in found if family in (kind, "All")] for found in (host, gpu))
+        converged = [f"{sum(run['converged'] for run in of):.0f}" if of else "" for of in (runs, on_gpu)]
+        mapped = f"{sum(run['sphere_map'] for run in runs):.0f}"
+        share = f"{median(run['cost'] / run['energy_before'] for run in runs):.0%}"
+        rows.append([family, str(len(runs)), *converged, mapped, str(sum(map(is_distorted, runs))), share])
+    header = ["Family", "Meshes", "Converged, host", "Converged, GPU", "By the map", "Angles not kept"]
+    return table([*header, "Median share of the cost left"], rows)
+
+
+def weak_table(results: Results) -> str:
+    rows = []
+    for _, mesh, run in surveyed(results, "host"):
+        faults = {
+            "stalled": not run["converged"],
+            "took the map": run["sphere_map"] > 0,
+            "angles not kept": is_distorted(run),
+            "gained under 1%": run["cost"] > 0.99 * run["energy_before"],
+        }
+        if found := [fault for fault, is_present in faults.items() if is_present]:
+            rows.append([f"`{mesh}`", ", ".join(found).capitalize(), *cells(run, [*ENERGIES, DISTORTION, COST])])
+    return table(["Mesh", "Weakness", "W before", "W", "q", "C"], rows, text_columns=2)
+
+
 def sections(results: Results) -> dict[str, str]:
-    return {job: job_table(results, job) for job in COLUMNS}
+    survey = {"survey": survey_table(results), "weak": weak_table(results)}
+    return {job: job_table(results, job) for job in COLUMNS} | survey

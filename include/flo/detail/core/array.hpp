@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "flo/detail/core/arena.hpp"
+#include "flo/detail/core/interrupt.hpp"
 #include "flo/detail/core/portable.hpp"
 
 namespace flo::detail {
@@ -72,6 +73,7 @@ std::vector<T> downloaded(Backend& backend, const Array<T>& array) {
 /// Waits for the back end, and reads one value.
 template <class T, class Backend>
 T fetch(Backend& backend, const T* place) {
+  InterruptScope::check();
   T value;
   backend.download(&value, place, sizeof(T));
   return value;

@@ -21,6 +21,20 @@ struct Sums {
   }
 };
 
+/// The numbers from `begin` up to, but without, `end`.
+struct Span {
+  Index begin;
+  Index end;
+};
+
+/// The sum of term(i, k) over the span, in order.
+template <class Term>
+FLO_HD auto span_total(Index i, Span span, Term term) {
+  decltype(term(i, i)) total{};
+  for (Index k = span.begin; k < span.end; ++k) total = total + term(i, k);
+  return total;
+}
+
 struct Plus {
   template <class T>
   FLO_HD T operator()(const T& a, const T& b) const {

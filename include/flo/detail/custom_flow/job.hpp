@@ -2,11 +2,14 @@
 
 // A flow whose rho comes from the caller before each step.
 
+#include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "flo/detail/engine/caller_order.hpp"
-#include "flo/detail/spinor/bending.hpp"
+#include "flo/detail/engine/parts_engine.hpp"
+#include "flo/detail/spinor/spin_step.hpp"
 #include "flo/detail/surface/holding.hpp"
 #include "flo/stage_options.hpp"
 
@@ -25,24 +28,30 @@ class PartCustomFlow {
 
   PartCustomFlow(Backend& backend, const Surface& surface, const Shared& shared)
       : backend_(backend),
+        surface_(surface),
         request_(shared.request),
         order_(backend, surface.source_vertices),
-        bending_(backend, surface, held_on(backend, surface, shared.held).marks),
+        held_(held_on(backend, surface, shared.held).marks),
+        step_(backend, surface, held_.data(), Detail::kept),
+        shape_(backend, surface.vertex_count),
         rho_(backend, surface.vertex_count) {
-    progress_.energy = progress_.energy_before = bending_.readings().totals.energy;
+    progress_.energy = progress_.energy_before = start_at_rest(backend, surface, shape_);
     publish();
   }
 
   [[nodiscard]] const Progress& progress() const { return progress_; }
 
   void step() {
-    const std::vector<double> rho = order_.gathered_rho(request_.rho, bending_.surface().frame.scale);
+    const std::vector<double> rho = order_.gathered_rho(request_.rho, surface_.frame.scale);
     backend_.copy(rho_.data(), rho.data(), rho.size() * sizeof(double));
-    bending_.project_for(bending_.shape(), rho_.data());
-    bending_.try_step(rho_.data(), 1, request_.shift);
-    const Readings trial = bending_.readings();
-    if (bending_.is_sound(trial) && trial.rotations.unfinished == 0) {
-      bending_.accept(trial, progress_);
+    step_.project(shape_, rho_.data(), 1, rho_.data());
+    step_.attempt(shape_, {rho_.data(), 1, request_.shift});
+    const SpinReadings readings = step_.readings();
+    if (is_sound(readings.trial, Tears::refused) && readings.rotations.unfinished == 0) {
+      std::swap(shape_, step_.trial());
+      progress_.count_step(readings.trial);
+      progress_.iterations = readings.iterations();
+      progress_.solves = readings.solves();
       publish();
     } else {
       progress_.status = Status::stalled;
@@ -52,18 +61,24 @@ class PartCustomFlow {
     }
   }
 
-  void store(Vec3* positions) { bending_.store(positions); }
+  void store(Vec3* positions) {
+    if (progress_.steps > 0)
+      detail::store(backend_, surface_, shape_.positions.data(), held_.data(), positions);
+  }
 
  private:
   void publish() {
-    export_figures(backend_, bending_.shape(), bending_.surface().frame, order_,
+    export_figures(backend_, shape_, surface_.frame, order_,
                    {request_.masses, request_.normals, request_.curvature});
   }
 
   Backend& backend_;
+  const Surface& surface_;
   const CustomRequest& request_;
   CallerOrder order_;
-  Bending<Backend> bending_;
+  Array<std::uint8_t> held_;
+  SpinStep<Backend> step_;
+  Shape shape_;
   Array<double> rho_;
   Progress progress_;
 };

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "flo/detail/operators/operators.hpp"
+#include "flo/detail/engine/vertex_figures.hpp"
 #include "flo/detail/surface/shape.hpp"
 
 namespace flo::detail {

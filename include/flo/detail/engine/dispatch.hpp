@@ -24,10 +24,14 @@
 namespace flo::detail {
 
 /// A job's cost as a share of a whole flow's, roughly.
-inline double relative_work(const Options& /*options*/) { return 0.3; }
-inline double relative_work(const FlowOptions& options) {
+inline double relative_work(const MeshView& /*mesh*/, const Options& /*options*/) { return 0.3; }
+inline double relative_work(const MeshView& mesh, const FlowOptions& options) {
   const double steps = std::min<double>(options.steps.value_or(1000), 12 / options.tau);
-  return (2 + steps) / 14;
+  const Held& held = options.held;
+  const bool counts_as_sphere = mesh.triangles.rows == 2 * mesh.positions.rows - 4;
+  // Anything but a free sphere needs descent, which takes about ten times as long.
+  const bool needs_descent = !counts_as_sphere || !held.pins.empty() || held.region;
+  return (needs_descent ? 10 : 1) * (2 + steps) / 14;
 }
 
 inline namespace FLO_LINKAGE {

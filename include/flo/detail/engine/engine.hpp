@@ -12,6 +12,9 @@
 
 namespace flo::detail {
 
+/// The reason that a cancelled job reports.
+inline constexpr const char* cancellation = "it was cancelled";
+
 /// A job under way on some back end.
 class Engine {
  public:

@@ -5,25 +5,26 @@
 #include <algorithm>
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
 
+#include "flo/detail/core/interrupt.hpp"
 #include "flo/detail/core/stopwatch.hpp"
 #include "flo/detail/engine/engine.hpp"
+#include "flo/detail/engine/progress.hpp"
+#include "flo/detail/engine/short_text.hpp"
 #include "flo/detail/surface/loading.hpp"
 
 namespace flo::detail {
 
-/// How one component's job stands.
-struct Progress {
-  Status status = Status::running;
-  std::string reason;
-  int steps = 0;
-  double energy_before = 0;
-  double energy = 0;
-  double distortion = 1;
-  Iterations iterations;
+/// What a job may add to its engine.
+struct EngineHooks {
+  /// See FlowOptions::interrupt.
+  std::function<bool()> interrupt;
+  /// Adds the warnings that only the whole result can give, once the job has ended.
+  void (*add_warnings)(Report&) = nullptr;
 };
 
 /// A PartJob has:
@@ -34,14 +35,15 @@ template <class Backend, class PartJob>
 class PartsEngine final : public Engine {
  public:
   template <class JobOptions>
-  PartsEngine(const Placement& placement, const MeshView& mesh, const JobOptions& options)
-      : backend_(placement) {
+  PartsEngine(const Placement& placement, const MeshView& mesh, const JobOptions& options,
+              EngineHooks hooks = {})
+      : backend_(placement), hooks_(std::move(hooks)) {
     [[maybe_unused]] const auto scope = backend_.enter();
     const Stopwatch stopwatch;
     mesh_ = load(backend_, mesh, placement.most_parts);
     shared_.emplace(backend_, mesh_, options);
     for (const Surface& surface : mesh_.surfaces) {
-      if (surface.has_area) parts_.push_back({&surface, PartJob(backend_, surface, *shared_)});
+      if (surface.has_area) parts_.emplace_back(backend_, surface, *shared_);
     }
     // Leaves a gap for the reductions' scratch space, so that steps need no further chunk.
     const Array<std::byte> scratch(backend_, lesser<std::size_t>(48 * mesh_.positions.size(), 400'000));
@@ -58,10 +60,19 @@ class PartsEngine final : public Engine {
     if (report_.status != Status::running) return false;
     [[maybe_unused]] const auto scope = backend_.enter();
     const Stopwatch stopwatch;
-    for (Running& part : parts_) {
-      if (part.job.progress().status == Status::running) part.job.step();
+    try {
+      const InterruptScope interruptible(hooks_.interrupt);
+      for (Running& part : parts_) {
+        if (part.job.progress().status == Status::running) part.job.step();
+      }
+    } catch (const Interrupted&) {
+      is_cancelled_ = true;
+    } catch (...) {
+      // Some components may have moved.
+      summarize_step();
+      throw;
     }
-    summarize();
+    summarize_step();
     report_.seconds.steps += stopwatch.seconds();
     return report_.status == Status::running;
   }
@@ -80,7 +91,47 @@ class PartsEngine final : public Engine {
   struct Running {
     const Surface* surface;
     PartJob job;
+    /// Its counts before the last step.
+    StepsByMethod counted;
+
+    Running(Backend& backend, const Surface& own, const typename PartJob::Shared& shared)
+        : surface(&own), job(backend, own, shared) {}
   };
+
+  void summarize_step() {
+    count_step_by_method();
+    summarize();
+    if (is_cancelled_ && report_.status == Status::running) {
+      report_.status = Status::cancelled;
+      report_.reason = cancellation;
+    }
+    if (report_.status != Status::running) add_warnings();
+  }
+
+  /// Components step side by side. Their step counts once, under the last method that any of them took.
+  void count_step_by_method() {
+    for (const auto method : {&StepsByMethod::sphere_map, &StepsByMethod::descent, &StepsByMethod::spin}) {
+      const auto took_it = [&](const Running& part) {
+        return part.job.progress().steps_by_method.*method > part.counted.*method;
+      };
+      if (std::none_of(parts_.begin(), parts_.end(), took_it)) continue;
+      ++(report_.steps_by_method.*method);
+      break;
+    }
+    for (Running& part : parts_) part.counted = part.job.progress().steps_by_method;
+  }
+
+  void add_warnings() {
+    SolveTally solves{};
+    for (const Running& part : parts_) solves = solves + part.job.progress().solves;
+    if (solves.unfinished > 0) {
+      report_.warnings.push_back(std::to_string(solves.unfinished) +
+                                 " of the linear solves stopped short, with a relative residual of up to " +
+                                 short_text(solves.residual) +
+                                 ", so the result may be less exact; slivers are the usual cause");
+    }
+    if (hooks_.add_warnings != nullptr) hooks_.add_warnings(report_);
+  }
 
   void summarize() {
     double largest = 0;
@@ -96,10 +147,7 @@ class PartsEngine final : public Engine {
       all.steps = greater(all.steps, progress.steps);
       all.energy_before += progress.energy_before;
       all.energy += progress.energy;
-      all.iterations.rotations += progress.iterations.rotations;
-      all.iterations.positions += progress.iterations.positions;
-      all.iterations.settling += progress.iterations.settling;
-      all.iterations.handles += progress.iterations.handles;
+      all.iterations = all.iterations + progress.iterations;
     }
     report_.steps = all.steps;
     report_.energy_before = all.energy_before;
@@ -132,9 +180,11 @@ class PartsEngine final : public Engine {
   }
 
   Backend backend_;
+  EngineHooks hooks_;
   LoadedMesh mesh_;
   std::optional<typename PartJob::Shared> shared_;
   std::deque<Running> parts_;
+  bool is_cancelled_ = false;
   Report report_;
 };
 

@@ -19,7 +19,7 @@ inline bool step_and_tell(Engine& engine, const Options& options) {
   engine.step();
   if (options.progress && !options.progress(report) && report.status == Status::running) {
     report.status = Status::cancelled;
-    report.reason = "it was cancelled";
+    report.reason = cancellation;
   }
   return report.status == Status::running;
 }
@@ -63,7 +63,7 @@ auto with_engine(const MeshView& mesh, const JobOptions& options, Use use) {
   check_sizes(mesh);
   const bool may_fall_back = options.device == "auto" && resident_device(mesh) < 0;
   return with_host_fallback(
-      choose_device(mesh, options, relative_work(options)), may_fall_back,
+      choose_device(mesh, options, relative_work(mesh, options)), may_fall_back,
       [&](const DeviceName& device) { return start(device, mesh, options); }, use);
 }
 

@@ -36,43 +36,39 @@ struct HeldSystem {
   }
 };
 
-/// Leaves in the solver's solution the moves that a load causes, which is `loads` at the clamped vertices.
+/// The moves that a load causes, which is `loads` at the clamped vertices.
 template <class Backend>
-void solve_for_loads(Backend& backend, const Solver& solver, HeldSystem system, const Vec3* loads,
-                     SolveTally* tally) {
-  constexpr Accuracy accuracy{1e-2};
-  Float4* right_side = solver.right_side();
-  const Quaternion* faded = solver.solution();
-  backend.for_each(solver.rows(), [=] FLO_KERNEL(Index i) {
-    right_side[i] = narrowed(system.pull(i, [&](Index j) {
-      return system.is_clamped(j) ? loads[j] : Vec3{0, 0, 0};
-    }));
-  });
-  solve_scalar(backend, solver, accuracy, tally);
-  backend.for_each(solver.rows(),
-                   [=] FLO_KERNEL(Index i) { right_side[i] = narrowed(system.spring(i) * faded[i].v); });
-  solve_scalar(backend, solver, accuracy, tally);
+const Quaternion* solve_for_loads(Backend& backend, const Solver& solver, HeldSystem system,
+                                  const Vec3* loads, SolveTally* tally) {
+  const SolveRequest request{{1e-2}, tally};
+  const auto pull = [=] FLO_KERNEL(Index i) {
+    return narrowed(system.pull(i, [&](Index j) { return system.is_clamped(j) ? loads[j] : Vec3{0, 0, 0}; }));
+  };
+  const Quaternion* faded = solve(backend, solver, ScalarSystem{}, pull, request);
+  const auto load = [=] FLO_KERNEL(Index i) { return narrowed(system.spring(i) * faded[i].v); };
+  return solve(backend, solver, ScalarSystem{}, load, request);
 }
 
-/// The solver's solution must be the moves that `forces` cause. Replaces it with what must be added to them
-/// to leave no kink. `forces` and `loads` are overwritten.
+/// Given the moves that `forces` cause, returns what must be added to them to leave no kink. The forces are
+/// overwritten.
 template <class Backend>
-void solve_clamping(Backend& backend, const Solver& solver, HeldSystem system, Vec3* forces, Vec3* loads,
-                    SolveTally* tally) {
-  const Quaternion* moves = solver.solution();
+const Quaternion* solve_clamping(Backend& backend, const Solver& solver, HeldSystem system,
+                                 const Quaternion* moves, Vec3* forces, SolveTally* tally) {
+  const Array<Vec3> all_loads(backend, solver.rows());
+  Vec3* loads = all_loads.data();
   backend.for_each(solver.rows(), [=] FLO_KERNEL(Index i) {
     if (!system.is_clamped(i)) return;
     forces[i] += system.pull(i, [&](Index j) { return moves[j].v; });
     loads[i] = {1, 0, 0};
   });
-  solve_for_loads(backend, solver, system, loads, tally);
+  const Quaternion* of_unit_load = solve_for_loads(backend, solver, system, loads, tally);
   backend.for_each(solver.rows(), [=] FLO_KERNEL(Index i) {
     if (!system.is_clamped(i)) return;
     const double response =
-        system.spring(i) + std::fabs(system.pull(i, [&](Index j) { return moves[j].v; }).x);
+        system.spring(i) + std::fabs(system.pull(i, [&](Index j) { return of_unit_load[j].v; }).x);
     loads[i] = (response > 0 ? -1 / response : 0) * forces[i];
   });
-  solve_for_loads(backend, solver, system, loads, tally);
+  return solve_for_loads(backend, solver, system, loads, tally);
 }
 
 }  // namespace flo::detail

@@ -11,7 +11,6 @@
 #include "flo/detail/fair/clamping.hpp"
 #include "flo/detail/fair/reshaping.hpp"
 #include "flo/detail/fair/volume.hpp"
-#include "flo/detail/spinor/spinner.hpp"
 #include "flo/detail/surface/holding.hpp"
 
 namespace flo::detail {
@@ -88,9 +87,9 @@ FLO_HD inline double curvature_along_border(const Rings& rings, const Vec3* x, c
 }
 
 /// Sets the forces to -L x, without the pull along the surface that a mesh has even as its own input. Sets
-/// the solver's system for blurring the normals and, in the last lane, twice the curvature.
+/// the system for blurring the normals and, in the last lane, twice the curvature.
 template <class Backend>
-void set_blurring(Backend& backend, const Diffusion& step) {
+void set_blurring(Backend& backend, const Diffusion& step, float* diagonal, Float4* right_side) {
   const Rings rings = step.surface.rings();
   const Rows rows = step.surface.laplacian();
   const std::uint8_t* border = step.surface.border.data();
@@ -99,19 +98,17 @@ void set_blurring(Backend& backend, const Diffusion& step) {
   const double* mass = step.shape.mass.data();
   const double stiffness = step.stiffness;
   Vec3* forces = step.forces;
-  float* diagonal = step.solver.diagonal.data();
-  Float4* right_side = step.solver.right_side();
   backend.for_each(step.surface.vertex_count, [=] FLO_KERNEL(Index i) {
     const Vec3 laplacian = laplacian_at(rows, x, i);
     const Vec3 normal = normals[i];
     const Vec3 gradient = signed_area_gradient(rings, x, normals, i);
     const bool is_smoothed = border[i] == 0 || is_on_one_border(rings, i);
     forces[i] = gradient - (is_smoothed ? dot(normal, gradient) : 0) * normal - laplacian;
-    // Curvature is not defined on the border, so that has next to no say.
-    const double say = (border[i] == 0 ? 1 : 1e-3) * stiffness;
-    diagonal[i] = static_cast<float>(say * mass[i]);
-    right_side[i] = narrowed((say * mass[i]) * normal,
-                             say * bending_from(dot(normal, laplacian), dot(normal, gradient), mass[i]));
+    // Curvature is not defined on the border, so that has next to no weight.
+    const double weight = (border[i] == 0 ? 1 : 1e-3) * stiffness;
+    diagonal[i] = static_cast<float>(weight * mass[i]);
+    right_side[i] = narrowed((weight * mass[i]) * normal,
+                             weight * bending_from(dot(normal, laplacian), dot(normal, gradient), mass[i]));
   });
 }
 
@@ -119,15 +116,17 @@ void set_blurring(Backend& backend, const Diffusion& step) {
 /// surface is closed and nothing is held.
 template <class Backend>
 void find_forces(Backend& backend, const Diffusion& step) {
-  set_blurring(backend, step);
-  prepare(backend, step.solver);
-  solve_scalar(backend, step.solver, {diffusion_tolerance}, &step.readings->blurring);
+  const Array<Float4> right_side(backend, step.surface.vertex_count);
+  const Array<float> diagonal(backend, step.surface.vertex_count);
+  set_blurring(backend, step, diagonal.data(), right_side.data());
+  prepare(backend, step.solver, diagonal.data());
+  const Quaternion* blurred = solve(backend, step.solver, ScalarSystem{}, StoredRows{right_side.data()},
+                                    {{diffusion_tolerance}, &step.readings->blurring});
   const Rings rings = step.surface.rings();
   const Vec3* x = step.shape.positions.data();
   const std::uint8_t* border = step.surface.border.data();
   const Vec3* normals = step.shape.normals.data();
   const double* mass = step.shape.mass.data();
-  const Quaternion* blurred = step.solver.solution();
   Vec3* forces = step.forces;
   Vec3* outwards = step.outwards;
   sum_into(backend, &step.readings->detail, step.surface.vertex_count, [=] FLO_KERNEL(Index i) {
@@ -154,7 +153,7 @@ void add_pressure(Backend& backend, const Diffusion& step) {
   });
 }
 
-/// Sets x to the shape's positions after the step. The forces and `outwards` serve as scratch space.
+/// Sets x to the shape's positions after the step.
 template <class Backend>
 void diffuse(Backend& backend, const Diffusion& step, const HeldVertices& held, Vec3* x) {
   const Surface& surface = step.surface;
@@ -165,17 +164,17 @@ void diffuse(Backend& backend, const Diffusion& step, const HeldVertices& held, 
   if (held.count > 0 && held.count < surface.vertex_count / 2 && surface.is_closed())
     add_pressure(backend, step);
   if (held.count > 0 || !surface.is_closed())
-    prepare_shifted(backend, solver, step.stiffness, mass, held.marks.data());
+    prepare_shifted(backend, solver, {step.stiffness, mass, held.marks.data()});
   const Vec3* forces = step.forces;
-  Float4* right_side = solver.right_side();
-  backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) { right_side[i] = narrowed(forces[i]); });
-  solve_scalar(backend, solver, {diffusion_tolerance}, &step.readings->moving);
-  add_solution(backend, solver, step.shape.positions.data(), x);
+  const auto force = [=] FLO_KERNEL(Index i) { return narrowed(forces[i]); };
+  const Quaternion* moves =
+      solve(backend, solver, ScalarSystem{}, force, {{diffusion_tolerance}, &step.readings->moving});
+  add_moves(backend, surface.vertex_count, step.shape.positions.data(), moves, x);
   if (held.count == 0) return restore_volume(backend, surface, step.outwards, &step.readings->swept, x);
   const HeldSystem system{surface.laplacian(), held.marks.data(), surface.border.data(), mass,
                           step.stiffness};
-  solve_clamping(backend, solver, system, step.forces, step.outwards, &step.readings->moving);
-  add_solution(backend, solver, x, x);
+  add_moves(backend, surface.vertex_count, x,
+            solve_clamping(backend, solver, system, moves, step.forces, &step.readings->moving), x);
 }
 
 }  // namespace flo::detail

@@ -7,9 +7,7 @@
 
 #include <cmath>
 #include <cstdint>
-#include <locale>
 #include <memory>
-#include <sstream>
 #include <string>
 #include <utility>
 
@@ -33,8 +31,7 @@ double mean_edge_length(Backend& backend, const Surface& surface) {
 
 /// The scalars of a step, in the back end's memory, so that one read-back fetches them.
 struct FairReadings {
-  Totals totals;
-  Distortion distortion;
+  ShapeFigures trial;
   DiffusionReadings diffusion;
 };
 
@@ -63,9 +60,7 @@ class PartFair {
         marks_(backend, surface.vertex_count),
         readings_(zeros<FairReadings>(backend, 1)),
         duration_(std::pow(lesser(shared.radius, widest_blur / (blur_per_radius * edge_)), 4)) {
-    backend.copy(shape_.positions.data(), surface.rest.data(), surface.rest.size() * sizeof(Vec3));
-    measure(backend, surface, shape_, &readings_.data()->totals);
-    progress_.energy_before = fetch(backend, readings_.data()).totals.energy;
+    progress_.energy_before = start_at_rest(backend, surface, shape_);
     least_energy_ = progress_.energy = progress_.energy_before;
     if (held_.count == surface.vertex_count || progress_.energy < 1e-12 || !has_time_left()) {
       progress_.status = Status::converged;
@@ -108,6 +103,7 @@ class PartFair {
     if (held_.count == 0) {
       restore_volume(backend_, surface_, denoiser_.normals.data(), &readings_.data()->diffusion.swept, x);
     }
+    denoiser_ = {};
     if (accept(measure_trial())) time_ = time;
   }
 
@@ -129,32 +125,31 @@ class PartFair {
 
   FairReadings try_diffusion(double time) {
     const double blur = blur_per_radius * edge_ * std::pow(time, 0.25);
+    const Array<Vec3> outwards(backend_, surface_.vertex_count);
     diffuse(backend_,
-            {surface_, solver_, shape_, 1 / (blur * blur), scratch_.data(), trial_.normals.data(),
+            {surface_, solver_, shape_, 1 / (blur * blur), scratch_.data(), outwards.data(),
              &readings_.data()->diffusion},
             held_, trial_.positions.data());
     return measure_trial();
   }
 
   FairReadings measure_trial() {
-    measure(backend_, surface_, trial_, &readings_.data()->totals);
-    measure_distortion(backend_, surface_, trial_.positions.data(), &readings_.data()->distortion);
+    measure(backend_, surface_, trial_, &readings_.data()->trial.totals);
+    measure_distortion(backend_, surface_, trial_.positions.data(), &readings_.data()->trial.distortion);
     const FairReadings readings = fetch(backend_, readings_.data());
     progress_.iterations.settling = readings.diffusion.blurring.iterations;
     progress_.iterations.positions = readings.diffusion.moving.iterations;
+    progress_.solves = readings.diffusion.blurring + readings.diffusion.moving;
     return readings;
   }
 
-  /// The energy may rise a little while a thin part closes up. Written so that NaN fails.
-  bool accept(const FairReadings& trial) {
-    const bool is_good = trial.totals.energy < lesser(progress_.energy_before, 1.2 * least_energy_) &&
-                         trial.distortion.collapsed == 0 && trial.distortion.mean < largest_distortion;
-    if (!is_good) return false;
+  /// The energy may rise a little while a thin part closes up.
+  bool accept(const FairReadings& readings) {
+    const double highest = lesser(progress_.energy_before, 1.2 * least_energy_);
+    if (!is_sound(readings.trial, Tears::tolerated) || readings.trial.totals.energy >= highest) return false;
     std::swap(shape_, trial_);
-    progress_.energy = trial.totals.energy;
-    progress_.distortion = trial.distortion.mean;
+    progress_.count_step(readings.trial);
     least_energy_ = lesser(least_energy_, progress_.energy);
-    ++progress_.steps;
     return true;
   }
 
@@ -166,8 +161,8 @@ class PartFair {
   void conclude() {
     if (progress_.steps > 0) {
       if (held_.count > 0) round_off_rims();
-      if (mend_faces(backend_, surface_, shape_, held(), scratch_.data(), marks_.data(),
-                     trial_.positions.data())) {
+      if (reshape_faces(backend_, surface_, shape_, held(), scratch_.data(), marks_.data(),
+                        trial_.positions.data())) {
         accept(measure_trial());
       }
     }
@@ -176,12 +171,8 @@ class PartFair {
   }
 
   [[nodiscard]] std::string reason_for_stall() const {
-    std::ostringstream reason;
-    reason.imbue(std::locale::classic());
-    reason.precision(3);
-    reason << "smoothing beyond radius " << std::pow(time_, 0.25)
-           << " would raise the energy, as it does where a limb or a handle is thinner than the radius";
-    return reason.str();
+    return "smoothing beyond radius " + short_text(std::pow(time_, 0.25)) +
+           " would raise the energy, as it does where a limb or a handle is thinner than the radius";
   }
 
   Backend& backend_;

@@ -39,7 +39,7 @@ FLO_HD inline Triple<Vec3> reshaping_moves(const Edges& rest, const Edges& now, 
 }
 
 /// Local projections of the faces onto their input shapes, averaged at each vertex.
-struct Mender {
+struct Reshaper {
   Rings rings;
   const RestFace* rest_faces;
   const Vec3* rest;
@@ -48,7 +48,7 @@ struct Mender {
   const double* mass;
   const std::uint8_t* held;
 
-  /// Zero unless vertex i has a spoilt face. Then all its faces have a say, the narrow and distorted most.
+  /// Zero unless vertex i has a spoilt face. Then all its faces count, the narrow and distorted most.
   [[nodiscard]] FLO_HD Vec3 move_of(Index i) const {
     const Index begin = rings.offsets[i];
     const Index end = rings.offsets[i + 1];
@@ -105,20 +105,20 @@ struct Mender {
   }
 };
 
-/// Sets x to the positions of a measured shape, with its spoilt faces mended. Returns whether any vertex
+/// Sets x to the positions of a measured shape, with its spoilt faces reshaped. Returns whether any vertex
 /// moved. `moves` and `is_near_move` are scratch space, one for each vertex.
 template <class Backend>
-bool mend_faces(Backend& backend, const Surface& surface, const Shape& shape, const std::uint8_t* held,
-                Vec3* moves, std::uint8_t* is_near_move, Vec3* x) {
+bool reshape_faces(Backend& backend, const Surface& surface, const Shape& shape, const std::uint8_t* held,
+                   Vec3* moves, std::uint8_t* is_near_move, Vec3* x) {
   constexpr int most_rounds = 16;
   const Rings rings = surface.rings();
-  const Mender mender{rings, surface.rest_faces.data(), surface.rest.data(),
-                      x,     shape.normals.data(),      shape.mass.data(),
-                      held};
+  const Reshaper reshaper{rings, surface.rest_faces.data(), surface.rest.data(),
+                          x,     shape.normals.data(),      shape.mass.data(),
+                          held};
   backend.copy(x, shape.positions.data(), shape.positions.size() * sizeof(Vec3));
   for (int round = 0; round < most_rounds; ++round) {
     const auto moving = sum<Index>(backend, surface.vertex_count, [=] FLO_KERNEL(Index i) {
-      moves[i] = round == 0 || is_near_move[i] != 0 ? mender.move_of(i) : Vec3{0, 0, 0};
+      moves[i] = round == 0 || is_near_move[i] != 0 ? reshaper.move_of(i) : Vec3{0, 0, 0};
       return dot(moves[i], moves[i]) > 0 ? 1 : 0;
     });
     if (moving == 0) return round > 0;

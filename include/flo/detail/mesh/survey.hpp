@@ -1,6 +1,6 @@
 #pragma once
 
-// What a back end can tell of a mesh's topology in a few passes: enough to know that it needs no mending.
+// What a back end can tell of a mesh's topology in a few passes: enough to know that it needs no repair.
 
 #include <cstdint>
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "flo/detail/engine/engine.hpp"
+#include "flo/detail/engine/vertex_figures.hpp"
 #include "flo/stage_options.hpp"
 
 namespace flo::detail {
@@ -16,13 +17,6 @@ struct SparseEntries {
   std::vector<Index> columns;
   /// One for each entry, or the four of a quaternion.
   std::vector<double> values;
-};
-
-/// n masses, n x 3 normals and n mean curvatures.
-struct VertexFigures {
-  double* masses;
-  double* normals;
-  double* curvature;
 };
 
 /// (A + diagonal) solution = right side, with a solution of 0 at held vertices.

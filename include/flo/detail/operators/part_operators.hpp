@@ -5,10 +5,12 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "flo/detail/engine/caller_order.hpp"
-#include "flo/detail/spinor/held_spin.hpp"
+#include "flo/detail/operators/operators.hpp"
+#include "flo/detail/spinor/spin_step.hpp"
 #include "flo/detail/surface/holding.hpp"
 #include "flo/detail/surface/loading.hpp"
 
@@ -43,18 +45,22 @@ void remove_translation(Backend& backend, const Array<Vec3>& positions, const do
   backend.for_each(count, [=] FLO_KERNEL(Index i) { x[i] -= middle; });
 }
 
+struct NarrowedRows {
+  const Quaternion* rows;
+
+  FLO_HD Float4 operator()(Index i) const { return narrowed(rows[i]); }
+};
+
 template <class Backend>
 class PartOperators {
  public:
   PartOperators(Backend& backend, const Surface& surface, const HeldMarks& held)
       : backend_(backend),
         surface_(surface),
-        held_(held),
+        held_(held_on(backend, surface, held).marks),
         vertices_(backend, surface.source_vertices),
         shape_(backend, surface.vertex_count) {
-    const Array<Totals> totals(backend, 1);
-    backend.copy(shape_.positions.data(), surface.rest.data(), surface.rest.size() * sizeof(Vec3));
-    detail::measure(backend, surface, shape_, totals.data());
+    start_at_rest(backend, surface, shape_);
   }
 
   void areas(double* areas) {
@@ -100,10 +106,10 @@ class PartOperators {
 
   void dirac_energy(const double* rho, SparseEntries& entries) {
     const DiracMatrix matrix(backend_, surface_);
-    const Array<float> no_shift = zeros<float>(backend_, surface_.vertex_count);
+    const Array<float> unused_diagonal(backend_, surface_.vertex_count);
     const Array<double> own_rho = import_rho(rho);
-    assemble_dirac(backend_, surface_, shape_.positions.data(), own_rho.data(), 1, no_shift.data(), matrix,
-                   nullptr);
+    assemble_dirac(backend_, surface_, shape_.positions.data(), own_rho.data(), 1,
+                   {0, shape_.mass.data(), nullptr}, matrix, unused_diagonal.data(), nullptr);
     const std::vector<Float4> off_diagonal = downloaded(backend_, matrix.entries);
     std::vector<double> diagonal;
     for (const Float4& row_sum : downloaded(backend_, matrix.row_sums)) diagonal.push_back(row_sum[3]);
@@ -118,71 +124,89 @@ class PartOperators {
 
   void project(const double* rho, double* projected) {
     const Array<double> values = import_rho(rho);
-    update_constraints(backend_, spinner(), shape_);
-    detail::project(backend_, spinner().constraints, shape_.mass.data(), surface_.vertex_count, values.data(),
-                    1, values.data(), &readings()->projected);
+    const Array<double> squared_norm(backend_, 1);
+    checked("constraints", "", [&](SolveTally* tally) {
+      update_constraints(backend_, surface_, projection(), shape_, DiracMatrix(backend_, surface_), tally);
+    });
+    detail::project(backend_, projection().constraints, shape_.mass.data(), surface_.vertex_count,
+                    values.data(), 1, values.data(), squared_norm.data());
     vertices_.scatter(downloaded(backend_, values), 1 / scale(), projected);
   }
 
   void rotations(const double* rho, double shift, double* quaternions) {
     const Array<double> own_rho = import_rho(rho);
-    const std::int64_t unfinished = fetch(backend_, readings()).rotations.unfinished;
-    if (spinner().holds_vertices()) {
-      solve_clamped_rotations(backend_, spinner(), find_clamps(backend_, spinner()), shape_, own_rho.data(),
-                              1, shift);
-    } else {
-      solve_rotations(backend_, spinner(), shape_, own_rho.data(), 1, shift);
-    }
-    const Readings after = fetch(backend_, readings());
-    if (after.rotations.unfinished > unfinished || !(after.turned.area > 0)) {
-      throw InputError("the rotations of the component with vertex " + std::to_string(vertices_[0]) +
-                       " did not converge; give a smaller rho or a larger shift");
-    }
-    const double growth = spinner().holds_vertices() ? 1 : std::pow(4 * pi / after.turned.area, 0.25);
-    vertices_.scatter(downloaded(backend_, spinner().rotations), growth, quaternions);
+    const Rotations found(backend_, surface_);
+    const CurvatureChange change{own_rho.data(), 1, shift};
+    const char* advice = "; give a smaller rho or a larger shift";
+    checked("rotations", advice, [&](SolveTally* tally) {
+      const SolveRequest request{rotation_accuracy(false), tally};
+      if (held_.empty()) {
+        solve_rotations(backend_, surface_, solver(), shape_, change, nullptr, found, request);
+      } else {
+        solve_clamped_rotations(backend_, surface_, solver(), shape_, change, held_.data(), found, request);
+      }
+    });
+    const double area = fetch(backend_, found.turned.data()).area;
+    if (!(area > 0)) throw unconverged("rotations", advice);
+    vertices_.scatter(downloaded(backend_, found.lambda), held_.empty() ? std::pow(4 * pi / area, 0.25) : 1,
+                      quaternions);
   }
 
   void turn_edges(const double* quaternions, Vec3* positions) {
-    const std::vector<Quaternion> lambda = vertices_.gathered<Quaternion>(quaternions, 1);
-    backend_.copy(spinner().rotations.data(), lambda.data(), lambda.size() * sizeof(Quaternion));
-    // The area at which the stage does not rescale, so that the caller's quaternions decide the size.
-    const double area = 4 * pi;
-    backend_.copy(&readings()->turned.area, &area, sizeof area);
+    const Array<Quaternion> lambda = uploaded(backend_, vertices_.gathered<Quaternion>(quaternions, 1));
     const Array<Vec3> moved(backend_, surface_.vertex_count);
-    solve_positions(backend_, spinner(), shape_, moved.data());
-    if (!spinner().holds_vertices()) remove_translation(backend_, moved, shape_.mass.data());
-    store(backend_, surface_, moved.data(), spinner().held.data(), positions);
+    checked("positions", "", [&](SolveTally* tally) {
+      solve_positions(backend_, surface_, solver(), held_.data(), shape_, {lambda.data(), nullptr},
+                      moved.data(), {position_accuracy(false, nullptr), tally});
+    });
+    if (held_.empty()) remove_translation(backend_, moved, shape_.mass.data());
+    store(backend_, surface_, moved.data(), held_.data(), positions);
   }
 
   void solve(const LinearSystem& system, double* solution) {
-    const Solver& solver = spinner().solver;
     const Array<double> diagonal = uploaded(backend_, vertices_.gathered<double>(system.diagonal, 1));
     const Array<Quaternion> given = uploaded(backend_, vertices_.gathered<Quaternion>(system.right_side, 1));
-    prepare_shifted(backend_, solver, 1, diagonal.data(), spinner().held.data());
-    const Quaternion* wide = given.data();
-    Float4* right_side = solver.right_side();
-    backend_.for_each(solver.rows(), [=] FLO_KERNEL(Index i) { right_side[i] = narrowed(wide[i]); });
-    if (system.rho == nullptr) {
-      solve_scalar(backend_, solver, {system.tolerance}, nullptr);
-    } else {
-      const Array<double> rho = import_rho(system.rho);
-      assemble_dirac(backend_, surface_, shape_.positions.data(), rho.data(), 1, solver.diagonal.data(),
-                     spinner().dirac, nullptr);
-      solve_quaternion(backend_, solver, spinner().dirac.system(), {system.tolerance}, nullptr);
-    }
-    std::vector<Quaternion> values(solver.rows());
-    backend_.download(values.data(), solver.solution(), values.size() * sizeof(Quaternion));
+    const ShiftedMass shift{1, diagonal.data(), held_.data()};
+    const NarrowedRows right_side{given.data()};
+    const Quaternion* found = nullptr;
+    prepare_shifted(backend_, solver(), shift);
+    checked("solution", "", [&](SolveTally* tally) {
+      if (system.rho == nullptr) {
+        found = detail::solve(backend_, solver(), ScalarSystem{}, right_side, {{system.tolerance}, tally});
+        return;
+      }
+      const DiracMatrix dirac(backend_, surface_);
+      const Array<float> unused_diagonal(backend_, surface_.vertex_count);
+      assemble_dirac(backend_, surface_, shape_.positions.data(), import_rho(system.rho).data(), 1, shift,
+                     dirac, unused_diagonal.data(), nullptr);
+      found = detail::solve(backend_, solver(), dirac.system(), right_side, {{system.tolerance}, tally});
+    });
+    std::vector<Quaternion> values(surface_.vertex_count);
+    backend_.download(values.data(), found, values.size() * sizeof(Quaternion));
     vertices_.scatter(values, 1, solution);
   }
 
  private:
   [[nodiscard]] double scale() const { return surface_.frame.scale; }
-  Readings* readings() { return spinner().readings.data(); }
 
   /// Built on demand: the stages that solve nothing need no hierarchy.
-  const Spinner& spinner() {
-    if (!spinner_) spinner_ = build_spinner(backend_, surface_, held_on(backend_, surface_, held_).marks);
-    return *spinner_;
+  const Projection& projection() {
+    if (!projection_) projection_ = build_projection(backend_, surface_);
+    return *projection_;
+  }
+  const Solver& solver() { return projection().solver; }
+
+  [[nodiscard]] InputError unconverged(const std::string& what, const char* advice) const {
+    return InputError("the " + what + " of the component with vertex " + std::to_string(vertices_[0]) +
+                      " did not converge" + advice);
+  }
+
+  /// Runs stage(tally), and throws if one of its solves fell short.
+  template <class Stage>
+  void checked(const std::string& what, const char* advice, Stage stage) {
+    const Array<SolveTally> tally = zeros<SolveTally>(backend_, 1);
+    stage(tally.data());
+    if (fetch(backend_, tally.data()).unfinished > 0) throw unconverged(what, advice);
   }
 
   Array<double> import_rho(const double* rho) {
@@ -201,10 +225,10 @@ class PartOperators {
 
   Backend& backend_;
   const Surface& surface_;
-  const HeldMarks& held_;
+  Array<std::uint8_t> held_;
   CallerOrder vertices_;
   Shape shape_;
-  std::optional<Spinner> spinner_;
+  std::optional<Projection> projection_;
 };
 
 }  // namespace flo::detail

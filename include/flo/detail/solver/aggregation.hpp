@@ -4,6 +4,7 @@
 // independent set, found in parallel rounds.
 
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 
 #include "flo/detail/solver/sparse.hpp"
@@ -56,19 +57,23 @@ FLO_HD inline std::uint32_t priority_of(Index i) {
   return lesser(scrambled(static_cast<std::uint32_t>(i) + 1), claim_won - 1);
 }
 
-/// Settles every open claim: it wins if it is the highest within two strong edges.
+/// Settles every open claim: it wins if it is the highest within `spacing` strong edges.
 template <class Backend>
-void choose_roots(Backend& backend, const Couplings couplings, std::uint32_t* claim) {
+void choose_roots(Backend& backend, const Couplings couplings, std::uint32_t* claim, int spacing = 2) {
   const Index count = couplings.matrix.count;
-  const Array<std::uint32_t> highest_claims = zeros<std::uint32_t>(backend, count);
-  std::uint32_t* highest = highest_claims.data();
+  const auto highest_claims = zeros<std::uint32_t>(backend, static_cast<std::size_t>(spacing - 1) * count);
   for (Index open = count; open > 0;) {
-    backend.for_each(count, [=] FLO_KERNEL(Index i) {
-      if (highest[i] == claim_won) return;
-      std::uint32_t best = claim[i];
-      couplings.for_neighbours(i, [&](Index j) { best = greater(best, claim[j]); });
-      highest[i] = best;
-    });
+    const std::uint32_t* highest = claim;
+    for (std::size_t ring = 0; ring + 1 < static_cast<std::size_t>(spacing); ++ring) {
+      std::uint32_t* wider = highest_claims.data() + ring * count;
+      backend.for_each(count, [=] FLO_KERNEL(Index i) {
+        if (wider[i] == claim_won) return;
+        std::uint32_t best = highest[i];
+        couplings.for_neighbours(i, [&](Index j) { best = greater(best, highest[j]); });
+        wider[i] = best;
+      });
+      highest = wider;
+    }
     open = sum<Index>(backend, count, [=] FLO_KERNEL(Index i) {
       if (claim[i] == claim_lost || claim[i] == claim_won) return 0;
       std::uint32_t best = highest[i];
@@ -118,26 +123,46 @@ Aggregates number_aggregates(Backend& backend, Array<Index> roots) {
   return {aggregate_count, std::move(roots)};
 }
 
+/// Chooses roots more than `spacing` strong edges apart, and gives each its neighbours. The rest get `none`.
+template <class Backend>
+Array<Index> first_roots(Backend& backend, const Couplings couplings, int spacing) {
+  const Index count = couplings.matrix.count;
+  const Array<std::uint32_t> claims(backend, count);
+  std::uint32_t* claim = claims.data();
+  backend.for_each(count, [=] FLO_KERNEL(Index i) {
+    claim[i] = claim_lost;
+    couplings.for_neighbours(i, [&](Index) { claim[i] = priority_of(i); });
+  });
+  choose_roots(backend, couplings, claim, spacing);
+
+  Array<Index> roots(backend, count);
+  Index* root = roots.data();
+  backend.for_each(count, [=] FLO_KERNEL(Index i) { root[i] = claim[i] == claim_won ? i : none; });
+  join_neighbours(backend, couplings, true, roots);
+  return roots;
+}
+
+/// Larger aggregates than those of `aggregate`, whose roots are more than `spacing` edges apart.
+template <class Backend>
+Aggregates aggregate_widely(Backend& backend, const Rows a, float threshold, int spacing) {
+  const Array<std::uint8_t> strong = strong_edges(backend, a, threshold);
+  const Couplings couplings{a, strong.data()};
+  Array<Index> roots = first_roots(backend, couplings, spacing);
+  for (int ring = 2; ring <= spacing + 1; ++ring) join_neighbours(backend, couplings, ring <= spacing, roots);
+  return number_aggregates(backend, std::move(roots));
+}
+
 /// At a threshold of 0 every edge counts as strong.
 template <class Backend>
 Aggregates aggregate(Backend& backend, const Rows a, float threshold) {
   const Array<std::uint8_t> strong = strong_edges(backend, a, threshold);
   const Couplings couplings{a, strong.data()};
-  const Array<std::uint32_t> claims(backend, a.count);
-  std::uint32_t* claim = claims.data();
-  backend.for_each(a.count, [=] FLO_KERNEL(Index i) {
-    claim[i] = claim_lost;
-    couplings.for_neighbours(i, [&](Index) { claim[i] = priority_of(i); });
-  });
-  choose_roots(backend, couplings, claim);
-
-  Array<Index> roots(backend, a.count);
-  Index* root = roots.data();
-  backend.for_each(a.count, [=] FLO_KERNEL(Index i) { root[i] = claim[i] == claim_won ? i : none; });
-  join_neighbours(backend, couplings, true, roots);
+  Array<Index> roots = first_roots(backend, couplings, 2);
 
   // Roots chosen at random leave wide gaps. Filling those with further aggregates speeds up convergence.
-  root = roots.data();
+  const Array<std::uint32_t> claims(backend, a.count);
+  std::uint32_t* claim = claims.data();
+  Index* root = roots.data();
   backend.for_each(a.count, [=] FLO_KERNEL(Index i) {
     int free_neighbours = 0;
     if (root[i] == none)

@@ -151,7 +151,8 @@ FLO_HD Outcome conjugate_gradients(Team& team, const System& system, const VCycl
       v.direction[i] = scratch[i] + turn * direction;
     });
     outcome.reached_goal = size <= goal;
-    if (outcome.reached_goal || !(size < 1e30) || outcome.iterations == accuracy.max_iterations)
+    if (outcome.reached_goal || !(size < 1e30) || outcome.iterations == accuracy.max_iterations ||
+        team.is_interrupted())
       return outcome;
     const double curvature = system.multiply(team, cycle, v.direction, scratch);
     if (!(curvature > 1e-20 * size)) return outcome;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -23,15 +24,11 @@ struct SolveSlots {
   }
 };
 
-/// A Laplacian's hierarchy and the workspace of its solves. A caller fills `diagonal` and `right_side()`,
-/// calls `prepare` and `solve_scalar` or `solve_quaternion`, and reads `solution()`, all in the back end's
-/// memory.
+/// A Laplacian's hierarchy and the workspace of its solves. See `prepare` and `solve`.
 struct Solver {
   Hierarchy hierarchy;
   VCycle cycle{};
   SolveSlots workspaces{};
-  /// Not negative, with a positive sum; `held_diagonal` holds a vertex.
-  Array<float> diagonal;
 
   Array<float> row_bounds;
   Array<Shift> shifts;
@@ -41,8 +38,6 @@ struct Solver {
   Array<Quaternion> solutions;
 
   [[nodiscard]] Index rows() const { return hierarchy.finest.count; }
-  [[nodiscard]] Float4* right_side() const { return floats.data(); }
-  [[nodiscard]] Quaternion* solution() const { return solutions.data(); }
 };
 
 /// `laplacian` must outlive the solver. `slot_count` solves can run at once.
@@ -77,7 +72,6 @@ Solver build_solver(Backend& backend, Rows laplacian, Index slot_count = 1) {
   }
   solver.shifts = Array<Shift>(backend, all_rows);
   cycle.shifts = solver.shifts.data();
-  solver.diagonal = Array<float>(backend, laplacian.count);
 
   SolveSlots& workspaces = solver.workspaces;
   workspaces.rows = static_cast<std::size_t>(laplacian.count + 7) / 8 * 8;
@@ -89,16 +83,31 @@ Solver build_solver(Backend& backend, Rows laplacian, Index slot_count = 1) {
   return solver;
 }
 
-/// Running totals over solves, kept in the back end's memory.
+/// How some solves ended. It is kept in the back end's memory, so that no solve makes the host wait, and is
+/// read with the other figures of a step.
 struct SolveTally {
   std::int64_t iterations;
   /// Solves that ended above their tolerance.
   std::int64_t unfinished;
+  /// The largest residual that a solve left, as a share of its first.
+  double residual;
 
-  FLO_HD void add(const Outcome& outcome) {
-    iterations += outcome.iterations;
-    unfinished += outcome.reached_goal ? 0 : 1;
+  FLO_HD static SolveTally of(const Outcome& outcome) {
+    const double residual = outcome.first > 0 ? std::sqrt(std::fabs(outcome.last) / outcome.first) : 0;
+    return {outcome.iterations, outcome.reached_goal ? 0 : 1, residual < 1e30 ? residual : 1e30};
   }
+  FLO_HD friend SolveTally operator+(const SolveTally& a, const SolveTally& b) {
+    return {a.iterations + b.iterations, a.unfinished + b.unfinished, greater(a.residual, b.residual)};
+  }
+};
+
+/// How closely to solve, and where the outcome goes.
+struct SolveRequest {
+  Accuracy accuracy;
+  /// The outcome is added to this, which must not be null.
+  SolveTally* tally;
+  /// An earlier solution to start from, which is replaced by this one. It may be null.
+  Float4* hint = nullptr;
 };
 
 struct PrepareProgram {
@@ -116,54 +125,79 @@ struct SolveProgram {
   VCycle cycle;
   System system;
   SolveVectors vectors;
-  Accuracy accuracy;
-  SolveTally* tally;
-  Float4* hint = nullptr;
+  SolveRequest request;
 
   template <class Team>
   FLO_HD void operator()(Team& team, Index /*task*/, Index /*slot*/) const {
-    const Outcome outcome = conjugate_gradients(team, system, cycle, vectors, accuracy, 0, hint);
-    Float4* next_hint = hint;
+    Float4* hint = request.hint;
+    const Outcome outcome = conjugate_gradients(team, system, cycle, vectors, request.accuracy, 0, hint);
     const Quaternion* solution = vectors.solution;
     // Also when this solve did not trust its hint: the next one decides anew.
     if (hint != nullptr) {
-      team.each(cycle.levels[0].laplacian.count, [=](Index i) { next_hint[i] = narrowed(solution[i]); });
+      team.each(cycle.levels[0].laplacian.count, [=](Index i) { hint[i] = narrowed(solution[i]); });
     }
-    SolveTally* counts = tally;
-    if (counts != nullptr) team.each(1, [=](Index) { counts->add(outcome); });
+    SolveTally* tally = request.tally;
+    team.each(1, [=](Index) { *tally = *tally + SolveTally::of(outcome); });
   }
 };
 
-/// Takes up `solver.diagonal` for the solves that follow.
+/// Sets up the multigrid for L + diagonal, for the solves that follow. The diagonal is not negative, and has
+/// a positive sum. An entry of `held_diagonal` keeps that vertex's solution at 0.
 template <class Backend>
-void prepare(Backend& backend, const Solver& solver) {
-  backend.run_teams(1, solver.rows(), PrepareProgram{solver.cycle, solver.diagonal.data()});
+void prepare(Backend& backend, const Solver& solver, const float* diagonal) {
+  backend.run_teams(1, solver.rows(), PrepareProgram{solver.cycle, diagonal});
 }
 
-/// Solves (L + diagonal) x = right side, after `prepare`. The tally may be null. So may the hint: an earlier
-/// solution to start from, which is replaced by this one.
+/// The diagonal that is `factor` times the masses.
+struct ShiftedMass {
+  double factor;
+  const double* mass;
+  /// Marks the vertices to hold. It may be null.
+  const std::uint8_t* held;
+
+  FLO_HD float operator()(Index i) const {
+    return held != nullptr && held[i] != 0 ? held_diagonal : static_cast<float>(factor * mass[i]);
+  }
+};
+
 template <class Backend>
-void solve_scalar(Backend& backend, const Solver& solver, Accuracy accuracy, SolveTally* tally,
-                  Float4* hint = nullptr) {
-  backend.run_teams(
-      1, solver.rows(),
-      SolveProgram<ScalarSystem>{solver.cycle, {}, solver.workspaces[0], accuracy, tally, hint});
+void prepare_shifted(Backend& backend, const Solver& solver, const ShiftedMass shifted) {
+  const Array<float> entries(backend, solver.rows());
+  float* diagonal = entries.data();
+  backend.for_each(solver.rows(), [=] FLO_KERNEL(Index i) { diagonal[i] = shifted(i); });
+  prepare(backend, solver, diagonal);
 }
 
-/// Solves with a quaternion matrix that L + diagonal resembles, after `prepare`.
-template <class Backend>
-void solve_quaternion(Backend& backend, const Solver& solver, QuaternionSystem system, Accuracy accuracy,
-                      SolveTally* tally, Float4* hint = nullptr) {
-  backend.run_teams(
-      1, solver.rows(),
-      SolveProgram<QuaternionSystem>{solver.cycle, system, solver.workspaces[0], accuracy, tally, hint});
+/// The part of `solve` that takes long to compile.
+template <class Backend, class System>
+void run_solve(Backend& backend, const Solver& solver, const System& system, const SolveRequest& request) {
+  backend.run_teams(1, solver.rows(),
+                    SolveProgram<System>{solver.cycle, system, solver.workspaces[0], request});
 }
 
-/// to = from + the solver's solution.
+/// Solves system x = b, where right_side(i) gives row i of b. The solver must be prepared for a matrix that
+/// resembles the system. The solution lasts until the next solve, whose right side may read it.
+template <class Backend, class System, class RightSide>
+[[nodiscard]] const Quaternion* solve(Backend& backend, const Solver& solver, const System& system,
+                                      RightSide right_side, const SolveRequest& request) {
+  const SolveVectors vectors = solver.workspaces[0];
+  Float4* rows = vectors.cycle.right_side;
+  backend.for_each(solver.rows(), [=] FLO_KERNEL(Index i) { rows[i] = right_side(i); });
+  run_solve(backend, solver, system, request);
+  return vectors.solution;
+}
+
+/// A right side that is in an array.
+struct StoredRows {
+  const Float4* rows;
+
+  FLO_HD Float4 operator()(Index i) const { return rows[i]; }
+};
+
+/// to = from + the first three columns of a solution.
 template <class Backend>
-void add_solution(Backend& backend, const Solver& solver, const Vec3* from, Vec3* to) {
-  const Quaternion* move = solver.solution();
-  backend.for_each(solver.rows(), [=] FLO_KERNEL(Index i) { to[i] = from[i] + move[i].v; });
+void add_moves(Backend& backend, Index count, const Vec3* from, const Quaternion* moves, Vec3* to) {
+  backend.for_each(count, [=] FLO_KERNEL(Index i) { to[i] = from[i] + moves[i].v; });
 }
 
 }  // namespace flo::detail

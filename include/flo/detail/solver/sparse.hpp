@@ -57,6 +57,12 @@ struct RowTable {
   }
 };
 
+inline void check_entries(std::int64_t count) {
+  if (count > std::numeric_limits<Index>::max()) {
+    throw InputError("the mesh is too large: its multigrid hierarchy needs more than 2^31 entries");
+  }
+}
+
 /// Builds a matrix whose row i is what contribute(i, table) adds, in at most bound(i) columns. One thread
 /// owns each row, so its sums repeat exactly.
 template <class Backend, class Bound, class Contribute>
@@ -67,9 +73,7 @@ Sparse accumulate_rows(Backend& backend, Index count, Bound bound, Contribute co
     starts[i] = bound(i) + 1;
     return std::int64_t{starts[i]};
   });
-  if (slot_count > std::numeric_limits<Index>::max()) {
-    throw InputError("the mesh is too large: its multigrid hierarchy needs more than 2^31 entries");
-  }
+  check_entries(slot_count);
   const Array<Entry> tables(backend, backend.counts_to_offsets(starts, count));
   Entry* cells = tables.data();
 

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "flo/detail/core/interrupt.hpp"
 #include "flo/detail/sphere/draft.hpp"
 
 namespace flo::detail::spherical {
@@ -29,6 +30,7 @@ class Coarsening {
   std::vector<Round> run() {
     std::vector<Round> rounds;
     while (!pending_.empty() && left_ > 4) {
+      InterruptScope::check();
       Round round = collapse_some();
       if (round.empty()) {
         loosen_neighbours();

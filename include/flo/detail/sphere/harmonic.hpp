@@ -27,24 +27,23 @@ struct Least {
   FLO_HD double operator()(double a, double b) const { return lesser(a, b); }
 };
 
-/// Beyond this a solve is lost on a mesh of slivers, and mending is cheaper.
+/// Beyond this a solve is lost on a mesh of slivers, and regrowing is cheaper.
 inline constexpr int most_iterations = 200;
 
 /// A well-shaped face in the body of the mesh, since a pole in a limb would crowd all the rest. The
 /// logarithm of the map's scale is estimated by spreading the curvature evenly over the input.
 template <class Backend>
 Index choose_pole(Backend& backend, Domain domain, const Solver& solver, SolveTally* tally) {
-  Float4* right_side = solver.right_side();
-  backend.for_each(domain.vertex_count, [=] FLO_KERNEL(Index i) {
+  const auto spread = [=] FLO_KERNEL(Index i) {
     double curvature = 2 * pi;
     domain.around(i, [&](Index f, int corner) {
       const auto cotangent = static_cast<float>(2 * domain.rest_faces[f].half_cotangents[corner]);
       curvature -= pi / 2 - std::atan(cotangent);
     });
-    right_side[i] = narrowed(Vec3{domain.masses[i] - curvature, 0, 0});
-  });
-  solve_scalar(backend, solver, {0.03, most_iterations}, tally);
-  const Quaternion* log_scale = solver.solution();
+    return narrowed(Vec3{domain.masses[i] - curvature, 0, 0});
+  };
+  const Quaternion* log_scale =
+      solve(backend, solver, ScalarSystem{}, spread, {{0.03, most_iterations}, tally});
   const auto candidate = [=] FLO_KERNEL(Index f) {
     const RestFace& rest = domain.rest_faces[f];
     const double thinness = rest.half_cotangents[0] + rest.half_cotangents[1] + rest.half_cotangents[2];
@@ -58,14 +57,11 @@ Index choose_pole(Backend& backend, Domain domain, const Solver& solver, SolveTa
 /// The field of a dipole in one face maps the rest conformally to the plane (Haker and others, "Conformal
 /// Surface Parameterization for Texture Mapping", 2000).
 template <class Backend>
-void solve_dipole(Backend& backend, Domain domain, const Solver& solver, SolveTally* tally) {
-  float* diagonal = solver.diagonal.data();
-  backend.for_each(domain.vertex_count,
-                   [=] FLO_KERNEL(Index i) { diagonal[i] = static_cast<float>(1e-5 * domain.masses[i]); });
-  prepare(backend, solver);
+const Quaternion* solve_dipole(Backend& backend, Domain domain, const Solver& solver, SolveTally* tally) {
+  prepare_shifted(backend, solver, {1e-5, domain.masses, nullptr});
   const Index pole = choose_pole(backend, domain, solver, tally);
-  Float4* right_side = solver.right_side();
-  backend.clear(right_side, domain.vertex_count * sizeof(Float4));
+  const Array<Float4> dipole = zeros<Float4>(backend, domain.vertex_count);
+  Float4* right_side = dipole.data();
   backend.for_each(3, [=] FLO_KERNEL(Index corner) {
     const Face face = domain.rings.faces[pole];
     const Edges e = edges_of(domain.rest, face);
@@ -74,7 +70,8 @@ void solve_dipole(Backend& backend, Domain domain, const Solver& solver, SolveTa
     right_side[face[corner]] =
         narrowed((1 / norm(e[0])) * Vec3{dot(e[corner], along), -dot(e[corner], across), 0});
   });
-  solve_scalar(backend, solver, {0.1 / std::sqrt(domain.vertex_count), most_iterations}, tally);
+  return solve(backend, solver, ScalarSystem{}, StoredRows{right_side},
+               {{0.1 / std::sqrt(domain.vertex_count), most_iterations}, tally});
 }
 
 /// Stereographic projection, from about the middle of the mass and at about its spread.
@@ -103,8 +100,10 @@ double relax_harmonically(Backend& backend, Domain domain, const Solver& solver,
   constexpr double length = 1.25;
   const Rows laplacian = solver.hierarchy.finest;
   const Vec3* x = map.data();
-  float* diagonal = solver.diagonal.data();
-  Float4* right_side = solver.right_side();
+  const Array<Float4> pulls(backend, domain.vertex_count);
+  const Array<float> screens(backend, domain.vertex_count);
+  Float4* right_side = pulls.data();
+  float* diagonal = screens.data();
   backend.for_each(domain.vertex_count, [=] FLO_KERNEL(Index i) {
     Vec3 pull{};
     for (Index k = laplacian.offsets[i]; k < laplacian.offsets[i + 1]; ++k) {
@@ -115,9 +114,9 @@ double relax_harmonically(Backend& backend, Domain domain, const Solver& solver,
     diagonal[i] = static_cast<float>(screening / 2 * std::abs(radial));
     right_side[i] = narrowed(pull - radial * x[i]);
   });
-  prepare(backend, solver);
-  solve_scalar(backend, solver, {tolerance, most_iterations}, tally);
-  const Quaternion* step = solver.solution();
+  prepare(backend, solver, diagonal);
+  const Quaternion* step =
+      solve(backend, solver, ScalarSystem{}, StoredRows{right_side}, {{tolerance, most_iterations}, tally});
   Array<Vec3> moved(backend, map.size());
   Vec3* y = moved.data();
   backend.for_each(domain.vertex_count,
@@ -143,8 +142,7 @@ double smallest_face(Backend& backend, Domain domain, const Vec3* x) {
 template <class Backend>
 Array<Vec3> harmonic_map(Backend& backend, Domain domain, const Solver& solver, SolveTally* tally) {
   Array<Vec3> map(backend, domain.vertex_count);
-  solve_dipole(backend, domain, solver, tally);
-  lift_to_sphere(backend, domain, solver.solution(), map.data());
+  lift_to_sphere(backend, domain, solve_dipole(backend, domain, solver, tally), map.data());
   double tolerance = 0.03;
   for (int step = 0; step < 6; ++step) {
     const double move = relax_harmonically(backend, domain, solver, tolerance, tally, map);

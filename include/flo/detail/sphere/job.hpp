@@ -9,7 +9,7 @@
 #include "flo/detail/engine/parts_engine.hpp"
 #include "flo/detail/sphere/mapper.hpp"
 #include "flo/detail/sphere/topology.hpp"
-#include "flo/detail/surface/shape.hpp"
+#include "flo/detail/surface/soundness.hpp"
 #include "flo/sphere_options.hpp"
 
 namespace flo::detail {
@@ -45,7 +45,7 @@ class PartSphere {
 
   PartSphere(Backend& backend, const Surface& surface, const Shared& shared)
       : backend_(backend), surface_(surface), shared_(shared) {
-    progress_.energy = progress_.energy_before = energy_of(surface.rest.data());
+    progress_.energy = progress_.energy_before = figures_of(surface.rest.data()).totals.energy;
   }
 
   [[nodiscard]] const Progress& progress() const { return progress_; }
@@ -53,11 +53,7 @@ class PartSphere {
   void step() {
     if (!mapper_) start();
     const bool goes_on = mapper_->improve();
-    ++progress_.steps;
-    progress_.energy = energy_of(mapper_->map());
-    const Array<Distortion> distortion(backend_, 1);
-    measure_distortion(backend_, surface_, mapper_->map(), distortion.data());
-    progress_.distortion = fetch(backend_, distortion.data()).mean;
+    progress_.count_step(figures_of(mapper_->map()));
     if (!goes_on) conclude();
   }
 
@@ -67,19 +63,15 @@ class PartSphere {
 
  private:
   void start() {
-    const Solver solver = build_solver(backend_, surface_.laplacian(), 1);
-    const Array<SolveTally> tally = zeros<SolveTally>(backend_, 1);
-    mapper_ = std::make_unique<spherical::Mapper<Backend>>(backend_, surface_, solver, shared_.area_floor,
-                                                           tally.data());
-    progress_.iterations.positions = fetch(backend_, tally.data()).iterations;
+    mapper_ = std::make_unique<spherical::Mapper<Backend>>(backend_, surface_, shared_.area_floor);
+    progress_.solves = mapper_->solves();
+    progress_.iterations.positions = progress_.solves.iterations;
   }
 
-  double energy_of(const Vec3* x) {
+  ShapeFigures figures_of(const Vec3* x) {
     const Shape shape(backend_, surface_.vertex_count);
-    const Array<Totals> totals(backend_, 1);
     backend_.copy(shape.positions.data(), x, shape.positions.size() * sizeof(Vec3));
-    measure(backend_, surface_, shape, totals.data());
-    return fetch(backend_, totals.data()).energy;
+    return assess(backend_, surface_, shape);
   }
 
   void conclude() {

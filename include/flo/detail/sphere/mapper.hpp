@@ -38,15 +38,14 @@ Draft draft_of(Backend& backend, Domain domain, const Vec3* x) {
 template <class Backend>
 class Mapper {
  public:
-  /// The surface is a sphere with area, and outlives this. `solver` is that of its Laplacian; its diagonal
-  /// is overwritten. The tally may be null.
-  Mapper(Backend& backend, const Surface& surface, const Solver& solver, double area_floor, SolveTally* tally)
+  /// The surface is a sphere with area, and outlives this.
+  Mapper(Backend& backend, const Surface& surface, double area_floor)
       : backend_(backend),
         domain_(domain_of(surface)),
         sign_(surface.volume < -1e-12 ? -1 : 1),
-        gauge_{4 * pi / domain_.face_count(), 2 * area_floor},
-        map_(harmonic_map(backend, domain_, solver, tally)) {
-    if (!coverage(backend, domain_, map_.data(), gauge_.floor, 100).is_sound()) mend();
+        gauge_{4 * pi / domain_.face_count(), 2 * area_floor} {
+    start_harmonically(surface);
+    if (!coverage(backend, domain_, map_.data(), gauge_.floor, 100).is_sound()) untangle();
     is_centred_ = settle();
     for (int attempt = 0; !is_centred_ && attempt < 3; ++attempt) {
       gauge_ = gauge_.eased();
@@ -77,12 +76,20 @@ class Mapper {
   [[nodiscard]] const Vec3* map() const { return map_.data(); }
   /// What to multiply the map by to get the input's orientation.
   [[nodiscard]] double sign() const { return sign_; }
+  /// The solves of the first, harmonic map.
+  [[nodiscard]] SolveTally solves() const { return solves_; }
   [[nodiscard]] bool is_centred() const { return is_centred_; }
   /// Asks less height of a face than the stages do, since lining up has rounded the map once more.
   [[nodiscard]] Coverage check() const { return coverage(backend_, domain_, map_.data(), 0, 10); }
 
  private:
-  void mend() {
+  void start_harmonically(const Surface& surface) {
+    const Array<SolveTally> tally = zeros<SolveTally>(backend_, 1);
+    map_ = harmonic_map(backend_, domain_, build_solver(backend_, surface.laplacian()), tally.data());
+    solves_ = fetch(backend_, tally.data());
+  }
+
+  void untangle() {
     Draft draft = draft_of(backend_, domain_, map_.data());
     if (!regrow_flaws(draft, gauge_)) return regrow();
     map_ = uploaded(backend_, draft.map);
@@ -151,6 +158,7 @@ class Mapper {
   double sign_;
   Gauge gauge_;
   Array<Vec3> map_;
+  SolveTally solves_{};
   Sweeps sweeps_{};
   double cost_ = 0;
   int sweep_count_ = 0;
@@ -161,18 +169,23 @@ class Mapper {
 
 namespace flo::detail {
 
+struct MapOutcome {
+  /// Whether the map is centred and one to one.
+  bool is_sound;
+  SolveTally solves;
+};
+
 /// The whole job in one call: writes a unit vector for each vertex of the surface, in its own numbering and
-/// orientation. Arguments are as for Mapper. Returns whether the map is centred and one to one.
+/// orientation. Arguments are as for Mapper.
 template <class Backend>
-bool map_to_sphere(Backend& backend, const Surface& surface, const Solver& solver, double area_floor,
-                   Vec3* result) {
-  spherical::Mapper<Backend> mapper(backend, surface, solver, area_floor, nullptr);
+MapOutcome map_to_sphere(Backend& backend, const Surface& surface, double area_floor, Vec3* result) {
+  spherical::Mapper<Backend> mapper(backend, surface, area_floor);
   while (mapper.improve()) {
   }
   const Vec3* x = mapper.map();
   const double sign = mapper.sign();
   backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) { result[i] = sign * x[i]; });
-  return mapper.is_centred() && mapper.check().is_sound();
+  return {mapper.is_centred() && mapper.check().is_sound(), mapper.solves()};
 }
 
 }  // namespace flo::detail

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "flo/detail/core/interrupt.hpp"
 #include "flo/detail/sphere/coarsening.hpp"
 #include "flo/detail/sphere/moebius.hpp"
 #include "flo/detail/sphere/newton.hpp"
@@ -73,6 +74,7 @@ class Refinement {
   }
 
   void insert(Index h) {
+    InterruptScope::check();
     mesh_.split(h);
     const Index v = mesh_.tail(h);
     const Index u = mesh_.head(h);
@@ -127,7 +129,7 @@ class Refinement {
       before = spent;
       for (const Index v : level_.vertices) {
         if (std::exchange(restless_[v], std::uint8_t{0}) == 0 || is_held(v)) continue;
-        ++spent;
+        if (++spent % 1024 == 0) InterruptScope::check();
         const Move move = relaxed(x_[v], star(v), sweep_overshoot);
         x_[v] = move.to;
         if (move.gain < 1e-3 * move.importance) continue;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Mends a map on the host, by collapsing its flawed parts and growing them again.
+// Untangles a map on the host, by collapsing its flawed parts and growing them again.
 
 #include <algorithm>
 #include <cmath>

@@ -30,7 +30,7 @@ MeshInfo inspect_loaded(Backend& backend, const LoadedMesh& mesh) {
                           {&faces.front()[0], static_cast<std::ptrdiff_t>(faces.size())}});
 }
 
-/// Throws InputError unless the mesh, once mended, is one sphere with area.
+/// Throws InputError unless the mesh, once repaired, is one sphere with area.
 template <class Backend>
 void require_sphere(Backend& backend, const LoadedMesh& mesh) {
   if (mesh.surfaces.size() > 1 || (mesh.surfaces.size() == 1 && !mesh.surfaces.front().is_sphere())) {

@@ -1,15 +1,17 @@
 #pragma once
 
-// A given change of curvature, on one component. Each step spins by a share of what the shape still lacks, so
-// later steps mend the errors of earlier ones. See docs/spin.md.
+// A given change of curvature, on one component. Each step spins by a share of the residual, which is the
+// change still needed, so later steps correct the errors of earlier ones. See docs/spin.md.
 
 #include <cmath>
+#include <cstdint>
 #include <string>
 #include <utility>
 
 #include "flo/detail/engine/caller_order.hpp"
+#include "flo/detail/engine/parts_engine.hpp"
 #include "flo/detail/spin/target.hpp"
-#include "flo/detail/spinor/bending.hpp"
+#include "flo/detail/spinor/spin_step.hpp"
 #include "flo/detail/surface/holding.hpp"
 #include "flo/spin_options.hpp"
 
@@ -55,36 +57,42 @@ class PartSpin {
 
   PartSpin(Backend& backend, const Surface& surface, const Shared& shared)
       : backend_(backend),
+        surface_(surface),
         balance_(shared.balance),
-        bending_(backend, surface, held_on(backend, surface, shared.held).marks),
+        held_(held_on(backend, surface, shared.held).marks),
+        step_(backend, surface, held_.data(), Detail::kept),
+        shape_(backend, surface.vertex_count),
         change_(import_rho(backend, surface, shared)),
         goal_(backend, surface.vertex_count),
         rho_(backend, surface.vertex_count),
         next_rho_(backend, surface.vertex_count),
-        unprojected_(backend, 1),
-        asked_(make_target(backend, bending_.spinner(), bending_.shape(), change_.data(), goal_.data())) {
-    const Readings readings = find_lack(bending_.shape(), remaining_, false, rho_.data());
-    progress_.energy = progress_.energy_before = readings.totals.energy;
-    note_lack(readings);
-    stride_ = greater(least_stride, lack_ / most_strides);
+        unprojected_(backend, 1) {
+    progress_.energy = progress_.energy_before = start_at_rest(backend, surface, shape_);
+    asked_ = make_target(backend, held_.data(), shape_, change_.data(), goal_.data());
+    note_residual(find_residual(shape_, remaining_, false, rho_.data()));
+    stride_ = greater(least_stride, residual_ / most_strides);
     if (is_reached()) conclude();
   }
 
   [[nodiscard]] const Progress& progress() const { return progress_; }
 
   void step() {
-    double amount = lesser(1.0, stride_ / lack_);
+    double amount = lesser(1.0, stride_ / residual_);
     for (int attempt = 0; attempt < attempts; ++attempt, amount /= 2) {
-      bending_.try_step(rho_.data(), amount, shift);
+      step_.attempt(shape_, {rho_.data(), amount, shift});
       const double remaining = remaining_ * (1 - amount);
-      const Readings trial = find_lack(bending_.trial(), remaining, is_blind(remaining), next_rho_.data());
-      if (is_acceptable(trial)) return accept(trial, amount);
+      const SpinReadings readings =
+          find_residual(step_.trial(), remaining, is_open_loop(remaining), next_rho_.data());
+      if (is_acceptable(readings)) return accept(readings, amount);
       if (holds_vertices() && remaining_ == 0) break;
     }
     conclude();
   }
 
-  void store(Vec3* positions) { bending_.store(positions); }
+  void store(Vec3* positions) {
+    if (progress_.steps > 0)
+      detail::store(backend_, surface_, shape_.positions.data(), held_.data(), positions);
+  }
 
  private:
   static constexpr int attempts = 3;
@@ -102,50 +110,55 @@ class PartSpin {
     return shared.per_triangle ? averaged_to_vertices(backend, surface, rho) : std::move(rho);
   }
 
-  [[nodiscard]] bool holds_vertices() const { return bending_.spinner().holds_vertices(); }
+  [[nodiscard]] bool holds_vertices() const { return !held_.empty(); }
 
-  /// Held vertices forbid much of any rho, and no projection tells how much. What the shape lacks would be
+  /// Held vertices forbid much of any rho, and no projection tells how much. The residual would be
   /// mostly that, so all of rho is applied first, whatever comes of it.
-  [[nodiscard]] bool is_blind(double remaining) const { return holds_vertices() && remaining > 0; }
+  [[nodiscard]] bool is_open_loop(double remaining) const { return holds_vertices() && remaining > 0; }
 
-  [[nodiscard]] bool is_acceptable(const Readings& trial) const {
-    const double bound = (holds_vertices() ? 0.5 : 1) * lack_;
-    return bending_.is_sound(trial) && (is_blind(remaining_) || trial.projected < bound * bound);
+  [[nodiscard]] bool is_acceptable(const SpinReadings& readings) const {
+    const double bound = (holds_vertices() ? 0.5 : 1) * residual_;
+    return is_sound(readings.trial, Tears::refused) &&
+           (is_open_loop(remaining_) || readings.projected < bound * bound);
   }
 
-  Readings find_lack(const Shape& shape, double remaining, bool blindly, double* rho) {
-    const SpinTarget target{change_.data(), goal_.data(), remaining, blindly, 1.5 * asked_.largest};
-    set_shortfall(backend_, bending_.spinner(), shape, target, rho, unprojected_.data());
-    bending_.project_for(shape, rho);
-    return bending_.readings();
+  SpinReadings find_residual(const Shape& shape, double remaining, bool open_loop, double* rho) {
+    const SpinTarget target{change_.data(), goal_.data(), remaining, open_loop, 1.5 * asked_.largest};
+    set_residual(backend_, surface_, held_.data(), shape, target, rho, unprojected_.data());
+    step_.project(shape, rho, 1, rho);
+    return step_.readings();
   }
 
-  void note_lack(const Readings& readings) {
-    lack_ = std::sqrt(readings.projected);
+  void note_residual(const SpinReadings& readings) {
+    residual_ = std::sqrt(readings.projected);
     forbidden_ = greater(0.0, fetch(backend_, unprojected_.data()) - readings.projected);
   }
 
-  [[nodiscard]] bool is_reached() const { return lack_ <= 2e-3 * std::sqrt(asked_.squared) + 1e-10; }
+  [[nodiscard]] bool is_reached() const { return residual_ <= 2e-3 * std::sqrt(asked_.squared) + 1e-10; }
 
-  void accept(const Readings& trial, double amount) {
-    const bool is_slow = !is_blind(remaining_) && std::sqrt(trial.projected) > lack_ * (1 - 0.1 * amount);
-    bending_.accept(trial, progress_);
+  void accept(const SpinReadings& readings, double amount) {
+    const bool is_slow =
+        !is_open_loop(remaining_) && std::sqrt(readings.projected) > residual_ * (1 - 0.1 * amount);
+    std::swap(shape_, step_.trial());
+    progress_.count_step(readings.trial);
+    progress_.iterations = readings.iterations();
+    progress_.solves = readings.solves();
     rho_.swap(next_rho_);
     remaining_ *= 1 - amount;
-    note_lack(trial);
+    note_residual(readings);
     if (is_reached() || is_slow || progress_.steps == most_steps) conclude();
   }
 
   void conclude() {
-    const bool is_cut_short = is_blind(remaining_) && !is_reached();
-    if (is_blind(remaining_)) note_lack(find_lack(bending_.shape(), remaining_, false, rho_.data()));
+    const bool is_cut_short = is_open_loop(remaining_) && !is_reached();
+    if (is_open_loop(remaining_)) note_residual(find_residual(shape_, remaining_, false, rho_.data()));
     balance_.asked += asked_.squared;
     balance_.forbidden += forbidden_;
-    balance_.missed += is_reached() ? 0 : lack_ * lack_;
+    balance_.missed += is_reached() ? 0 : residual_ * residual_;
     balance_.holds_vertices = balance_.holds_vertices || holds_vertices();
     progress_.status = Status::converged;
     if (is_reached() || (holds_vertices() && !is_cut_short)) return;
-    const double missed = lack_ / std::sqrt(asked_.squared);
+    const double missed = residual_ / std::sqrt(asked_.squared);
     if (missed <= 0.75 && progress_.steps > 0 && !is_cut_short) return;
     progress_.status = Status::stalled;
     progress_.reason = "no sound step comes closer to the curvature asked for, which is missed by " +
@@ -153,18 +166,21 @@ class PartSpin {
   }
 
   Backend& backend_;
+  const Surface& surface_;
   SpinBalance& balance_;
-  Bending<Backend> bending_;
+  Array<std::uint8_t> held_;
+  SpinStep<Backend> step_;
+  Shape shape_;
   /// See SpinTarget.
   Array<double> change_;
   Array<double> goal_;
-  /// What the shape lacks and what the trial does, projected.
+  /// The residuals of the shape and of the trial, projected.
   Array<double> rho_;
   Array<double> next_rho_;
   Array<double> unprojected_;
-  RhoSize asked_;
+  RhoSize asked_{};
   /// The root of the integral of the square of `rho_`.
-  double lack_ = 0;
+  double residual_ = 0;
   double forbidden_ = 0;
   double remaining_ = 1;
   double stride_ = 0;

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "flo/detail/spinor/spinner.hpp"
+#include "flo/detail/surface/shape.hpp"
 
 namespace flo::detail {
 
@@ -41,12 +41,11 @@ struct RhoSize {
 
 /// Turns `change` from rho into rho sqrt(M), and sets `goal` to (H + rho) sqrt(M).
 template <class Backend>
-RhoSize make_target(Backend& backend, const Spinner& spinner, const Shape& shape, double* change,
+RhoSize make_target(Backend& backend, const std::uint8_t* held, const Shape& shape, double* change,
                     double* goal) {
-  const std::uint8_t* held = spinner.held.data();
   const double* mass = shape.mass.data();
   const double* curvature = shape.curvature.data();
-  return sum<RhoSize>(backend, spinner.surface->vertex_count, [=] FLO_KERNEL(Index i) {
+  return sum<RhoSize>(backend, static_cast<Index>(shape.mass.size()), [=] FLO_KERNEL(Index i) {
     const double rho = held != nullptr && held[i] != 0 ? 0 : change[i];
     change[i] = rho * std::sqrt(mass[i]);
     goal[i] = (curvature[i] + rho) * std::sqrt(mass[i]);
@@ -59,28 +58,29 @@ struct SpinTarget {
   const double* goal;
   /// The share of the change not yet applied.
   double remaining;
-  /// Whether to go by that share alone, as the border always does, which has no curvature to measure.
-  bool is_blind;
-  /// Bounds what a vertex may lack. At slivers and folds the curvature jumps with the least move, and those
+  /// Whether to go by that share alone, without feedback from the curvature. The border has none to measure,
+  /// and always does.
+  bool is_open_loop;
+  /// Bounds the residual at a vertex. At slivers and folds the curvature jumps with the least move, and those
   /// few vertices would outweigh all others.
   double limit;
 };
 
-/// Sets rho to the change that a measured shape still lacks, and `squared` to the integral of its square.
+/// Sets rho to the residual, which is the change that a measured shape still needs, and `squared` to the
+/// integral of its square.
 template <class Backend>
-void set_shortfall(Backend& backend, const Spinner& spinner, const Shape& shape, SpinTarget target,
-                   double* rho, double* squared) {
-  const std::uint8_t* held = spinner.held.data();
-  const std::uint8_t* border = spinner.surface->border.data();
+void set_residual(Backend& backend, const Surface& surface, const std::uint8_t* held, const Shape& shape,
+                  SpinTarget target, double* rho, double* squared) {
+  const std::uint8_t* border = surface.border.data();
   const double* mass = shape.mass.data();
   const double* curvature = shape.curvature.data();
-  sum_into(backend, squared, spinner.surface->vertex_count, [=] FLO_KERNEL(Index i) {
+  sum_into(backend, squared, surface.vertex_count, [=] FLO_KERNEL(Index i) {
     const bool is_free = mass[i] > 0 && (held == nullptr || held[i] == 0);
     const double per_root = is_free ? 1 / std::sqrt(mass[i]) : 0;
-    const double lack = target.is_blind || border[i] != 0 || !is_free
-                            ? target.remaining * target.change[i] * per_root
-                            : target.goal[i] * per_root - curvature[i];
-    rho[i] = greater(-target.limit, lesser(lack, target.limit));
+    const double residual = target.is_open_loop || border[i] != 0 || !is_free
+                                ? target.remaining * target.change[i] * per_root
+                                : target.goal[i] * per_root - curvature[i];
+    rho[i] = greater(-target.limit, lesser(residual, target.limit));
     return rho[i] * rho[i] * mass[i];
   });
 }

@@ -6,8 +6,7 @@
 
 #include <cstdint>
 
-#include "flo/detail/solver/solver.hpp"
-#include "flo/detail/surface/shape.hpp"
+#include "flo/detail/spinor/positions.hpp"
 
 namespace flo::detail {
 
@@ -61,59 +60,28 @@ struct BendingSystem {
   }
 };
 
-/// The largest angle between the normals of two faces that share an edge at vertex i.
-FLO_HD inline double sharpest_fold(const Rings& rings, const Vec3* x, Index i) {
-  double least_cosine = 1;
-  for (Index k = rings.offsets[i]; k < rings.offsets[i + 1]; ++k) {
-    if (rings.left[k] == none || rings.right[k] == none) continue;
-    const Edges left = edges_of(x, rings.faces[rings.left[k] / 3]);
-    const Edges right = edges_of(x, rings.faces[rings.right[k] / 3]);
-    const Vec3 a = area_vector(left);
-    const Vec3 b = area_vector(right);
-    if (has_no_area(left, norm(a)) || has_no_area(right, norm(b))) continue;
-    least_cosine = lesser(least_cosine, dot(normalized(a), normalized(b)));
-  }
-  return std::acos(greater(least_cosine, -1.0));
-}
-
-/// Finds held vertices at which the surface folds much more sharply than it did in the input.
-struct CreaseTest {
-  Rings rings;
-  const Vec3* rest;
-  /// Null if none is.
-  const std::uint8_t* held;
-
-  [[nodiscard]] FLO_HD bool is_creased(const Vec3* x, Index i) const {
-    if (held == nullptr || held[i] == 0) return false;
-    double before = sharpest_fold(rings, rest, i);
-    for (Index k = rings.offsets[i]; k < rings.offsets[i + 1]; ++k)
-      before = greater(before, sharpest_fold(rings, rest, rings.columns[k]));
-    return sharpest_fold(rings, x, i) > before + 15 * pi / 180;
-  }
-};
-
 /// Moves a measured shape's free vertices so that its held ones have the given mean curvature, as nearly as
-/// smoothness allows. The solver must be prepared for the Poisson problem that holds them, and `spare` be as
-/// long as one of its vectors.
+/// smoothness allows. The shape must be measured again afterwards.
 template <class Backend>
 void spread_creases(Backend& backend, const Surface& surface, const Solver& solver, const std::uint8_t* held,
-                    const Shape& shape, const double* curvature, Float4* spare, SolveTally* tally) {
+                    const Shape& shape, const double* curvature, SolveTally* tally) {
   const Rows a = surface.laplacian();
+  const Array<Float4> spare_rows(backend, solver.workspaces.all_rows);
+  Float4* spare = spare_rows.data();
   const BendingSystem system{shape.mass.data(), surface.border.data(), spare};
   Vec3* x = shape.positions.data();
   const Vec3* normals = shape.normals.data();
+  prepare_shifted(backend, solver, {poisson_shift, system.mass, held});
   backend.for_each(a.count, [=] FLO_KERNEL(Index i) {
     const Vec3 crease =
         held[i] == 0 ? Vec3{0, 0, 0} : 2 * curvature[i] * system.mass[i] * normals[i] - laplacian_at(a, x, i);
     spare[i] = system.weight_at(i) * narrowed(crease);
   });
-  Float4* right_side = solver.right_side();
-  backend.for_each(
-      a.count, [=] FLO_KERNEL(Index i) { right_side[i] = row_total(a.offsets, i, LaplacianTerm(a, spare)); });
+  const auto right_side = [=] FLO_KERNEL(Index i) {
+    return row_total(a.offsets, i, LaplacianTerm(a, spare));
+  };
   // The sharpest part of a crease goes first, so stopping early leaves only a gentle bend.
-  backend.run_teams(
-      1, a.count, SolveProgram<BendingSystem>{solver.cycle, system, solver.workspaces[0], {1e-3, 60}, tally});
-  add_solution(backend, solver, x, x);
+  add_moves(backend, a.count, x, solve(backend, solver, system, right_side, {{1e-3, 60}, tally}), x);
 }
 
 }  // namespace flo::detail

@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-#include "flo/detail/solver/conjugate_gradients.hpp"
+#include "flo/detail/solver/solver.hpp"
 #include "flo/detail/surface/surface.hpp"
 
 namespace flo::detail {
@@ -40,12 +40,12 @@ FLO_HD inline DiracShare dirac_share(const Edges& e, Triple<double> rho, double 
           {(-0.5 * mean_rho) * e[0], area * rho[0] * mean_rho * (1.0 / 3)}};
 }
 
-/// Assembles E + diagonal for rho scaled by `amount`. Unless it is null, `right_side` gets -E 1: the right
-/// side for a correction to the identity. Afterwards the diagonal is that which suits the preconditioner: it
-/// has half of the rho^2 term too, which saves a quarter of the iterations on a bumpy mesh.
+/// Assembles E + shift for rho scaled by `amount`. `diagonal` gets the diagonal that suits the
+/// preconditioner: it has half of the rho^2 term too, which saves a quarter of the iterations on a bumpy
+/// mesh. Unless it is null, `right_side` gets -E 1: the right side for a correction to the identity.
 template <class Backend>
 void assemble_dirac(Backend& backend, const Surface& surface, const Vec3* x, const double* rho, double amount,
-                    float* diagonal, const DiracMatrix& matrix, Float4* right_side) {
+                    const ShiftedMass shift, const DiracMatrix& matrix, float* diagonal, Float4* right_side) {
   const Rings rings = surface.rings();
   Float4* entries = matrix.entries.data();
   Float4* row_sums = matrix.row_sums.data();
@@ -70,9 +70,10 @@ void assemble_dirac(Backend& backend, const Surface& surface, const Vec3* x, con
       entries[k] = narrowed(entry);
     }
     if (right_side != nullptr) right_side[i] = narrowed(-1 * row_sum);
-    const bool is_held = diagonal[i] == held_diagonal;
-    row_sums[i] = narrowed(row_sum.v, row_sum.w + (is_held ? 0 : diagonal[i]));
-    if (!is_held) diagonal[i] += static_cast<float>(0.5 * greater(row_sum.w, 0.0));
+    const float own_shift = shift(i);
+    const bool is_held = own_shift == held_diagonal;
+    row_sums[i] = narrowed(row_sum.v, row_sum.w + (is_held ? 0 : own_shift));
+    diagonal[i] = own_shift + (is_held ? 0 : static_cast<float>(0.5 * greater(row_sum.w, 0.0)));
   });
 }
 

@@ -94,6 +94,7 @@ struct PotentialProgram {
   SolveSlots workspaces;
   HandleForm forms;
   Index form_count;
+  SolveTally* tallies;
 
   template <class Team>
   FLO_HD void operator()(Team& team, Index task, Index slot) const {
@@ -108,8 +109,10 @@ struct PotentialProgram {
           return -all.weights[k] * Float4::of(along(0), along(1), along(2), along(3));
         },
         [=](Index i, const Float4& total) { v.cycle.right_side[i] = total; });
-    conjugate_gradients(team, ScalarSystem{}, cycle, v, {1e-5});
+    const Outcome outcome = conjugate_gradients(team, ScalarSystem{}, cycle, v, {1e-5});
+    SolveTally* tally = tallies + task;
     team.each(count, [=](Index i) {
+      if (i == 0) *tally = SolveTally::of(outcome);
       const Float4 potentials = narrowed(v.solution[i]);
       for (int lane = 0; lane < 4 && 4 * task + lane <= last; ++lane)
         all[4 * task + lane].potential[i] = potentials[lane];
@@ -120,9 +123,9 @@ struct PotentialProgram {
 /// The solver must be prepared for the Poisson problem.
 template <class Backend>
 void make_harmonic(Backend& backend, const Surface& surface, const Solver& solver, const Handles& handles) {
-  backend.run_teams(
-      (handles.count + 3) / 4, surface.vertex_count,
-      PotentialProgram{solver.cycle, solver.workspaces, first_form(surface, handles), handles.count});
+  backend.run_teams((handles.count + 3) / 4, surface.vertex_count,
+                    PotentialProgram{solver.cycle, solver.workspaces, first_form(surface, handles),
+                                     handles.count, handles.tallies.data()});
 }
 
 /// Solves for one form a task.
@@ -161,7 +164,7 @@ struct HandleProgram {
     team.each(count, [=](Index i) {
       guess[i] = guess[i] + narrowed(v.solution[i]);
       if (i != 0) return;
-      tally->add(outcome);
+      *tally = *tally + SolveTally::of(outcome);
       if (known_size == 0) *size = outcome.first;
     });
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 // From a caller's mesh to surfaces. A mesh in one sound piece never leaves the back end; any other is
-// mended and split on the host first.
+// repaired and split on the host first.
 
 #include <cmath>
 #include <cstdint>

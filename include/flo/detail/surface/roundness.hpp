@@ -7,11 +7,15 @@
 
 namespace flo::detail {
 
+inline constexpr double most_off_sphere = 0.01;
+
 struct Roundness {
   /// The largest share by which a vertex's distance from the best sphere's centre differs from the mean.
   double off_sphere;
   /// Triangles that are turned against the input's orientation, or have lost their area.
   Index flips;
+
+  [[nodiscard]] bool is_round() const { return flips == 0 && off_sphere <= most_off_sphere; }
 };
 
 /// The centre c for which |x|^2 - 2 c.x varies least over the vertices.
@@ -37,21 +41,6 @@ Vec3 sphere_centre(Backend& backend, const Vec3* x, Index count) {
 template <class Backend>
 double mean_radius(Backend& backend, const Vec3* x, Index count, Vec3 centre) {
   return sum<double>(backend, count, [=] FLO_KERNEL(Index i) { return norm(x[i] - centre); }) / count;
-}
-
-/// Moves each vertex along its ray to within `band` of the best sphere's radius. That shifts the best sphere
-/// a little, so it is done a few times.
-template <class Backend>
-void clamp_to_sphere(Backend& backend, Vec3* x, Index count, double band) {
-  for (int round = 0; round < 3; ++round) {
-    const Vec3 centre = sphere_centre(backend, x, count);
-    const double radius = mean_radius(backend, x, count, centre);
-    backend.for_each(count, [=] FLO_KERNEL(Index i) {
-      const Vec3 ray = x[i] - centre;
-      const double reach = norm(ray) / radius;
-      if (std::fabs(reach - 1) > band) x[i] = centre + ((reach > 1 ? 1 + band : 1 - band) / reach) * ray;
-    });
-  }
 }
 
 struct Greater {

@@ -103,47 +103,13 @@ void normalize(Backend& backend, const Shape& shape, const Totals* totals) {
   });
 }
 
-/// A coarse mesh reaches about half of this in places, on its way to a good result.
-inline constexpr double tearing_distortion = 30;
-
-/// A face's distortion as a share of that at which it counts as torn, which is higher for a sliver, which a
-/// harmless nudge distorts greatly.
-FLO_HD inline double strain_from(const RestFace& rest, double distortion) {
-  const Triple<double>& weights = rest.half_cotangents;
-  return distortion /
-         (tearing_distortion * greater(1.0, greater(weights[0], greater(weights[1], weights[2])) / 2));
-}
-
-FLO_HD inline double strain_of(const RestFace& rest, const Edges& edges) {
-  return rest.area == 0
-             ? 0
-             : strain_from(rest, distortion(rest.half_cotangents, edges, norm(area_vector(edges))));
-}
-
-struct Distortion {
-  /// Averaged by input area.
-  double mean;
-  /// Triangles that had area and have lost it.
-  Index collapsed;
-  Index torn;
-
-  FLO_HD friend Distortion operator+(const Distortion& a, const Distortion& b) {
-    return {a.mean + b.mean, a.collapsed + b.collapsed, a.torn + b.torn};
-  }
-};
-
+/// Sets a shape to the surface's input, and measures it. Returns its energy.
 template <class Backend>
-void measure_distortion(Backend& backend, const Surface& surface, const Vec3* x, Distortion* result) {
-  const Face* faces = surface.connectivity.faces.data();
-  const RestFace* rest = surface.rest_faces.data();
-  sum_into(backend, result, surface.face_count, [=] FLO_KERNEL(Index f) {
-    if (rest[f].area == 0) return Distortion{0, 0, 0};
-    const Edges edges = edges_of(x, faces[f]);
-    const double area = norm(area_vector(edges));
-    const double ratio = distortion(rest[f].half_cotangents, edges, area);
-    return Distortion{ratio * rest[f].area * (1 / (4 * pi)), has_no_area(edges, area) ? 1 : 0,
-                      strain_from(rest[f], ratio) < 1 ? 0 : 1};
-  });
+double start_at_rest(Backend& backend, const Surface& surface, const Shape& shape) {
+  const Array<Totals> totals(backend, 1);
+  backend.copy(shape.positions.data(), surface.rest.data(), surface.rest.size() * sizeof(Vec3));
+  measure(backend, surface, shape, totals.data());
+  return fetch(backend, totals.data()).energy;
 }
 
 }  // namespace flo::detail

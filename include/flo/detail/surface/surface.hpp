@@ -18,10 +18,17 @@ namespace flo::detail {
 /// 0.002 degrees, has no shape worth keeping.
 inline constexpr double thinnest_triangle = 1e-5;
 
-/// The least share that a triangle is treated as having. Shapeless ones count as about half a degree wide,
-/// since each huge weight would cost the solvers iterations. So zero-area faces need no surgery.
+FLO_HD inline bool is_shapeless(double area, double squared_sum) {
+  return !(area > 0) || area < thinnest_triangle * squared_sum;
+}
+
+/// Shapeless triangles count as about half a degree wide, since each huge weight would cost the solvers
+/// iterations. So zero-area faces need no surgery.
+inline constexpr double shapeless_thickness = 3e-3;
+
+/// The least share that a triangle is treated as having.
 FLO_HD inline double least_thickness(double area, double squared_sum) {
-  return area < thinnest_triangle * squared_sum ? 3e-3 : thinnest_triangle;
+  return is_shapeless(area, squared_sum) ? shapeless_thickness : thinnest_triangle;
 }
 
 /// The area that the Dirac operator divides by.

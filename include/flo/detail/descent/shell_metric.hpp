@@ -1,0 +1,101 @@
+#pragma once
+
+// The metric for terms of bending and distortion: one V-cycle for the shell's stiffness.
+
+#include <cstdint>
+
+#include "flo/detail/descent/shell_galerkin.hpp"
+
+namespace flo::detail {
+
+struct ShellCycle {
+  Shell shell;
+  /// Where the shell was stiffened.
+  const Vec3* x;
+  BlockCycle coarse;
+  Float4* residual;
+
+  /// Sets `moves` to about those that the forces cause. The result is linear and symmetric in the forces.
+  template <class Team>
+  FLO_HD void apply(Team& team, const Float4* forces, Float4* moves) const {
+    const Matrix3* smoothers = shell.smoothers;
+    const Vec3* points = x;
+    const Nodes nodes = coarse.levels[0];
+    Float4* rest = residual;
+    const Index count = shell.laplacian.count;
+    // The smoothers bound the matrix, so any damping under 2 converges.
+    constexpr float damping = 1.9F;
+    team.each(count, [=](Index i) { moves[i] = damping * times(smoothers[i], forces[i]); });
+    shell.multiply(team, moves, [=](Index i, const Float4& product) { rest[i] = forces[i] - product; });
+    coarse.levels[0].gather_loads(team, points,
+                                  [=](Index i, Vec3 arm) { return load_of(widened(rest[i]).v, arm); });
+    coarse.apply(team);
+    team.each(count, [=](Index i) {
+      const Interpolation row = nodes.weights[i];
+      Vec3 move{0, 0, 0};
+      for (int c = 0; c < Interpolation::width; ++c)
+        move += row.weights[c] *
+                move_at(nodes.results[row.columns[c]], points[i] - nodes.centres[row.columns[c]]);
+      moves[i] = moves[i] + narrowed(move);
+    });
+    // In place, since the second half of a product reads only a vertex's own move.
+    shell.multiply(team, moves, [=](Index i, const Float4& product) {
+      moves[i] = moves[i] + damping * times(smoothers[i], forces[i] - product);
+    });
+  }
+};
+
+/// A metric has `refresh`, which takes up the terms' stiffness at some positions, and `cycle`, whose `apply`
+/// turns forces into moves, given `workspace_size` vectors of workspace.
+template <class Backend>
+class ShellMetric {
+ public:
+  /// `held` may be null. It and the surface must outlive this.
+  ShellMetric(Backend& backend, const Surface& surface, const std::uint8_t* held)
+      : backend_(backend),
+        surface_(surface),
+        held_(held),
+        hierarchy_(skin_levels(backend, surface.laplacian(), held)),
+        incidence_(find_incidence(backend, surface, hierarchy_.levels.front())),
+        storage_(backend, surface),
+        positions_(backend, surface.vertex_count) {
+    lay_out_levels(backend, hierarchy_);
+  }
+
+  template <class Terms>
+  void refresh(const Views& views, const Terms& terms) {
+    {
+      const Array<Triple<float>> cotangents(backend_, surface_.face_count);
+      stiffen_faces(backend_, views, terms, storage_.shear, cotangents.data());
+      stiffen_stars(backend_, views, terms, cotangents.data(), storage_);
+    }
+    backend_.copy(positions_.data(), views.x, positions_.size() * sizeof(Vec3));
+    const Shell shell = storage_.shell(surface_);
+    set_smoothers(backend_, shell, held_, storage_.smoothers.data());
+    restrict_shell(backend_, shell, positions_.data(), incidence_, hierarchy_.levels.front());
+    refresh_levels(backend_, hierarchy_);
+  }
+
+  [[nodiscard]] std::size_t workspace_size() const {
+    return 2 * static_cast<std::size_t>(surface_.vertex_count) +
+           3 * static_cast<std::size_t>(surface_.face_count);
+  }
+
+  [[nodiscard]] ShellCycle cycle(Float4* workspace) const {
+    Shell shell = storage_.shell(surface_);
+    shell.moments = workspace + surface_.vertex_count;
+    shell.corner_forces = shell.moments + surface_.vertex_count;
+    return {shell, positions_.data(), hierarchy_.cycle(), workspace};
+  }
+
+ private:
+  Backend& backend_;
+  const Surface& surface_;
+  const std::uint8_t* held_;
+  BlockHierarchy hierarchy_;
+  Incidence incidence_;
+  ShellStorage storage_;
+  Array<Vec3> positions_;
+};
+
+}  // namespace flo::detail

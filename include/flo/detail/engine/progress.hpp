@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+
+#include "flo/detail/solver/solver.hpp"
+#include "flo/detail/surface/soundness.hpp"
+#include "flo/report.hpp"
+
+namespace flo::detail {
+
+inline Iterations operator+(const Iterations& a, const Iterations& b) {
+  return {a.rotations + b.rotations, a.positions + b.positions, a.settling + b.settling,
+          a.handles + b.handles};
+}
+
+/// How one component's job stands.
+struct Progress {
+  Status status = Status::running;
+  std::string reason;
+  int steps = 0;
+  StepsByMethod steps_by_method;
+  double energy_before = 0;
+  double energy = 0;
+  double distortion = 1;
+  Iterations iterations;
+  /// The solves that the result rests on. The engine warns if any is unfinished.
+  SolveTally solves{};
+
+  void count_step(const ShapeFigures& figures) {
+    ++steps;
+    energy = figures.totals.energy;
+    distortion = figures.distortion.mean;
+  }
+};
+
+}  // namespace flo::detail

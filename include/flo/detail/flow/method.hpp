@@ -1,0 +1,74 @@
+#pragma once
+
+// Which method a flow's next step takes, and when the flow ends. See docs/flow.md.
+
+#include <cstdint>
+
+namespace flo::detail {
+
+/// What a component does next. The last two end its flow.
+enum class Course { spin, descent, sphere_map, converged, stalled };
+
+/// What came of a method's last try.
+enum class Verdict {
+  gained,   ///< It took a step, and more would help.
+  settled,  ///< More would not help.
+  failed,   ///< It can get no further, and cannot tell whether another method could.
+};
+
+/// What is known of a component before its flow.
+struct FlowCase {
+  /// It is closed, has genus 0 and holds nothing, so it must end round.
+  bool heads_for_sphere;
+  bool holds_vertices;
+  bool is_manifold;
+  /// Two for each handle, and one for each hole after the first.
+  std::int64_t harmonic_forms;
+  std::int64_t vertices;
+  /// False when the caller wants to watch the steps.
+  bool may_map;
+};
+
+/// How the flow stands after a try.
+struct FlowState {
+  Course last;
+  Verdict verdict;
+  /// Within 1% of a sphere, with no flips.
+  bool is_round;
+  /// Its energy is within 1% of a sphere's, or lower.
+  bool is_smooth;
+  bool has_tried_map;
+};
+
+/// A spin step solves once more for each harmonic form. Beyond a torus, descent is cheaper.
+inline constexpr int most_forms_for_spin = 2;
+
+/// Above this size, descent to the sphere takes ten seconds or more on a CPU, and the map is far quicker.
+inline constexpr int most_vertices_to_round = 20'000;
+
+inline Course first_course(const FlowCase& known) {
+  const bool suits_spin =
+      known.is_manifold && !known.holds_vertices && known.harmonic_forms <= most_forms_for_spin;
+  return suits_spin ? Course::spin : Course::descent;
+}
+
+inline Course next_course(const FlowCase& known, const FlowState& state) {
+  if (state.verdict == Verdict::gained) return state.last;
+  if (!known.heads_for_sphere) {
+    // Spin steps lower nothing that could show a minimum.
+    if (state.last == Course::spin) return Course::descent;
+    return state.verdict == Verdict::settled ? Course::converged : Course::stalled;
+  }
+  const Course end = state.is_round ? Course::converged : Course::stalled;
+  const bool may_map = known.may_map && !state.has_tried_map;
+  const bool is_large = known.vertices > most_vertices_to_round;
+  if (state.is_round && state.is_smooth) return end;
+  // The map has the least distortion, but not the least energy.
+  if (state.last == Course::sphere_map)
+    return state.verdict == Verdict::settled && !is_large ? Course::descent : end;
+  if (state.last == Course::descent) return may_map ? Course::sphere_map : end;
+  if (state.is_round && state.verdict == Verdict::settled) return end;
+  return is_large && may_map && !state.is_round ? Course::sphere_map : Course::descent;
+}
+
+}  // namespace flo::detail

@@ -1,0 +1,182 @@
+#pragma once
+
+// Conformal Willmore flow of one component, by whichever method method.hpp chooses.
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "flo/detail/engine/progress.hpp"
+#include "flo/detail/flow/descending.hpp"
+#include "flo/detail/flow/spinning.hpp"
+#include "flo/detail/sphere/mapper.hpp"
+#include "flo/detail/surface/holding.hpp"
+#include "flo/detail/surface/loading.hpp"
+#include "flo/sphere_options.hpp"
+
+namespace flo::detail {
+
+template <class Backend>
+class PartFlow {
+ public:
+  struct Shared {
+    std::optional<int> steps;
+    double tau;
+    double price;
+    bool may_map;
+    HeldMarks held;
+
+    Shared(Backend& backend, const LoadedMesh& mesh, const FlowOptions& options)
+        : steps(options.steps),
+          tau(options.tau),
+          price(options.price),
+          may_map(options.sphere_map && !options.steps),
+          held(mark_held(backend, options.held, static_cast<Index>(mesh.positions.size()))) {}
+  };
+
+  PartFlow(Backend& backend, const Surface& surface, const Shared& shared)
+      : backend_(backend),
+        shared_(shared),
+        held_(held_on(backend, surface, shared.held)),
+        setting_{surface, held_.marks.data(), shared.price, shared.tau},
+        case_{setting_.heads_for_sphere(),
+              held_.count > 0,
+              surface.topology.defective_vertices == 0,
+              (surface.is_closed() ? 2 : 1) - surface.euler_characteristic(),
+              surface.vertex_count,
+              shared.may_map},
+        course_(first_course(case_)),
+        standing_{Shape(backend, surface.vertex_count)} {
+    progress_.energy = progress_.energy_before = start_at_rest(backend, surface, standing_.shape);
+    standing_.figures.totals.energy = progress_.energy;
+    standing_.figures.distortion.mean = 1;
+    if (held_.count == surface.vertex_count || progress_.energy < 1e-12) {
+      progress_.status = Status::converged;
+    } else if (shared.steps == 0) {
+      progress_.status = Status::steps_taken;
+    } else if (course_ == Course::spin) {
+      spinning_ = std::make_unique<Spinning<Backend>>(backend, setting_, standing_);
+    }
+  }
+
+  [[nodiscard]] const Progress& progress() const { return progress_; }
+
+  /// Tries methods until one takes a step, or the flow ends. After an exception it can go on from the
+  /// standing shape.
+  void step() {
+    const int steps = standing_.steps;
+    try {
+      while (standing_.steps == steps && progress_.status == Status::running) follow(try_course());
+    } catch (...) {
+      follow(Verdict::gained);
+      release_workspace();
+      throw;
+    }
+  }
+
+  void store(Vec3* positions) {
+    if (standing_.steps == 0) return;
+    detail::store(backend_, setting_.surface, standing_.shape.positions.data(), setting_.held, positions);
+  }
+
+ private:
+  Verdict try_course() {
+    if (course_ == Course::sphere_map) return map_to_sphere();
+    if (course_ == Course::descent) {
+      if (!descending_) descending_ = std::make_unique<Descending<Backend>>(backend_, setting_, standing_);
+      return descending_->step(standing_);
+    }
+    if (!spinning_) spinning_ = std::make_unique<Spinning<Backend>>(backend_, setting_, standing_);
+    const Verdict verdict = spinning_->step(standing_);
+    progress_.iterations = spinning_->iterations();
+    return verdict;
+  }
+
+  /// The flow's goal is known, so where thin limbs block the way it takes the map that never flips.
+  Verdict map_to_sphere() {
+    const Surface& surface = setting_.surface;
+    // Far from the origin, the caller's coordinates cannot hold triangles as small.
+    const double least_edge = 1e-13 * norm((1 / surface.frame.scale) * surface.frame.origin);
+    const double area_floor = std::clamp(least_edge * least_edge, SphereOptions{}.area_floor, 1e-8);
+    Shape trial(backend_, surface.vertex_count);
+    const MapOutcome outcome = detail::map_to_sphere(backend_, surface, area_floor, trial.positions.data());
+    const ShapeFigures figures = assess_in_place(backend_, setting_, trial);
+    const Contender standing{standing_.figures, is_round(backend_, setting_, standing_.shape)};
+    if (!outcome.is_sound || !setting_.prefers({figures, true}, standing)) return Verdict::failed;
+    progress_.solves = outcome.solves;
+    progress_.iterations.positions += outcome.solves.iterations;
+    standing_.advance(trial, figures);
+    return Verdict::settled;
+  }
+
+  /// If there is one that has not been counted.
+  void count_step() {
+    if (progress_.steps == standing_.steps) return;
+    progress_.count_step(standing_.figures);
+    StepsByMethod& counts = progress_.steps_by_method;
+    ++(course_ == Course::spin      ? counts.spin
+       : course_ == Course::descent ? counts.descent
+                                    : counts.sphere_map);
+  }
+
+  void follow(Verdict verdict) {
+    count_step();
+    if (verdict != Verdict::gained) change_course(verdict);
+    if (progress_.steps == shared_.steps) stop_as_asked();
+  }
+
+  void stop_as_asked() {
+    if (progress_.status == Status::running) progress_.status = Status::steps_taken;
+    release_workspace();
+  }
+
+  void change_course(Verdict verdict) {
+    // A verdict is given once, and must not be lost.
+    const InterruptScope uninterrupted(nullptr);
+    release_workspace();
+    has_tried_map_ = has_tried_map_ || course_ == Course::sphere_map;
+    const Roundness round = case_.heads_for_sphere
+                                ? roundness(backend_, setting_.surface, standing_.shape.positions.data())
+                                : Roundness{1, 0};
+    course_ =
+        next_course(case_, {course_, verdict, round.is_round(), progress_.energy <= 1.01, has_tried_map_});
+    if (course_ == Course::converged) progress_.status = Status::converged;
+    if (course_ != Course::stalled) return;
+    progress_.status = Status::stalled;
+    progress_.reason = reason_for_stall(round);
+  }
+
+  [[nodiscard]] std::string reason_for_stall(const Roundness& round) const {
+    if (!case_.heads_for_sphere) return "the cost is still creeping down after thousands of iterations";
+    const std::string fault =
+        round.flips > 0 && round.off_sphere <= most_off_sphere
+            ? "has " + std::to_string(round.flips) + " flipped or collapsed triangles"
+            : "is still " + std::to_string(std::lround(std::ceil(100 * round.off_sphere))) + "% off a sphere";
+    return "no step makes the mesh rounder, and it " + fault +
+           (case_.may_map
+                ? ""
+                : "; the sphere map would finish it, but is not taken when steps are counted or watched");
+  }
+
+  /// One method's memory serves the next.
+  void release_workspace() {
+    spinning_.reset();
+    descending_.reset();
+  }
+
+  Backend& backend_;
+  const Shared& shared_;
+  HeldVertices held_;
+  FlowSetting setting_;
+  FlowCase case_;
+  Course course_;
+  bool has_tried_map_ = false;
+  Standing standing_;
+  std::unique_ptr<Spinning<Backend>> spinning_;
+  std::unique_ptr<Descending<Backend>> descending_;
+  Progress progress_;
+};
+
+}  // namespace flo::detail

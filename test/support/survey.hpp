@@ -1,0 +1,24 @@
+#pragma once
+
+// A broad set of generated meshes, of the kinds that people bring to a flow.
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "shapes.hpp"
+
+namespace flo::test {
+
+struct Specimen {
+  std::string family;
+  std::string name;
+  std::function<Shape()> make;
+};
+
+std::vector<Specimen> survey();
+
+/// A tube around the (p, q) torus knot.
+Shape knot(int p, int q, double radius, int along = 200, int around = 16);
+
+}  // namespace flo::test
