@@ -49,7 +49,15 @@ class Held:
     def __init__(self, pins: Sequence[int], boundary: bool, region: Sequence[int] | None, /) -> None: ...
 
 def flow(
-    mesh: MeshArrays, options: Options, held: Held, steps: int | None, tau: float, price: float, sphere_map: bool, progress: _Progress, /
+    mesh: MeshArrays,
+    options: Options,
+    held: Held,
+    steps: int | None,
+    tau: float,
+    price: float,
+    sphere_map: bool,
+    progress: _Progress,
+    /,
 ) -> _Result: ...
 def sphere(mesh: MeshArrays, options: Options, floor: float | None, progress: _Progress, /) -> _Result: ...
 def fair(
@@ -68,7 +76,15 @@ def spin(
 
 class Flow:
     def __init__(
-        self, mesh: MeshArrays, options: Options, held: Held, steps: int | None, tau: float, price: float, sphere_map: bool, /
+        self,
+        mesh: MeshArrays,
+        options: Options,
+        held: Held,
+        steps: int | None,
+        tau: float,
+        price: float,
+        sphere_map: bool,
+        /,
     ) -> None: ...
     def step(self) -> bool: ...
     def report(self) -> _Fields: ...

@@ -5,7 +5,7 @@ import flo
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from shapes import ball, blob, hill, torus
+from shapes import ball, blob, crowded, hill, torus
 
 
 def test_flow_rounds_spot_and_keeps_its_angles_and_area(spot):
@@ -26,6 +26,22 @@ def test_a_smaller_tau_removes_less_in_the_steps_asked_for():
     gentle, full = (flo.flow(*blob(), steps=1, tau=tau).report for tau in (0.1, 1))
     assert (gentle.steps, gentle.status, gentle.converged) == (1, "steps_taken", False)
     assert full.energy < gentle.energy < gentle.energy_before
+
+
+def test_a_lower_price_buys_less_energy_with_more_distortion():
+    dear, cheap = (flo.flow(*torus(32), price=price).report for price in (5, 0.1))
+    assert cheap.energy < dear.energy and cheap.distortion > dear.distortion
+    by_method = cheap.steps_by_method
+    assert by_method.descent > 0 and by_method.spin + by_method.descent == cheap.steps
+
+
+def test_the_sphere_map_warns_and_can_be_refused():
+    with pytest.warns(flo.FloWarning) as caught:
+        assert flo.flow(*crowded()).report.steps_by_method.sphere_map == 1
+    assert any("jumped there by the sphere map" in str(warning.message) for warning in caught)
+    with pytest.warns(flo.FloWarning):
+        report = flo.flow(*crowded(), sphere_map=False).report
+    assert (report.status, report.steps_by_method.sphere_map) == ("stalled", 0)
 
 
 def test_sphere_gives_unit_vectors_without_flips(spot):

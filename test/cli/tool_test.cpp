@@ -134,8 +134,25 @@ TEST_F(Tool, WritesNothingWhenTheDeviceOrMemoryFails) {
 }
 
 TEST_F(Tool, NamesTheFileOfAMeshThatTheJobRefuses) {
-  put_obj("sponge.obj", surface_of_genus(300, 0));
-  EXPECT_TRUE(fails(flo("flow sponge.obj out.obj"), 1, "sponge.obj: a component has genus 300"));
+  put_obj("ring.obj", torus());
+  EXPECT_TRUE(fails(flo("sphere ring.obj out.obj"), 1, "ring.obj: sphere needs one closed surface"));
+}
+
+TEST_F(Tool, TakesAPriceAndCountsStepsByMethod) {
+  put_obj("in.obj", surface_of_genus(2, 3));
+  const auto dear = flo("flow in.obj out.obj --price 20 --json").json();
+  const auto cheap = flo("flow in.obj out.obj --price 1 --json").json();
+  EXPECT_LT(dear["distortion"], cheap["distortion"]);
+  EXPECT_GT(dear["energy"], cheap["energy"]);
+  EXPECT_EQ(cheap["steps_by_method"],
+            (nlohmann::json{{"spin", 0}, {"descent", cheap["steps"]}, {"sphere_map", 0}}));
+  EXPECT_TRUE(fails(flo("flow in.obj out.obj --price -1"), 2, "--price"));
+}
+
+TEST_F(Tool, TakesNoSphereMapUnderFrames) {
+  put_obj("in.obj", tube(60, 6));
+  EXPECT_EQ(flo("flow in.obj out.obj --json").json()["steps_by_method"]["sphere_map"], 1);
+  EXPECT_EQ(flo("flow in.obj out.obj --frames film --json").json()["steps_by_method"]["sphere_map"], 0);
 }
 
 TEST_F(Tool, ReadsPinsHoweverTheyWereSaved) {

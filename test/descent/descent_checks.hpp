@@ -132,8 +132,10 @@ void expect_true_gradients(const Shape& shape, unsigned seed) {
   expect_true_gradient(bench, "area", detail::TotalAreaTerm{{}, 3, 2}, seed);
   expect_true_gradient(bench, "sphere", sphere, seed);
   expect_true_gradient(bench, "facing", inward_faces, seed);
-  expect_true_gradient(bench, "sum",
-                       detail::flow_terms(detail::FlowSetting{bench.surface, nullptr, 5, 1}, floors.data(), 0.01, sphere), seed);
+  expect_true_gradient(
+      bench, "sum",
+      detail::flow_terms(detail::FlowSetting{bench.surface, nullptr, 5, 1}, floors.data(), 0.01, sphere),
+      seed);
 }
 
 /// Closed, open, with a handle, and with a face that has no area. Some faces must tear, so one shape is
@@ -176,8 +178,8 @@ void expect_sound_metric() {
   const detail::SphereTerm sphere{{}, {0, 0, 0}, 1, 0.01, 1, 1e-3, 0};
   detail::ShellMetric<Backend> metric(backend, bench.surface, held.data());
   bench.with_views(bench.deformed(0.005, 1), [&](const detail::Views& views, detail::EvaluationTotals*) {
-    metric.refresh(views,
-                   detail::flow_terms(detail::FlowSetting{bench.surface, held.data(), 5, 1}, floors.data(), 0.02, sphere));
+    metric.refresh(views, detail::flow_terms(detail::FlowSetting{bench.surface, held.data(), 5, 1},
+                                             floors.data(), 0.02, sphere));
   });
   const auto work = [&](unsigned of_forces, unsigned of_probe) {
     std::vector<Float4> forces;

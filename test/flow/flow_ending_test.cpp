@@ -48,7 +48,7 @@ TYPED_TEST(FlowEnding, AHigherPriceBuysLessDistortionWithMoreEnergy) {
 }
 
 TYPED_TEST(FlowEnding, EachStepOfDescentLowersTheCostAndTauShortensIt) {
-  const Shape shape = surface_of_genus(3, 2);
+  const Shape shape = surface_of_genus(3, 3);
   std::vector<double> after_first;
   for (const double tau : {1.0, 0.05}) {
     std::vector<double> costs{compare(shape.V, shape.V, shape.F).energy};
@@ -80,6 +80,12 @@ TYPED_TEST(FlowEnding, TheSphereMapWarnsAndIsNotTakenWhenStepsAreWatched) {
     EXPECT_EQ(report.status, Status::stalled);
     EXPECT_NE(report.reason.find("sphere map"), std::string::npos) << report.reason;
   }
+}
+
+TYPED_TEST(FlowEnding, AMeshTooCoarseToBendIsLeftWithAWarning) {
+  const Flowed flow = flowed<TypeParam>(gear(10, 0.4));
+  EXPECT_EQ(flow.report.steps, 0);
+  EXPECT_TRUE(warns_of(flow.report, "too coarse to bend"));
 }
 
 TYPED_TEST(FlowEnding, AnyGenusIsTaken) {

@@ -135,7 +135,11 @@ TYPED_TEST(FlowingMeshes, APinnedBoundaryStays) {
   options.held.boundary = true;
   const Flowed flow = flowed<TypeParam>(disk, options);
   EXPECT_TRUE(flow.positions.bottomRows(72) == disk.V.bottomRows(72));
-  EXPECT_LT(flow.figures.energy, 0.02 * flow.figures.energy_before);
+  EXPECT_TRUE(flow.report.converged());
+  EXPECT_LT(flow.figures.energy, 0.1 * flow.figures.energy_before);
+  // Where distortion is free, nothing keeps it from the minimal surface that spans the boundary.
+  options.price = 0;
+  EXPECT_LT(flowed<TypeParam>(disk, options).figures.energy, 0.002 * flow.figures.energy_before);
 }
 
 TYPED_TEST(FlowingMeshes, RealMeshesReachTheSphereBySpinStepsAlone) {

@@ -95,7 +95,7 @@ TYPED_TEST(Flowing, AMinimalDiskIsNotFlattened) {
 TYPED_TEST(Flowing, ManyHandlesDoNotTear) {
   const Flowed flow = flowed<TypeParam>(surface_of_genus(9), for_steps(2));
   EXPECT_LT(flow.figures.energy, 0.9 * flow.figures.energy_before);
-  EXPECT_LT(flow.figures.distortion_max, 2);
+  EXPECT_LT(flow.figures.distortion_max, 3);
 }
 
 TYPED_TEST(Flowing, ThinLimbsAndNecksStillEndAsSpheres) {

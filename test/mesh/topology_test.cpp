@@ -174,7 +174,8 @@ TEST(ClosedForms, StopAtTheLimitOnGenus) {
   EXPECT_EQ(form_count(surface_of_genus(detail::max_genus, 0)), 2 * detail::max_genus);
   const std::string message =
       message_of<InputError>([] { form_count(surface_of_genus(detail::max_genus + 1, 0)); });
-  EXPECT_NE(message.find("genus 257, but flo takes at most 256"), std::string::npos) << message;
+  EXPECT_NE(message.find("genus 257, but a spin transformation takes at most 256"), std::string::npos)
+      << message;
 }
 
 TEST(Inspect, CountsCleanShapes) {

@@ -83,17 +83,6 @@ Shape machined(int holes, int cells) {
   return Isosurface(field, cells).shape();
 }
 
-/// A gear with a bore, as a CAD program meshes it: no vertex but at the corners.
-Shape gear(int teeth, double height) {
-  const int around = 4 * teeth;
-  return sheet(around, 4, true, true, [&](double u, double v) {
-    const auto corner = std::lround(4 * v);
-    const double radius = corner >= 2 ? 0.4 : std::lround(around * u) % 4 < 2 ? 1.15 : 1;
-    return Vec3{radius * std::cos(2 * pi * u), -radius * std::sin(2 * pi * u),
-                corner == 1 || corner == 2 ? height : 0};
-  });
-}
-
 Shape vase(double waves) {
   return sheet(40, 40, true, false, [&](double u, double v) {
     const double radius = 0.5 + 0.2 * std::sin(2 * pi * waves * v);
@@ -125,6 +114,16 @@ void add_series(std::vector<Specimen>& all, const std::string& family, const std
 }
 
 }  // namespace
+
+Shape gear(int teeth, double height) {
+  const int around = 4 * teeth;
+  return sheet(around, 4, true, true, [&](double u, double v) {
+    const auto corner = std::lround(4 * v);
+    const double radius = corner >= 2 ? 0.4 : std::lround(around * u) % 4 < 2 ? 1.15 : 1;
+    return Vec3{radius * std::cos(2 * pi * u), -radius * std::sin(2 * pi * u),
+                corner == 1 || corner == 2 ? height : 0};
+  });
+}
 
 Shape knot(int p, int q, double radius, int along, int around) {
   const auto curve = [&](double u) {

@@ -18,6 +18,9 @@ struct Specimen {
 
 std::vector<Specimen> survey();
 
+/// A gear with a bore, as a CAD program meshes it: no vertex but at the corners.
+Shape gear(int teeth, double height);
+
 /// A tube around the (p, q) torus knot.
 Shape knot(int p, int q, double radius, int along = 200, int around = 16);
 

@@ -86,7 +86,9 @@ def weak_table(results: Results) -> str:
             "gained under 1%": run["cost"] > 0.99 * run["energy_before"],
         }
         if found := [fault for fault, is_present in faults.items() if is_present]:
-            rows.append([f"`{mesh}`", ", ".join(found).capitalize(), *cells(run, [*ENERGIES, DISTORTION, COST])])
+            rows.append(
+                [f"`{mesh}`", ", ".join(found).capitalize(), *cells(run, [*ENERGIES, DISTORTION, COST])]
+            )
     return table(["Mesh", "Weakness", "W before", "W", "q", "C"], rows, text_columns=2)
 
 

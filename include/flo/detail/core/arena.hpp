@@ -35,7 +35,7 @@ class Arena {
     if (gaps_.capacity() < live_ + chunks_.size() + 2) gaps_.reserve(2 * (live_ + chunks_.size() + 2));
     auto best = gaps_.end();
     for (auto gap = gaps_.begin(); gap != gaps_.end(); ++gap) {
-      if (fits(*gap, bytes) && (best == gaps_.end() || gap->bytes < best->bytes)) best = gap;
+      if (fits(*gap, bytes) && (best == gaps_.end() || is_tighter(*gap, *best))) best = gap;
     }
     if (best == gaps_.end()) best = grow(bytes);
     std::byte* data = best->data;
@@ -48,7 +48,7 @@ class Arena {
 
   void release(std::byte* data, std::size_t bytes) noexcept {
     --live_;
-    auto gap = gaps_.insert(first_gap_after(data), Gap{data, rounded(bytes)});
+    auto gap = gaps_.insert(first_gap_after(data), Gap{data, rounded(bytes), chunk_of(data)});
     if (gap != gaps_.begin() && merge_with_next(gap - 1)) --gap;
     merge_with_next(gap);
   }
@@ -60,6 +60,7 @@ class Arena {
   struct Gap {
     std::byte* data;
     std::size_t bytes;
+    std::size_t chunk;
   };
   using Gaps = std::vector<Gap>;
 
@@ -67,6 +68,18 @@ class Arena {
 
   [[nodiscard]] bool fits(const Gap& gap, std::size_t bytes) const {
     return chunk_bytes_ == 0 ? gap.bytes == bytes : gap.bytes >= bytes;
+  }
+
+  /// Ties go to the older chunk, so that the memory taken does not depend on where the chunks lie.
+  static bool is_tighter(const Gap& a, const Gap& b) {
+    return a.bytes != b.bytes ? a.bytes < b.bytes : a.chunk < b.chunk;
+  }
+
+  [[nodiscard]] std::size_t chunk_of(const std::byte* data) const {
+    const auto holds = [&](const Chunk& chunk) {
+      return !std::less<>()(data, chunk.data) && std::less<>()(data, chunk.data + chunk.bytes);
+    };
+    return std::find_if(chunks_.begin(), chunks_.end(), holds) - chunks_.begin();
   }
 
   Gaps::iterator first_gap_after(const std::byte* data) {
@@ -86,14 +99,13 @@ class Arena {
         cache_->take(Space::working, wanted, chunk_bytes_ == 0 ? wanted : std::min(allowed, 2 * wanted));
     chunks_.push_back(chunk);
     reserved_ += chunk.bytes;
-    return gaps_.insert(first_gap_after(chunk.data), Gap{chunk.data, chunk.bytes});
+    return gaps_.insert(first_gap_after(chunk.data), Gap{chunk.data, chunk.bytes, chunks_.size() - 1});
   }
 
   bool merge_with_next(Gaps::iterator gap) noexcept {
     const auto following = gap + 1;
     if (following == gaps_.end() || gap->data + gap->bytes != following->data) return false;
-    const auto starts_there = [&](const Chunk& chunk) { return chunk.data == following->data; };
-    if (std::any_of(chunks_.begin(), chunks_.end(), starts_there)) return false;
+    if (following->chunk != gap->chunk) return false;
     gap->bytes += following->bytes;
     gaps_.erase(following);
     return true;

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "flo/detail/core/interrupt.hpp"
 #include "flo/detail/core/stopwatch.hpp"
@@ -123,12 +124,18 @@ class PartsEngine final : public Engine {
 
   void add_warnings() {
     SolveTally solves{};
-    for (const Running& part : parts_) solves = solves + part.job.progress().solves;
+    std::vector<std::string>& warnings = report_.warnings;
+    for (const Running& part : parts_) {
+      const Progress& progress = part.job.progress();
+      solves = solves + progress.solves;
+      const bool is_new = std::find(warnings.begin(), warnings.end(), progress.warning) == warnings.end();
+      if (is_new && !progress.warning.empty()) warnings.push_back(progress.warning);
+    }
     if (solves.unfinished > 0) {
-      report_.warnings.push_back(std::to_string(solves.unfinished) +
-                                 " of the linear solves stopped short, with a relative residual of up to " +
-                                 short_text(solves.residual) +
-                                 ", so the result may be less exact; slivers are the usual cause");
+      warnings.push_back(std::to_string(solves.unfinished) +
+                         " of the linear solves stopped short, with a relative residual of up to " +
+                         short_text(solves.residual) +
+                         ", so the result may be less exact; slivers are the usual cause");
     }
     if (hooks_.add_warnings != nullptr) hooks_.add_warnings(report_);
   }

@@ -17,6 +17,8 @@ inline Iterations operator+(const Iterations& a, const Iterations& b) {
 struct Progress {
   Status status = Status::running;
   std::string reason;
+  /// The engine gives each different one once.
+  std::string warning;
   int steps = 0;
   StepsByMethod steps_by_method;
   double energy_before = 0;

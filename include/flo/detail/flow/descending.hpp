@@ -23,7 +23,7 @@ class Descending {
         optimizer_(backend, setting.surface, setting.held, standing.shape.positions.data(), terms()),
         trial_(backend, setting.surface.vertex_count),
         is_standing_round_(is_round(backend, setting, standing.shape)) {
-    recent_.restart(optimizer_.value());
+    recent_.restart(first_value_ = optimizer_.value());
     if (!is_standing_round_) return;
     sphere_stage_ = 2;
     tighten_sphere();
@@ -54,12 +54,15 @@ class Descending {
     }
   }
 
+  /// The share of its first value that the energy has now.
+  [[nodiscard]] double share_left() const { return optimizer_.value() / first_value_; }
+
  private:
   static constexpr int iterations_per_step = 30;
   static constexpr int iterations_per_stage = 60;
   static constexpr int sphere_stages = 6;
   static constexpr int most_iterations = 5000;
-  /// A recent gain under this share of the cost leaves about 0.2% to gain.
+  /// A recent gain under this share of the cost seldom leaves 0.5% to gain.
   static constexpr double negligible_share = 3e-4;
 
   [[nodiscard]] FlowTerms terms() const { return flow_terms(setting_, floors_.data(), rounding_, sphere_); }
@@ -112,6 +115,7 @@ class Descending {
   Shape trial_;
   bool is_standing_round_;
   RecentGain recent_;
+  double first_value_ = 0;
   int iterations_ = 0;
   int sphere_stage_ = 0;
 };

@@ -84,13 +84,22 @@ class PartFlow {
  private:
   Verdict try_course() {
     if (course_ == Course::sphere_map) return map_to_sphere();
-    if (course_ == Course::descent) {
-      if (!descending_) descending_ = std::make_unique<Descending<Backend>>(backend_, setting_, standing_);
-      return descending_->step(standing_);
-    }
+    if (course_ == Course::descent) return descend();
     if (!spinning_) spinning_ = std::make_unique<Spinning<Backend>>(backend_, setting_, standing_);
     const Verdict verdict = spinning_->step(standing_);
     progress_.iterations = spinning_->iterations();
+    return verdict;
+  }
+
+  Verdict descend() {
+    if (!descending_) descending_ = std::make_unique<Descending<Backend>>(backend_, setting_, standing_);
+    const Verdict verdict = descending_->step(standing_);
+    if (standing_.steps == 0 && !case_.heads_for_sphere && descending_->share_left() < 0.95) {
+      progress_.warning =
+          "a component was left as it is, since it is too coarse to bend without more distortion than that "
+          "is "
+          "worth; subdivide it, or lower the price";
+    }
     return verdict;
   }
 

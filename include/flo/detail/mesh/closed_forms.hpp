@@ -134,8 +134,9 @@ inline ClosedForms closed_forms(const Face* faces, Index face_count, Index verte
   const CutSurface surface(rings);
   const Index genus = surface.genus();
   if (genus > max_genus) {
-    throw InputError("a component has genus " + std::to_string(genus) + ", but flo takes at most " +
-                     std::to_string(max_genus) + "; remesh it to remove its small handles");
+    throw InputError("a component has genus " + std::to_string(genus) +
+                     ", but a spin transformation takes at most " + std::to_string(max_genus) +
+                     "; remesh it to remove its small handles");
   }
   ClosedForms forms;
   if (genus == 0 && surface.rims().size() < 2) return forms;
