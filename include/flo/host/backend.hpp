@@ -38,12 +38,12 @@ class HostBackend : public HostAddressed {
     });
   }
 
-  /// As `for_each`, for a body of hundreds of operations, which is worth more threads and wider vectors.
+  /// As `for_each`, for a body of hundreds of operations, which is worth threads sooner, and wider vectors.
   template <class Body>
   void for_each_costly(Index count, Body body) {
     InterruptScope::check();
     constexpr Index run = 32;
-    in_parallel(std::clamp(count / (4 * run), 1, threads_), [&](Seat seat) {
+    in_parallel(count < 8 * run ? 1 : std::min(std::max(widest_team_, 2), threads_), [&](Seat seat) {
       run_vectorized([&] {
         const Body own = body;
         // Short runs in turn, since the cost varies along the range.
@@ -116,11 +116,18 @@ class HostBackend : public HostAddressed {
   }
 
  private:
-  /// Below a few thousand items a thread costs more to wake than it saves.
-  [[nodiscard]] int threads_for(Index count) const { return std::clamp(count / 2048, 1, threads_); }
+  /// Below a few thousand items a thread costs more to wake than it saves. But GCC's OpenMP ends the threads
+  /// that a smaller team leaves out, and has to start them again, so a team is one thread or the widest so
+  /// far.
+  int threads_for(Index count) {
+    const int wanted = std::clamp(count / 2048, 1, threads_);
+    widest_team_ = std::max(widest_team_, wanted);
+    return wanted == 1 ? 1 : widest_team_;
+  }
 
   Arena arena_;
   int threads_;
+  int widest_team_ = 1;
   std::vector<HostTeam::Partial> partials_;
 };
 

@@ -84,6 +84,8 @@ class Optimizer {
 
   [[nodiscard]] const Vec3* positions() const { return current_.positions.data(); }
   [[nodiscard]] double value() const { return current_.value; }
+  /// What the last iteration's direction promised for a step of full length, to first order.
+  [[nodiscard]] double promise() const { return promise_; }
 
   /// Goes on with other weights. What was learnt of the curvature is kept.
   void set_terms(const Terms& terms) {
@@ -157,7 +159,8 @@ class Optimizer {
     double length = 1;
     for (int trials = 0; trials < 20; ++trials) {
       const TrialReadings trial = try_length(length);
-      const double foreseen = -length * trial.slope;
+      promise_ = -trial.slope;
+      const double foreseen = length * promise_;
       if (!(foreseen > 1e-13 * std::abs(current_.value))) return false;
       const double gain = current_.value - trial.totals.value();
       if (gain > most_gain) {
@@ -203,6 +206,7 @@ class Optimizer {
   SecantHistory history_{};
   int spare_ = 0;
   int iterations_ = 0;
+  double promise_ = 0;
   /// Multiplies the metric.
   double scale_ = 1;
   /// Iterations since the metric was refreshed.

@@ -3,6 +3,7 @@
 // The flow by descent: which iterates become its steps, and when it has arrived. See docs/flow.md.
 
 #include <algorithm>
+#include <cmath>
 
 #include "flo/detail/descent/optimizer.hpp"
 #include "flo/detail/descent/recent_gain.hpp"
@@ -33,7 +34,8 @@ class Descending {
   /// shape. They are passed over.
   Verdict step(Standing& standing) {
     for (;;) {
-      const bool has_settled = iterate(setting_.cost(standing.figures));
+      const Verdict verdict = iterate(setting_.cost(standing.figures));
+      const bool has_stopped = verdict != Verdict::gained;
       backend_.copy(trial_.positions.data(), optimizer_.positions(), trial_.positions.size() * sizeof(Vec3));
       const ShapeFigures figures = assess_in_place(backend_, setting_, trial_);
       const bool is_trial_round = is_round(backend_, setting_, trial_);
@@ -44,12 +46,12 @@ class Descending {
         is_standing_round_ = is_trial_round;
       }
       const bool lacks_roundness = setting_.heads_for_sphere() && !is_trial_round;
-      if (lacks_roundness && (has_settled || recent_.iterations() >= iterations_per_stage)) {
+      if (lacks_roundness && (has_stopped || recent_.iterations() >= at_this_tau(iterations_per_stage, 10))) {
         if (!tighten_sphere()) return Verdict::failed;
-      } else if (!sharpen_price(figures, has_settled) && has_settled) {
-        return Verdict::settled;
+      } else if (!sharpen_price(figures, has_stopped) && has_stopped) {
+        return verdict;
       }
-      if (iterations_ >= most_iterations + 30 / setting_.tau) return Verdict::failed;
+      if (iterations_ >= at_this_tau(most_iterations, 100)) return Verdict::failed;
       if (is_better) return Verdict::gained;
     }
   }
@@ -65,29 +67,34 @@ class Descending {
   /// A recent gain under this share of the cost seldom leaves 0.5% to gain.
   static constexpr double negligible_share = 3e-4;
 
+  /// A small tau limits what each iteration gains, so more of them are allowed.
+  [[nodiscard]] double at_this_tau(int iterations, double full_steps) const {
+    return greater<double>(iterations, full_steps / setting_.tau);
+  }
+
   [[nodiscard]] FlowTerms terms() const { return flow_terms(setting_, floors_.data(), rounding_, sphere_); }
 
   /// Makes one visible move: a third of the energy, or a run of iterations, each in proportion to tau.
-  /// Returns whether the energy has stopped falling.
-  bool iterate(double cost) {
+  Verdict iterate(double cost) {
     const double start = optimizer_.value();
     const double goal = setting_.tau * start / 3;
     const double negligible = negligible_share * greater(1.0, lesser(start, cost));
     for (int count = 0; count < setting_.tau * iterations_per_step && start - optimizer_.value() <= goal;
          ++count) {
       ++iterations_;
-      if (!optimizer_.iterate(greater(2 * goal, negligible))) return true;
+      if (!optimizer_.iterate(greater(2 * goal, negligible)))
+        return std::abs(optimizer_.promise()) < negligible ? Verdict::settled : Verdict::failed;
       recent_.note(optimizer_.value());
-      if (recent_.gain() < negligible) return true;
+      if (recent_.gain() < negligible) return Verdict::settled;
     }
-    return false;
+    return Verdict::gained;
   }
 
   /// The kink of q - 1 is rounded widely at first, which is quick. Then the rounding shrinks until it is
   /// small beside the distortion. Returns whether it has changed.
-  bool sharpen_price(const ShapeFigures& figures, bool has_settled) {
+  bool sharpen_price(const ShapeFigures& figures, bool has_stopped) {
     const double wanted = std::clamp(0.2 * (figures.distortion.mean - 1), 0.002, rounding_);
-    if (wanted > 0.6 * rounding_ || (!has_settled && iterations_ <= iterations_per_step)) return false;
+    if (wanted > 0.6 * rounding_ || (!has_stopped && iterations_ <= iterations_per_step)) return false;
     rounding_ = greater(wanted, rounding_ / 4);
     change_terms();
     return true;

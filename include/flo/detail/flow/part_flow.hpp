@@ -96,9 +96,8 @@ class PartFlow {
     const Verdict verdict = descending_->step(standing_);
     if (standing_.steps == 0 && !case_.heads_for_sphere && descending_->share_left() < 0.95) {
       progress_.warning =
-          "a component was left as it is, since it is too coarse to bend without more distortion than that "
-          "is "
-          "worth; subdivide it, or lower the price";
+          "a component was left as it is, since it is too coarse to bend without great distortion; "
+          "subdivide it, or lower the price";
     }
     return verdict;
   }
@@ -158,15 +157,15 @@ class PartFlow {
   }
 
   [[nodiscard]] std::string reason_for_stall(const Roundness& round) const {
-    if (!case_.heads_for_sphere) return "the cost is still creeping down after thousands of iterations";
+    if (!case_.heads_for_sphere)
+      return "descent gets no further, although the cost is not at a minimum; degenerate triangles are the "
+             "usual cause";
     const std::string fault =
         round.flips > 0 && round.off_sphere <= most_off_sphere
             ? "has " + std::to_string(round.flips) + " flipped or collapsed triangles"
             : "is still " + std::to_string(std::lround(std::ceil(100 * round.off_sphere))) + "% off a sphere";
-    return "no step makes the mesh rounder, and it " + fault +
-           (case_.may_map
-                ? ""
-                : "; the sphere map would finish it, but is not taken when steps are counted or watched");
+    const char* hint = case_.may_map ? "" : "; the sphere map is not taken when steps are counted or watched";
+    return "no step makes the mesh rounder, and it " + fault + hint;
   }
 
   /// One method's memory serves the next.
