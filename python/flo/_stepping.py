@@ -40,7 +40,7 @@ class Flow:
     ) -> None:
         mesh = mesh_arrays(V, F)
         common = mesh, placement(device, threads, memory_limit), held(mesh, pins, pin_boundary, region)
-        self._flow = _core.Flow(*common, *flow_settings(steps, tau, price, sphere_map))
+        self._flow = _core.Flow(*(common + flow_settings(steps, tau, price, sphere_map)))
         self._library = library_of(V)
         self._lock = threading.Lock()
         self._warned: list[str] = []

@@ -139,6 +139,8 @@ TEST(FlowInterface, ACortexGivesUpSpinStepsAtOnce) {
   const Flowed whole = flowed<Host>(cortex);
   expect_sphere(whole);
   EXPECT_EQ(whole.report.steps, 1);
+  EXPECT_LE(whole.figures.energy, 1.01);
+  EXPECT_LE(whole.figures.distortion, 1.05);
   const Flowed watched = flowed<Host>(cortex, for_steps(2));
   EXPECT_EQ(watched.report.steps_by_method.descent, 2);
   EXPECT_LT(cost(watched.figures), 0.8 * watched.figures.energy_before);

@@ -16,6 +16,9 @@ enum class Verdict {
   failed,   ///< It can get no further, and cannot tell whether another method could.
 };
 
+/// Above this size, descent to the sphere takes ten seconds or more on a CPU, and the map is far quicker.
+inline constexpr int most_vertices_to_round = 20'000;
+
 /// What is known of a component before its flow.
 struct FlowCase {
   /// It is closed, has genus 0 and holds nothing, so it must end round.
@@ -27,6 +30,8 @@ struct FlowCase {
   std::int64_t vertices;
   /// False when the caller wants to watch the steps.
   bool may_map;
+
+  [[nodiscard]] bool is_large() const { return vertices > most_vertices_to_round; }
 };
 
 /// How the flow stands after a try.
@@ -43,9 +48,6 @@ struct FlowState {
 /// A spin step solves once more for each harmonic form. Beyond a torus, descent is cheaper.
 inline constexpr int most_forms_for_spin = 2;
 
-/// Above this size, descent to the sphere takes ten seconds or more on a CPU, and the map is far quicker.
-inline constexpr int most_vertices_to_round = 20'000;
-
 inline Course first_course(const FlowCase& known) {
   const bool suits_spin =
       known.is_manifold && !known.holds_vertices && known.harmonic_forms <= most_forms_for_spin;
@@ -61,14 +63,13 @@ inline Course next_course(const FlowCase& known, const FlowState& state) {
   }
   const Course end = state.is_round ? Course::converged : Course::stalled;
   const bool may_map = known.may_map && !state.has_tried_map;
-  const bool is_large = known.vertices > most_vertices_to_round;
   if (state.is_round && state.is_smooth) return end;
   // The map has the least distortion, but not the least energy.
   if (state.last == Course::sphere_map)
-    return state.verdict == Verdict::settled && !is_large ? Course::descent : end;
+    return state.verdict == Verdict::settled && !known.is_large() ? Course::descent : end;
   if (state.last == Course::descent) return may_map ? Course::sphere_map : end;
   if (state.is_round && state.verdict == Verdict::settled) return end;
-  return is_large && may_map && !state.is_round ? Course::sphere_map : Course::descent;
+  return known.is_large() && may_map && !state.is_round ? Course::sphere_map : Course::descent;
 }
 
 }  // namespace flo::detail

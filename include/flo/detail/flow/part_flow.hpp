@@ -7,9 +7,11 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "flo/detail/engine/progress.hpp"
 #include "flo/detail/flow/descending.hpp"
+#include "flo/detail/flow/smooth_map.hpp"
 #include "flo/detail/flow/spinning.hpp"
 #include "flo/detail/sphere/mapper.hpp"
 #include "flo/detail/surface/holding.hpp"
@@ -48,10 +50,8 @@ class PartFlow {
               surface.vertex_count,
               shared.may_map},
         course_(first_course(case_)),
-        standing_{Shape(backend, surface.vertex_count)} {
-    progress_.energy = progress_.energy_before = start_at_rest(backend, surface, standing_.shape);
-    standing_.figures.totals.energy = progress_.energy;
-    standing_.figures.distortion.mean = 1;
+        standing_(standing_at_rest(backend, surface)) {
+    progress_.energy = progress_.energy_before = standing_.figures.totals.energy;
     if (held_.count == surface.vertex_count || progress_.energy < 1e-12) {
       progress_.status = Status::converged;
     } else if (shared.steps == 0) {
@@ -110,13 +110,26 @@ class PartFlow {
     const double area_floor = std::clamp(least_edge * least_edge, SphereOptions{}.area_floor, 1e-8);
     Shape trial(backend_, surface.vertex_count);
     const MapOutcome outcome = detail::map_to_sphere(backend_, surface, area_floor, trial.positions.data());
-    const ShapeFigures figures = assess_in_place(backend_, setting_, trial);
+    ShapeFigures figures = assess_in_place(backend_, setting_, trial);
+    if (outcome.is_sound && case_.is_large() && !is_smooth(figures)) smooth(trial, figures);
     const Contender standing{standing_.figures, is_round(backend_, setting_, standing_.shape)};
     if (!outcome.is_sound || !setting_.prefers({figures, true}, standing)) return Verdict::failed;
     progress_.solves = outcome.solves;
     progress_.iterations.positions += outcome.solves.iterations;
     standing_.advance(trial, figures);
     return Verdict::settled;
+  }
+
+  static bool is_smooth(const ShapeFigures& figures) { return figures.totals.energy <= 1.01; }
+
+  void smooth(Shape& map, ShapeFigures& figures) {
+    Shape smoothed(backend_, setting_.surface.vertex_count);
+    backend_.copy(smoothed.positions.data(), map.positions.data(), map.positions.size() * sizeof(Vec3));
+    smooth_map(backend_, setting_, smoothed.positions);
+    const ShapeFigures of_smoothed = assess_in_place(backend_, setting_, smoothed);
+    if (!setting_.prefers({of_smoothed, is_round(backend_, setting_, smoothed)}, {figures, true})) return;
+    std::swap(map, smoothed);
+    figures = of_smoothed;
   }
 
   /// If there is one that has not been counted.
@@ -148,8 +161,8 @@ class PartFlow {
     const Roundness round = case_.heads_for_sphere
                                 ? roundness(backend_, setting_.surface, standing_.shape.positions.data())
                                 : Roundness{1, 0};
-    course_ =
-        next_course(case_, {course_, verdict, round.is_round(), progress_.energy <= 1.01, has_tried_map_});
+    course_ = next_course(case_,
+                          {course_, verdict, round.is_round(), is_smooth(standing_.figures), has_tried_map_});
     if (course_ == Course::converged) progress_.status = Status::converged;
     if (course_ != Course::stalled) return;
     progress_.status = Status::stalled;

@@ -60,6 +60,14 @@ struct Standing {
 };
 
 template <class Backend>
+Standing standing_at_rest(Backend& backend, const Surface& surface) {
+  Standing standing{Shape(backend, surface.vertex_count)};
+  standing.figures.totals.energy = start_at_rest(backend, surface, standing.shape);
+  standing.figures.distortion.mean = 1;
+  return standing;
+}
+
+template <class Backend>
 bool is_round(Backend& backend, const FlowSetting& setting, const Shape& shape) {
   return setting.heads_for_sphere() && roundness(backend, setting.surface, shape.positions.data()).is_round();
 }
