@@ -1,7 +1,7 @@
 // The stages of a spin transformation, as the flow runs them. flo/host/stages.hpp and flo/device/stages.hpp
 // each include this file inside their namespace, with FLO_STAGES_DEVICE defined.
 //
-// V is n x 3 and F is m x 3: any mesh that `flow` takes, repaired as it repairs them. Results are in the
+// V is n x 3 and F is m x 3: any mesh that `spin` takes, repaired as it repairs them. Results are in the
 // caller's order, units and frame. `rho` is a change of mean curvature at each vertex, in 1 / length.
 // Quaternions are (x, y, z, w) with w real; in a matrix, q is the 4 x 4 block of p -> q p.
 // All throw InputError, OptionError or DeviceError. docs/stages.md has more.

@@ -32,10 +32,15 @@ nb::dict to_dict(const Report& report) {
   return fields;
 }
 
+void handle_signals() {
+  const nb::gil_scoped_acquire acquired;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
 /// Between steps Python handles its signals, and hears of the progress. Its exceptions end the job.
 bool return_to_python(nb::handle progress, const Report& report) {
   const nb::gil_scoped_acquire acquired;
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  handle_signals();
   return progress.is_none() || nb::cast<bool>(progress(to_dict(report)));
 }
 
@@ -43,8 +48,7 @@ bool return_to_python(nb::handle progress, const Report& report) {
 FlowOptions flow_options(const Options& options, const Held& held, std::optional<int> steps, double tau,
                          double price, bool sphere_map) {
   return {options, steps, tau, held, price, sphere_map, [] {
-            const nb::gil_scoped_acquire acquired;
-            if (PyErr_CheckSignals() != 0) throw nb::python_error();
+            handle_signals();
             return false;
           }};
 }

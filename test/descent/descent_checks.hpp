@@ -13,6 +13,7 @@
 #include "flo/detail/descent/optimizer.hpp"
 #include "flo/detail/descent/shell_metric.hpp"
 #include "flo/detail/flow/energy.hpp"
+#include "support/draft.hpp"
 #include "support/shapes.hpp"
 
 namespace flo::test::descent {
@@ -23,9 +24,8 @@ using detail::Vec3;
 
 inline std::vector<Vec3> random_vectors(std::size_t count, unsigned seed) {
   std::mt19937 random(seed);
-  const auto draw = [&] { return static_cast<double>(random()) / 0x1p31 - 1; };
   std::vector<Vec3> vectors(count);
-  for (Vec3& vector : vectors) vector = {draw(), draw(), draw()};
+  for (Vec3& vector : vectors) vector = random_point(random);
   return vectors;
 }
 
@@ -138,8 +138,7 @@ void expect_true_gradients(const Shape& shape, unsigned seed) {
       seed);
 }
 
-/// Closed, open, with a handle, and with a face that has no area. Some faces must tear, so one shape is
-/// uneven.
+/// Closed, open, with a handle, and with a face that has no area.
 template <class Backend>
 void expect_true_gradients_on_all_kinds() {
   Shape pinched = bumpy_sphere(1);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <random>
 #include <vector>
 
 #include "flo/detail/mesh/edge_rings.hpp"
@@ -15,6 +16,11 @@ using detail::Face;
 using detail::Vec3;
 
 inline Index count_of(const std::vector<Vec3>& points) { return static_cast<Index>(points.size()); }
+
+/// From -1 to 1. The standard distributions differ between libraries; the engine does not.
+inline double uniform(std::mt19937& random) { return static_cast<double>(random()) / 0x1p31 - 1; }
+
+inline Vec3 random_point(std::mt19937& random) { return {uniform(random), uniform(random), uniform(random)}; }
 
 struct Draft {
   std::vector<Vec3> points;

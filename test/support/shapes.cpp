@@ -100,9 +100,7 @@ Vec3 face_direction(const Draft& draft, std::size_t f) {
   return normalized(draft.points[face[0]] + draft.points[face[1]] + draft.points[face[2]]);
 }
 
-// The standard distributions and std::shuffle differ between libraries; the engine does not.
-double uniform(std::mt19937& random) { return static_cast<double>(random()) / 2147483648.0 - 1; }
-
+// std::shuffle differs between libraries.
 std::vector<Index> permutation(Eigen::Index count, std::mt19937& random) {
   std::vector<Index> order(count);
   std::iota(order.begin(), order.end(), 0);
@@ -124,7 +122,7 @@ Shape bumpy_sphere(int level, unsigned seed, double height) {
   std::mt19937 random(seed);
   std::array<std::pair<Vec3, double>, 4> waves{};
   for (auto& [vector, phase] : waves) {
-    vector = 5 * normalized(Vec3{uniform(random), uniform(random), uniform(random)});
+    vector = 5 * normalized(random_point(random));
     phase = pi * uniform(random);
   }
   Draft draft = unit_sphere(level);

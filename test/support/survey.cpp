@@ -12,12 +12,6 @@ namespace {
 
 using detail::pi;
 
-/// Each coordinate is from -1 to 1. The standard distributions differ between libraries.
-Vec3 random_point(std::mt19937& random) {
-  const auto draw = [&] { return static_cast<double>(random()) / 0x1p31 - 1; };
-  return {draw(), draw(), draw()};
-}
-
 /// Moves each vertex by up to this share of the first edge's length along each axis.
 Shape jittered(const Shape& shape, double share, unsigned seed) {
   std::mt19937 random(seed);
@@ -35,15 +29,14 @@ Shape without(const Shape& shape, const Field& field) {
   return finished(draft);
 }
 
-/// A grid over the unit square, which closes up in the directions named.
-Shape sheet(int rows, int columns, bool joins_rows, bool joins_columns,
-            const std::function<Vec3(double, double)>& at) {
+/// A grid over the unit square, whose rows close up, and its columns if asked.
+Shape sheet(int rows, int columns, bool joins_columns, const std::function<Vec3(double, double)>& at) {
   Draft draft;
   const auto id = [&](int i, int j) { return i % rows * columns + j % columns; };
   for (int i = 0; i < rows; ++i) {
     for (int j = 0; j < columns; ++j) {
       add_point(draft, at(static_cast<double>(i) / rows, static_cast<double>(j) / columns));
-      if ((joins_rows || i + 1 < rows) && (joins_columns || j + 1 < columns))
+      if (joins_columns || j + 1 < columns)
         add_quad(draft, id(i, j), id(i, j + 1), id(i + 1, j + 1), id(i + 1, j));
     }
   }
@@ -84,7 +77,7 @@ Shape machined(int holes, int cells) {
 }
 
 Shape vase(double waves) {
-  return sheet(40, 40, true, false, [&](double u, double v) {
+  return sheet(40, 40, false, [&](double u, double v) {
     const double radius = 0.5 + 0.2 * std::sin(2 * pi * waves * v);
     return Vec3{radius * std::cos(2 * pi * u), radius * std::sin(2 * pi * u), 3 * v};
   });
@@ -117,7 +110,7 @@ void add_series(std::vector<Specimen>& all, const std::string& family, const std
 
 Shape gear(int teeth, double height) {
   const int around = 4 * teeth;
-  return sheet(around, 4, true, true, [&](double u, double v) {
+  return sheet(around, 4, true, [&](double u, double v) {
     const auto corner = std::lround(4 * v);
     const double radius = corner >= 2 ? 0.4 : std::lround(around * u) % 4 < 2 ? 1.15 : 1;
     return Vec3{radius * std::cos(2 * pi * u), -radius * std::sin(2 * pi * u),
@@ -130,7 +123,7 @@ Shape knot(int p, int q, double radius, int along, int around) {
     const double reach = 2 + std::cos(2 * pi * q * u);
     return Vec3{reach * std::cos(2 * pi * p * u), reach * std::sin(2 * pi * p * u), std::sin(2 * pi * q * u)};
   };
-  return sheet(along, around, true, true, [&](double u, double v) {
+  return sheet(along, around, true, [&](double u, double v) {
     const Vec3 tangent = normalized(curve(u + 1e-5) - curve(u - 1e-5));
     const Vec3 side = normalized(cross(tangent, {0, 0, 1}));
     return curve(u) + radius * (std::cos(2 * pi * v) * side + std::sin(2 * pi * v) * cross(tangent, side));

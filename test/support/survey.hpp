@@ -22,6 +22,6 @@ std::vector<Specimen> survey();
 Shape gear(int teeth, double height);
 
 /// A tube around the (p, q) torus knot.
-Shape knot(int p, int q, double radius, int along = 200, int around = 16);
+Shape knot(int p, int q, double radius, int along, int around = 16);
 
 }  // namespace flo::test

@@ -61,19 +61,20 @@ class PartsEngine final : public Engine {
     if (report_.status != Status::running) return false;
     [[maybe_unused]] const auto scope = backend_.enter();
     const Stopwatch stopwatch;
+    bool is_cancelled = false;
     try {
       const InterruptScope interruptible(hooks_.interrupt);
       for (Running& part : parts_) {
         if (part.job.progress().status == Status::running) part.job.step();
       }
     } catch (const Interrupted&) {
-      is_cancelled_ = true;
+      is_cancelled = true;
     } catch (...) {
       // Some components may have moved.
-      summarize_step();
+      summarize_step(false);
       throw;
     }
-    summarize_step();
+    summarize_step(is_cancelled);
     report_.seconds.steps += stopwatch.seconds();
     return report_.status == Status::running;
   }
@@ -99,10 +100,10 @@ class PartsEngine final : public Engine {
         : surface(&own), job(backend, own, shared) {}
   };
 
-  void summarize_step() {
+  void summarize_step(bool is_cancelled) {
     count_step_by_method();
     summarize();
-    if (is_cancelled_ && report_.status == Status::running) {
+    if (is_cancelled && report_.status == Status::running) {
       report_.status = Status::cancelled;
       report_.reason = cancellation;
     }
@@ -191,7 +192,6 @@ class PartsEngine final : public Engine {
   LoadedMesh mesh_;
   std::optional<typename PartJob::Shared> shared_;
   std::deque<Running> parts_;
-  bool is_cancelled_ = false;
   Report report_;
 };
 

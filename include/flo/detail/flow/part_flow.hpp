@@ -110,10 +110,11 @@ class PartFlow {
     const double area_floor = std::clamp(least_edge * least_edge, SphereOptions{}.area_floor, 1e-8);
     Shape trial(backend_, surface.vertex_count);
     const MapOutcome outcome = detail::map_to_sphere(backend_, surface, area_floor, trial.positions.data());
+    if (!outcome.is_sound) return Verdict::failed;
     ShapeFigures figures = assess_in_place(backend_, setting_, trial);
-    if (outcome.is_sound && case_.is_large() && !is_smooth(figures)) smooth(trial, figures);
+    if (case_.is_large() && !is_smooth(figures)) smooth(trial, figures);
     const Contender standing{standing_.figures, is_round(backend_, setting_, standing_.shape)};
-    if (!outcome.is_sound || !setting_.prefers({figures, true}, standing)) return Verdict::failed;
+    if (!setting_.prefers({figures, true}, standing)) return Verdict::failed;
     progress_.solves = outcome.solves;
     progress_.iterations.positions += outcome.solves.iterations;
     standing_.advance(trial, figures);

@@ -139,12 +139,8 @@ class PartOperators {
     const CurvatureChange change{own_rho.data(), 1, shift};
     const char* advice = "; give a smaller rho or a larger shift";
     checked("rotations", advice, [&](SolveTally* tally) {
-      const SolveRequest request{rotation_accuracy(false), tally};
-      if (held_.empty()) {
-        solve_rotations(backend_, surface_, solver(), shape_, change, nullptr, found, request);
-      } else {
-        solve_clamped_rotations(backend_, surface_, solver(), shape_, change, held_.data(), found, request);
-      }
+      solve_clamped_rotations(backend_, surface_, solver(), shape_, change, held_.data(), found,
+                              {rotation_accuracy(false), tally});
     });
     const double area = fetch(backend_, found.turned.data()).area;
     if (!(area > 0)) throw unconverged("rotations", advice);

@@ -45,7 +45,8 @@ class PartSphere {
 
   PartSphere(Backend& backend, const Surface& surface, const Shared& shared)
       : backend_(backend), surface_(surface), shared_(shared) {
-    progress_.energy = progress_.energy_before = figures_of(surface.rest.data()).totals.energy;
+    progress_.energy = progress_.energy_before =
+        start_at_rest(backend, surface, Shape(backend, surface.vertex_count));
   }
 
   [[nodiscard]] const Progress& progress() const { return progress_; }

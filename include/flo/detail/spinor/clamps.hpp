@@ -33,11 +33,15 @@ FLO_HD inline double pull_for_area(const Sums<5>& area, double goal) {
 
 /// As `solve_rotations`, with lambda = 1 at the clamps. The result cannot be rescaled, so the pull towards
 /// the identity is made stronger instead, until the area is kept. The bound on that lets a small patch
-/// between clamps, which hardly feels the pull, lose the area of its bumps.
+/// between clamps, which hardly feels the pull, lose the area of its bumps. `held` may be null.
 template <class Backend>
 void solve_clamped_rotations(Backend& backend, const Surface& surface, const Solver& solver,
                              const Shape& shape, const CurvatureChange change, const std::uint8_t* held,
                              const Rotations& rotations, const SolveRequest& request) {
+  if (held == nullptr) {
+    solve_rotations(backend, surface, solver, shape, change, nullptr, rotations, request);
+    return;
+  }
   const double* mass = shape.mass.data();
   Quaternion* lambda = rotations.lambda.data();
   const Array<std::uint8_t> clamps = find_clamps(backend, surface, held);

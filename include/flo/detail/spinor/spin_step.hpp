@@ -117,12 +117,8 @@ class SpinStep {
 
   void turn_edges(const Shape& shape, const CurvatureChange& change) {
     const Solver& solver = projection_.solver;
-    const SolveRequest request{rotation_accuracy(is_loose_), &own()->rotations, hint(0)};
-    if (held_ == nullptr) {
-      solve_rotations(backend_, surface_, solver, shape, change, nullptr, rotations_, request);
-    } else {
-      solve_clamped_rotations(backend_, surface_, solver, shape, change, held_, rotations_, request);
-    }
+    solve_clamped_rotations(backend_, surface_, solver, shape, change, held_, rotations_,
+                            {rotation_accuracy(is_loose_), &own()->rotations, hint(0)});
     const Totals* turned = rotations_.turned.data();
     solve_positions(backend_, surface_, solver, held_, shape,
                     {rotations_.lambda.data(), held_ == nullptr ? &turned->area : nullptr},
