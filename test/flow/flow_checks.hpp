@@ -23,10 +23,7 @@ Flowed flowed(const Shape& shape, const FlowOptions& options = {}) {
   Flowed flow{run_on<BackEnd>(shape, options), {}};
   EXPECT_TRUE(flow.positions.allFinite());
   flow.figures = compare(shape.V, flow.positions, shape.F);
-  // Only the way to the sphere may raise the energy, on a mesh too coarse to measure it.
-  if (flow.figures.off_sphere > 0.01) {
-    EXPECT_LE(flow.figures.energy, flow.figures.energy_before + 1e-9);
-  }
+  EXPECT_LE(flow.figures.energy, flow.figures.energy_before + 1e-9);
   const StepsByMethod& by_method = flow.report.steps_by_method;
   EXPECT_EQ(by_method.spin + by_method.descent + by_method.sphere_map, flow.report.steps);
   EXPECT_NEAR(flow.report.energy, flow.figures.energy, 1e-4 * (1 + flow.figures.energy));

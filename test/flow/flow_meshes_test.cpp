@@ -185,6 +185,17 @@ TYPED_TEST(FlowingMeshes, RealMeshesReachTheirCost) {
   }
 }
 
+TYPED_TEST(FlowingMeshes, RealMeshesWithThinLimbsReachTheSphere) {
+  if (!test_data()) GTEST_SKIP() << "FLO_TEST_DATA is not set";
+  for (const auto& [name, distortion] : {std::pair{"cow.off", 1.6}, {"dino.off", 1.36}}) {
+    SCOPED_TRACE(name);
+    const Flowed flow = flowed<TypeParam>(read_shape(*test_data() / "meshes" / name));
+    expect_sphere(flow);
+    EXPECT_LE(flow.figures.energy, 1.25);
+    EXPECT_LE(flow.figures.distortion, distortion);
+  }
+}
+
 TYPED_TEST(FlowingMeshes, EverySampleFileConverges) {
   if (!test_data()) GTEST_SKIP() << "FLO_TEST_DATA is not set";
   std::vector<std::filesystem::path> paths{*test_data() / "meshes" / "beetle.obj",
