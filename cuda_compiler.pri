@@ -9,6 +9,7 @@
 #     CUDA_PATH             the toolkit; otherwise nvcc is sought on PATH
 #     CUDA_ARCH             compute capabilities, such as "80 90"
 #     CUDA_HOST_CXX         nvcc's host compiler
+#     CUDA_MIN_ARCH         the oldest compute capability that the sources compile for
 #     CUDA_FLAGS            more options for nvcc
 #     CONFIG += no_cuda     leave CUDA out
 #     CONFIG += cuda_quiet  do not say what was found
@@ -96,6 +97,8 @@ isEmpty(cuda_account): error("nvcc rejects the host compiler $$first(cuda_candid
 
 cuda_supported = $$system("$$system_quote($$CUDA_NVCC) --list-gpu-arch", lines)
 cuda_supported = $$replace(cuda_supported, compute_, )
+cuda_listed = $$cuda_supported
+for(architecture, cuda_listed): !isEmpty(CUDA_MIN_ARCH):lessThan(architecture, $$CUDA_MIN_ARCH): cuda_supported -= $$architecture
 CUDA_ARCH = $$replace(CUDA_ARCH, "sm_|\\.", )
 CUDA_ARCH = $$replace(CUDA_ARCH, "[,;]", " ")
 CUDA_ARCH = $$split(CUDA_ARCH, " ")

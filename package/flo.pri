@@ -17,6 +17,7 @@ QMAKE_CXXFLAGS += -fopenmp
 QMAKE_LFLAGS += -fopenmp
 
 # What Eigen and flo's device headers need, should the project also include cuda_compiler.pri.
+isEmpty(CUDA_MIN_ARCH): CUDA_MIN_ARCH = 60
 CUDA_FLAGS += --extended-lambda --expt-relaxed-constexpr --diag-suppress 20012
 
 !flo_header_only {

@@ -38,6 +38,8 @@ defineTest(source_flags) {
 
 defineReplace(object_of) {
     name = $$relative_path($$1, $$_PRO_FILE_PWD_)
+    # qmake files a source from outside the project's folder under its whole path.
+    contains(name, "\\.\\./.*"): name = $$replace(1, ^/, )
     return($$OBJECTS_DIR/$$replace(name, "\\.cpp$", .o))
 }
 

@@ -3,12 +3,8 @@
 #include <string>
 
 #include "flo/detail/engine/dispatch.hpp"
-#include "flo/devices.hpp"
-#include "flo/fair_options.hpp"
+#include "flo/flo.hpp"
 #include "flo/host/description.hpp"
-#include "flo/sphere_options.hpp"
-#include "flo/spin_options.hpp"
-#include "flo/stage_options.hpp"
 #include "gpus.hpp"
 
 namespace flo::detail {
@@ -42,18 +38,13 @@ DeviceName choose_device(const MeshView& mesh, const Options& options, double wo
     return {seconds_saved(mesh, options, work) > 0 && start_gpu(0).empty() ? DeviceName::Kind::cuda
                                                                            : DeviceName::Kind::host};
   }
-  if (device.kind == DeviceName::Kind::cuda) {
-    const std::string obstacle = start_gpu(device.index);
-    if (!obstacle.empty()) {
-      throw DeviceError("device cuda:" + std::to_string(device.index) + " is not available: " + obstacle);
-    }
-  }
   return device;
 }
 
 template <class JobOptions>
 std::unique_ptr<Engine> start(const DeviceName& device, const MeshView& mesh, const JobOptions& options) {
   Placement placement = placement_for(device, mesh, options);
+  if (device.kind == DeviceName::Kind::cuda) refuse_gpu(device.index, start_gpu(device.index));
 #ifdef FLO_WITH_CUDA
   if (device.kind == DeviceName::Kind::cuda) {
     // Components run one after another, and each pays a GPU's latency.
@@ -71,12 +62,9 @@ std::unique_ptr<Engine> start(const DeviceName& device, const MeshView& mesh, co
   return start_on<HostBackend>(placement, mesh, options);
 }
 
-template std::unique_ptr<Engine> start(const DeviceName&, const MeshView&, const FlowOptions&);
-template std::unique_ptr<Engine> start(const DeviceName&, const MeshView&, const FairOptions&);
-template std::unique_ptr<Engine> start(const DeviceName&, const MeshView&, const StageOptions&);
-template std::unique_ptr<Engine> start(const DeviceName&, const MeshView&, const SpinRequest&);
-template std::unique_ptr<Engine> start(const DeviceName&, const MeshView&, const CustomRequest&);
-template std::unique_ptr<Engine> start(const DeviceName&, const MeshView&, const SphereOptions&);
+#define FLO_JOB(folder, JobOptions) \
+  template std::unique_ptr<Engine> start(const DeviceName&, const MeshView&, const JobOptions&);
+#include "jobs.inl"
 
 }  // namespace FLO_LINKAGE
 }  // namespace flo::detail

@@ -1,20 +1,31 @@
 #pragma once
 
-// What the rest of the library asks of CUDA. Defined in cuda/gpus.cu, or without CUDA in device_absent.cpp.
+// What the rest of the library asks of CUDA. Defined in cuda/, or without CUDA in device_absent.cpp.
 
+#include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "flo/detail/core/memory_cache.hpp"
 #include "flo/device_info.hpp"
+#include "flo/interop.hpp"
 
 namespace flo::detail {
 
 /// Each GPU, or one unusable entry with the reason why there is none.
 std::vector<DeviceInfo> describe_gpus();
 
-/// Starts CUDA on that GPU. Returns why it cannot be used, or nothing if it can.
+/// Why that GPU cannot be used, or nothing. Like `describe_gpus`, it takes none of any GPU's memory.
+std::string gpu_obstacle(int index);
+
+/// The same, after starting CUDA on that GPU.
 std::string start_gpu(int index);
+
+inline void refuse_gpu(int index, const std::string& obstacle) {
+  if (!obstacle.empty())
+    throw DeviceError("device cuda:" + std::to_string(index) + " is not available: " + obstacle);
+}
 
 /// Whether `start_gpu` has succeeded before, so that its cost is paid.
 bool is_cuda_started();
@@ -22,5 +33,14 @@ bool is_cuda_started();
 std::unique_ptr<MemorySource> gpu_memory(int index);
 std::shared_ptr<MemoryCache> gpu_cache(int index);
 void release_gpu_caches();
+
+/// The GPU's side of flo/interop.hpp.
+namespace on_gpu {
+void while_current(int index, const std::function<void()>& work);
+std::shared_ptr<void> allocate(int index, std::size_t bytes);
+std::ptrdiff_t convert(const interop::AnyView& array, double* packed);
+std::ptrdiff_t convert(const interop::AnyView& array, Index* packed);
+void download(void* to, const void* from, std::size_t bytes, int index);
+}  // namespace on_gpu
 
 }  // namespace flo::detail

@@ -7,8 +7,9 @@ DESTDIR = $$FLO_BUILD_DIR/lib
 INCLUDEPATH += $$PWD
 QMAKE_CXXFLAGS_RELEASE = -O3
 
-SOURCES = $$sources_in(*.cpp)
-CUDA_SOURCES = $$sources_in(cuda/*.cu)
+include(../qmake/jobs.pri)
+SOURCES = $$job_sources(HostBackend, flo/host/backend.hpp, cpp) $$sources_in(*.cpp, recursive)
+CUDA_SOURCES = $$job_sources(CudaBackend, flo/device/cuda_backend.cuh, cu) $$sources_in(cuda/*.cu)
 include(../cuda_compiler.pri)
 
 # The other objects are the same with and without CUDA, and so share their entries in ccache.

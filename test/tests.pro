@@ -15,7 +15,10 @@ include(../qmake/link_library.pri)
 LIBS += -lgtest_main -lgtest -lrapidcheck -ltinyobjloader -lassimp -lpthread
 
 include(../qmake/thrust.pri)
-thrust_sources = $$sources_in(thrust_openmp/*.cpp, recursive)
+include(../qmake/jobs.pri)
+thrust_jobs = $$job_sources(ThrustBackend, flo/device/thrust_backend.hpp, cpp)
+SOURCES += $$thrust_jobs
+thrust_sources = $$thrust_jobs $$sources_in(thrust_openmp/*.cpp, recursive)
 thrust_found {
     source_flags($$thrust_sources, "CXXFLAGS += -O2 $$thrust_openmp_flags")
 } else {

@@ -1,158 +1,110 @@
-#include <omp.h>
+#include <algorithm>
+#include <cstdint>
 
-#include <mutex>
-
-#include "batch/machine.hpp"
-#include "batch/summary.hpp"
-#include "batch/workers.hpp"
 #include "commands.hpp"
-#include "flo/detail/core/stopwatch.hpp"
-#include "interrupt.hpp"
 #include "job.hpp"
 #include "text.hpp"
 
 namespace flo::cli {
-namespace batch {
 namespace {
 
-/// Runs the job's own command on each file that is not done yet.
-class Batch {
- public:
-  Batch(const Arguments& arguments, Console& console, Run& run)
-      : arguments_(arguments), for_one_file_(arguments), console_(console), run_(run) {
-    for_one_file_.batch = {};
-    for (std::size_t index = 0; index < run.files.size(); ++index) {
-      const auto stall = arguments.batch.force ? std::nullopt : recorded_as_done(run.files[index]);
-      if (stall) {
-        run.fates[index] = {State::skipped, stall->empty() ? Exit::done : Exit::stopped_short, *stall};
-      } else {
-        file_of_task_.push_back(index);
-      }
-    }
+/// Of the meshes written by one device, or by any.
+Json throughput(const BatchSummary& summary, const std::optional<std::string>& device, double seconds) {
+  std::int64_t meshes = 0;
+  std::int64_t vertices = 0;
+  for (const BatchFile& file : summary.files) {
+    if (!file.report || (device && file.report->report.device != *device)) continue;
+    ++meshes;
+    vertices += file.report->report.vertices;
   }
+  const auto rate = [&](std::int64_t count) {
+    return seconds > 0 ? static_cast<double>(count) / seconds : 0;
+  };
+  return {{"meshes", meshes},
+          {"vertices", vertices},
+          {"seconds", seconds},
+          {"meshes_per_second", rate(meshes)},
+          {"vertices_per_second", rate(vertices)}};
+}
 
-  void finish() {
-    if (file_of_task_.empty()) return;
-    console_.show_status("starting");
-    devices_ = choose_devices(arguments_, console_);
-    prepare_folder(arguments_.output);
-    std::vector<double> sizes;
-    for (const std::size_t index : file_of_task_)
-      sizes.push_back(estimate_triangles(run_.files[index].input));
-    const auto on_retired = [&](std::size_t device, const std::string& reason) {
-      const std::lock_guard lock(console_mutex_);
-      console_.warn({devices_[device].name + " is retired: " + reason});
-    };
-    note(Workers::run(devices_, sizes, {[&](const Turn& turn) { work(turn); }, was_interrupted, on_retired}));
+Json to_json(const DeviceUse& device, const BatchSummary& summary) {
+  Json json{{"name", device.name}};
+  json.update(throughput(summary, device.name, device.seconds));
+  if (device.failure) json["failure"] = *device.failure;
+  return json;
+}
+
+Json to_json(const BatchFile& file) {
+  Json json{{"input", file.input.string()},
+            {"output", file.output.string()},
+            {"state", name_of(file.state)},
+            {"exit_code", static_cast<int>(file.exit)}};
+  if (file.exit != Exit::done) json["reason"] = file.reason;
+  if (file.report) json["report"] = cli::to_json(*file.report);
+  return json;
+}
+
+Json to_json(const std::string& job, const BatchSummary& summary) {
+  Json json{{"job", job}, {"exit_code", static_cast<int>(exit_of(summary.files))}};
+  for (const FileState state :
+       {FileState::done, FileState::skipped, FileState::stalled, FileState::failed, FileState::cancelled}) {
+    json["counts"][name_of(state)] =
+        std::count_if(summary.files.begin(), summary.files.end(),
+                      [&](const BatchFile& file) { return file.state == state; });
   }
+  json["total"] = throughput(summary, std::nullopt, summary.seconds);
+  json["devices"] = Json::array();
+  for (const DeviceUse& device : summary.devices) json["devices"].push_back(to_json(device, summary));
+  for (const BatchFile& file : summary.files) json["files"].push_back(to_json(file));
+  json["warnings"] = summary.warnings;
+  return json;
+}
 
- private:
-  /// With one worker, a mesh runs as it would alone.
-  [[nodiscard]] int threads_for(int units) const {
-    return arguments_.batch.workers == 1 ? all_threads_ : units;
+template <class... Cells>
+std::string line(const std::string& name, const Cells&... cells) {
+  return text(std::left, std::setw(8), name) + (text(std::setw(12), cells) + ...);
+}
+
+std::string row(const std::string& name, const Json& figures) {
+  return line(name, figures.at("meshes").dump(), figures.at("vertices").dump(),
+              fixed(figures.at("seconds"), 2), fixed(figures.at("meshes_per_second"), 2),
+              fixed(figures.at("vertices_per_second"), 0)) +
+         (figures.contains("failure") ? "  retired\n" : "\n");
+}
+
+std::string device_table(const Json& summary) {
+  if (summary.at("devices").empty()) return "";
+  std::string lines = line("device", "meshes", "vertices", "seconds", "meshes/s", "vertices/s") + '\n';
+  for (const Json& device : summary.at("devices")) lines += row(device.at("name"), device);
+  return lines + row("all", summary.at("total"));
+}
+
+std::string counts_line(const Json& counts) {
+  std::string words;
+  for (const auto& [name, count] : counts.items()) {
+    if (count != 0) words += text(words.empty() ? "" : ", ", count.dump(), ' ', name);
   }
-
-  Result solve_in_turn(const Turn& turn, Job job, const Solve& solve) const {
-    Result result;
-    turn.solve(static_cast<double>(job.triangles.rows()), [&](int units) {
-      job.options.threads = threads_for(units);
-      result = solve(job);
-    });
-    if (result.report.status == Status::cancelled) throw Withdrawn();
-    return result;
-  }
-
-  Fate convert(const File& file, const Turn& turn) const {
-    Arguments arguments = for_one_file_;
-    arguments.input = file.input;
-    arguments.output = file.output;
-    arguments.options.device = devices_[turn.device].name;
-    arguments.around_solve = [&](const Job& job, const Solve& solve) {
-      return solve_in_turn(turn, job, solve);
-    };
-    // The readers and writers take their number of threads from OpenMP.
-    omp_set_num_threads(threads_for(turn.units));
-    std::filesystem::create_directories(file.output.parent_path());
-    Console silent(true);
-    Outcome outcome = arguments_.batch.command(arguments, silent);
-    const bool is_done = outcome.exit == Exit::done;
-    const std::string stall = is_done ? "" : outcome.json.value("reason", outcome.complaint);
-    record_as_done(file, stall);
-    return {is_done ? State::done : State::stalled, outcome.exit, stall, std::move(outcome.json)};
-  }
-
-  void work(const Turn& turn) {
-    const File& file = run_.files[file_of_task_[turn.task]];
-    Fate& fate = run_.fates[file_of_task_[turn.task]];
-    try {
-      fate = convert(file, turn);
-    } catch (const DeviceError&) {
-      throw;
-    } catch (const std::exception&) {
-      const Outcome outcome = failure();
-      fate = {State::failed, outcome.exit, outcome.complaint};
-    }
-    show(file, fate);
-  }
-
-  void show(const File& file, const Fate& fate) {
-    const std::lock_guard lock(console_mutex_);
-    for (const std::string warning : fate.report.value("warnings", Json::array())) {
-      const auto names = [&](const auto& path) { return warning.rfind(path.string() + ": ", 0) == 0; };
-      const bool is_named = names(file.input) || names(file.output);
-      console_.warn({on_one_line(is_named ? warning : file.input.string() + ": " + warning)});
-    }
-    ++ended_;
-    failed_ += fate.state == State::failed ? 1 : 0;
-    console_.show_status(text(ended_, " of ", file_of_task_.size(), " meshes",
-                              failed_ > 0 ? text(", ", failed_, " failed") : ""));
-  }
-
-  void note(const Log& log) {
-    std::string last_failure;
-    for (std::size_t device = 0; device < devices_.size(); ++device) {
-      const auto& [seconds, failure] = log.devices[device];
-      run_.devices.push_back({devices_[device].name, seconds, failure});
-      if (failure)
-        last_failure = "no device is left for it: " + devices_[device].name + " failed: " + *failure;
-    }
-    if (was_interrupted()) return;
-    for (std::size_t task = 0; task < file_of_task_.size(); ++task) {
-      Fate& fate = run_.fates[file_of_task_[task]];
-      const std::string& error = log.device_errors[task];
-      if (fate.state != State::cancelled) continue;
-      fate = {State::failed, Exit::device_failure, error.empty() ? last_failure : error};
-    }
-  }
-
-  const Arguments& arguments_;
-  /// Without the list of all files, as it is copied for each.
-  Arguments for_one_file_;
-  Console& console_;
-  Run& run_;
-  int all_threads_ = detail::available_threads(arguments_.options.threads);
-  std::vector<std::size_t> file_of_task_;
-  std::vector<Device> devices_;
-  std::mutex console_mutex_;
-  std::size_t ended_ = 0;
-  std::size_t failed_ = 0;
-};
+  return words + '\n';
+}
 
 }  // namespace
-}  // namespace batch
 
-Outcome run_batch(const Arguments& arguments, Console& console) {
-  if (arguments.batch.command == nullptr) throw OptionError("no job was given; see 'flo batch --help'");
-  const detail::Stopwatch stopwatch;
-  batch::split_device_names(arguments.options.device);
-  batch::Run run;
-  run.files = batch::plan_files(arguments);
-  run.fates.resize(run.files.size());
-  defer_interrupts();
-  batch::Batch(arguments, console, run).finish();
-  run.seconds = stopwatch.seconds();
-  run.warnings = console.warnings();
-  return batch::summarize(run, arguments);
+Outcome run_batch_command(const Arguments& arguments, Console& console) {
+  if (!arguments.job) throw OptionError("no job was given; see 'flo batch --help'");
+  BatchOptions options = arguments.batch;
+  std::size_t ended = 0;
+  std::size_t failed = 0;
+  options.on_file = [&](const BatchFile& file, std::size_t planned) {
+    failed += file.state == FileState::failed ? 1 : 0;
+    console.show_status(
+        text(++ended, " of ", planned, " meshes", failed > 0 ? text(", ", failed, " failed") : ""));
+  };
+  console.show_status("starting");
+  const BatchSummary summary = run_batch(
+      job_of(arguments, console), {arguments.batch_inputs.begin(), arguments.batch_inputs.end()}, options);
+  Json json = to_json(arguments.job->name(), summary);
+  std::string shown = arguments.quiet ? "" : device_table(json) + counts_line(json.at("counts"));
+  return {std::move(json), std::move(shown), exit_of(summary.files), complaint_about(summary.files)};
 }
 
 }  // namespace flo::cli

@@ -5,12 +5,9 @@
 
 namespace flo::cli {
 
-Outcome run_flow(const Arguments& arguments, Console& console);
-Outcome run_sphere(const Arguments& arguments, Console& console);
-Outcome run_fair(const Arguments& arguments, Console& console);
-Outcome run_spin(const Arguments& arguments, Console& console);
+Outcome run_job_command(const Arguments& arguments, Console& console);
 Outcome run_export(const Arguments& arguments, Console& console);
-Outcome run_batch(const Arguments& arguments, Console& console);
+Outcome run_batch_command(const Arguments& arguments, Console& console);
 Outcome run_info(const Arguments& arguments, Console& console);
 Outcome run_compare(const Arguments& arguments, Console& console);
 Outcome run_render(const Arguments& arguments, Console& console);

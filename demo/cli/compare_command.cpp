@@ -1,16 +1,16 @@
 #include "commands.hpp"
 #include "flo/compare.hpp"
-#include "mesh_files.hpp"
 #include "outcome.hpp"
+#include "read_mesh.hpp"
 #include "text.hpp"
 
 namespace flo::cli {
 
 Outcome run_compare(const Arguments& arguments, Console& console) {
-  const io::Mesh before = read_mesh(arguments.input, console);
-  const io::Mesh after = read_mesh(arguments.after, console);
+  const io::Mesh before = read_mesh(arguments.input, arguments, console);
+  const io::Mesh after = read_mesh(arguments.after, arguments, console);
   const Comparison figures =
-      compare(before.positions, positions_in_order_of(before, after), before.triangles);
+      compare(before.positions, io::matching_positions(before, after), before.triangles);
   const Json json{{"energy_before", figures.energy_before},   {"energy", figures.energy},
                   {"distortion", figures.distortion},         {"distortion_max", figures.distortion_max},
                   {"area_ratio", figures.area_ratio},         {"volume_ratio", figures.volume_ratio},

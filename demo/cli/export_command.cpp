@@ -1,8 +1,8 @@
 #include "commands.hpp"
-#include "flo/detail/operators/stages.hpp"
 #include "flo/io/matrix_market.hpp"
-#include "mesh_files.hpp"
+#include "flo/mesh_stages.hpp"
 #include "outcome.hpp"
+#include "read_mesh.hpp"
 #include "text.hpp"
 
 namespace flo::cli {
@@ -23,12 +23,11 @@ struct Operators {
 };
 
 Operators operators_of(const io::Mesh& mesh, const Arguments& arguments) {
-  // Writing takes far longer than computing, so "auto" does not start a GPU.
-  const bool on_gpu = arguments.options.device.rfind("cuda", 0) == 0;
   const Eigen::VectorXd no_rho = Eigen::VectorXd::Zero(mesh.positions.rows());
   try {
-    const detail::Stages stages =
-        detail::stages_on(on_gpu ? "cuda" : "host", mesh.positions, mesh.triangles, {arguments.options, {}});
+    const MeshStages stages(
+        {{mesh.positions.data(), mesh.positions.rows()}, {mesh.triangles.data(), mesh.triangles.rows()}},
+        {arguments.options, {}});
     return {stages.report(),
             stages.areas(),
             Sparse(stages.masses().asDiagonal()),
@@ -45,7 +44,7 @@ Operators operators_of(const io::Mesh& mesh, const Arguments& arguments) {
 }  // namespace
 
 Outcome run_export(const Arguments& arguments, Console& console) {
-  const io::Mesh mesh = read_mesh(arguments.input, console);
+  const io::Mesh mesh = read_mesh(arguments.input, arguments, console);
   const Operators operators = operators_of(mesh, arguments);
   console.warn(operators.report.warnings);
   console.show_status("writing");

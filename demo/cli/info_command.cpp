@@ -1,8 +1,7 @@
 #include "commands.hpp"
-#include "flo/detail/mesh/defect_text.hpp"
 #include "flo/inspect.hpp"
-#include "mesh_files.hpp"
 #include "outcome.hpp"
+#include "read_mesh.hpp"
 #include "text.hpp"
 
 namespace flo::cli {
@@ -10,7 +9,7 @@ namespace {
 
 /// In the file's terms: a triangle is named by the face that it was cut from.
 Json places_of(const Defect& defect, const io::Mesh& mesh) {
-  const std::string element = detail::words_for(defect.kind).element;
+  const std::string element = words_of(defect.kind).element;
   Json places = Json::array();
   for (const auto& place : defect.places) {
     const Json named = element == "edge"       ? Json(place)
@@ -22,12 +21,12 @@ Json places_of(const Defect& defect, const io::Mesh& mesh) {
 }
 
 std::string element_of(const Defect& defect) {
-  const std::string element = detail::words_for(defect.kind).element;
+  const std::string element = words_of(defect.kind).element;
   return element == "triangle" ? "face" : element;
 }
 
 std::string describe(const Defect& defect, const Json& places) {
-  std::string line = text(detail::counted(defect), ", at ", element_of(defect), " ");
+  std::string line = text(flo::describe(defect), ", at ", element_of(defect), " ");
   for (const Json& place : places) {
     if (&place != &places.front()) line += ", ";
     line += place.is_array() ? text(place[0], "-", place[1]) : text(place);
@@ -38,7 +37,7 @@ std::string describe(const Defect& defect, const Json& places) {
 }  // namespace
 
 Outcome run_info(const Arguments& arguments, Console& console) {
-  const io::Mesh mesh = read_mesh(arguments.input, console);
+  const io::Mesh mesh = read_mesh(arguments.input, arguments, console);
   const MeshInfo info = inspect(mesh.positions, mesh.triangles);
   Json json;
   Rows rows;
@@ -62,7 +61,7 @@ Outcome run_info(const Arguments& arguments, Console& console) {
   json["defects"] = Json::object();
   for (const Defect& defect : info.defects) {
     const Json places = places_of(defect, mesh);
-    json["defects"][detail::words_for(defect.kind).key] = {
+    json["defects"][words_of(defect.kind).key] = {
         {"count", defect.count}, {"element", element_of(defect)}, {"places", places}};
     rows.emplace_back(&defect == &info.defects.front() ? "defects" : "", describe(defect, places));
   }

@@ -3,11 +3,11 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "flo/file_job.hpp"
+
 namespace flo::cli {
 
 using Json = nlohmann::ordered_json;
-
-enum class Exit { done = 0, bad_file = 1, wrong_usage = 2, stopped_short = 3, device_failure = 4 };
 
 /// What a command has to say, for programs and for people.
 struct Outcome {
@@ -19,6 +19,9 @@ struct Outcome {
 };
 
 /// The outcome of the exception being handled.
-Outcome failure();
+inline Outcome failure() {
+  const auto [exit, message] = current_failure();
+  return {{{"error", message}, {"exit_code", static_cast<int>(exit)}}, "", exit, message};
+}
 
 }  // namespace flo::cli

@@ -20,6 +20,12 @@ inline std::string fixed(double value, int decimals) {
   return text(std::fixed, std::setprecision(decimals), value);
 }
 
+inline std::string joined(const std::vector<std::string>& words, const std::string& separator) {
+  std::string line;
+  for (const std::string& word : words) line += (line.empty() ? "" : separator) + word;
+  return line;
+}
+
 using Rows = std::vector<std::pair<std::string, std::string>>;
 
 /// One line for each label, with the values in a column.

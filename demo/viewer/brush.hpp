@@ -21,33 +21,36 @@ struct Brush {
 };
 
 struct Touch {
-  Vec3 point;
+  Vector point;
   /// The corner of the touched triangle that is nearest the point.
   Index vertex;
 };
 
+using Points = std::vector<picture::Triple>;
+
 /// The nearest point of the mesh at (x, y) along the camera's axes.
-inline std::optional<Touch> touch_at(const picture::Points& points, const Triangles& F,
-                                     const std::array<Vec3, 3>& axes, double x, double y) {
-  std::vector<Vec3> seen(points.size());
-  for (std::size_t v = 0; v < points.size(); ++v)
-    seen[v] = picture::seen_along(axes, points[v]) - Vec3{x, y, 0};
+inline std::optional<Touch> touch_at(const Points& points, const Triangles& F,
+                                     const std::array<picture::Triple, 3>& axes, double x, double y) {
+  const auto along = [&](int axis, const Vector& point) { return to_vector(axes[axis]).dot(point); };
+  std::vector<std::array<double, 2>> seen;
+  seen.reserve(points.size());
+  for (const picture::Triple& point : points)
+    seen.push_back({along(0, to_vector(point)) - x, along(1, to_vector(point)) - y});
+  const auto area = [&](Index a, Index b) { return seen[a][0] * seen[b][1] - seen[a][1] * seen[b][0]; };
   std::optional<Touch> touch;
   double nearest = -HUGE_VAL;
-  for (Index t = 0; t < picture::count_of(F); ++t) {
-    const picture::Face face = picture::face_at(F, t);
-    const std::array areas{cross(seen[face[1]], seen[face[2]]).z, cross(seen[face[2]], seen[face[0]]).z,
-                           cross(seen[face[0]], seen[face[1]]).z};
+  for (const auto face : F.rowwise()) {
+    const std::array areas{area(face[1], face[2]), area(face[2], face[0]), area(face[0], face[1])};
     const double total = areas[0] + areas[1] + areas[2];
     if (total == 0 || areas[0] * total < 0 || areas[1] * total < 0 || areas[2] * total < 0) continue;
-    Vec3 point{0, 0, 0};
+    Vector point = Vector::Zero();
     int closest = 0;
     for (int k = 0; k < 3; ++k) {
-      point += areas[k] / total * points[face[k]];
+      point += areas[k] / total * to_vector(points[face[k]]);
       if (areas[k] / total > areas[closest] / total) closest = k;
     }
-    if (dot(point, axes[2]) <= nearest) continue;
-    nearest = dot(point, axes[2]);
+    if (along(2, point) <= nearest) continue;
+    nearest = along(2, point);
     touch = {point, face[closest]};
   }
   return touch;
@@ -63,16 +66,15 @@ class Stroke {
   [[nodiscard]] const Marks& marks() const { return marks_; }
 
   /// Spreads along edges, so that it does not jump a gap to another limb or sheet.
-  void dab(const picture::Points& points, const Touch& touch) {
-    const Triangles& F = model_->mesh.triangles;
-    const auto distance = [&](Index vertex) { return norm(points[vertex] - touch.point) / brush_.radius; };
+  void dab(const Points& points, const Touch& touch) {
+    const auto distance = [&](Index vertex) {
+      return (to_vector(points[vertex]) - touch.point).norm() / brush_.radius;
+    };
     std::vector<Index> reached{touch.vertex};
     std::unordered_set<Index> seen{touch.vertex};
     for (std::size_t i = 0; i < reached.size(); ++i) {
-      for (const Index corner : model_->stars.at(reached[i])) {
-        for (const Index other : picture::face_at(F, corner / 3).item) {
-          if (distance(other) < 1 && seen.insert(other).second) reached.push_back(other);
-        }
+      for (const Index other : model_->look.neighbours(reached[i])) {
+        if (distance(other) < 1 && seen.insert(other).second) reached.push_back(other);
       }
     }
     // A brush finer than the mesh still marks a vertex.
@@ -89,7 +91,7 @@ class Stroke {
     const double falloff = (1 - distance * distance) * (1 - distance * distance);
     const double added = std::max(falloff - cover_[vertex], 0.0);
     cover_[vertex] += added;
-    const double radius = brush_.radius * model_->placement.radius / model_->placement.size;
+    const double radius = brush_.radius / model_->look.sphere_radius();
     const double peak = (brush_.tool == Tool::bulge ? 2 : -2) * brush_.strength / radius;
     mark.rho = brush_.erases ? 0 : static_cast<float>(mark.rho + added * peak);
   }

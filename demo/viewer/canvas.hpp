@@ -15,7 +15,7 @@ class Canvas : public QOpenGLWidget {
  public:
   std::function<Brush()> brush;
   std::function<void(const Brush&)> stroke_began;
-  std::function<void(const picture::Points&, const std::vector<Touch>&)> stroke_moved;
+  std::function<void(const Points&, const std::vector<Touch>&)> stroke_moved;
   std::function<void()> stroke_ended;
 
   explicit Canvas(Tell tell) : tell_(std::move(tell)) {

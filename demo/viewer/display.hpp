@@ -46,7 +46,7 @@ class Display {
 
   void take(const Scene& scene) {
     welcome_->hide();
-    legend_->show_scale(scene.skin->scale);
+    legend_->show_scale(*scene.skin);
     canvas->show_scene(scene);
   }
 

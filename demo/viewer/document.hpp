@@ -8,12 +8,15 @@
 #include <set>
 #include <vector>
 
-#include "../picture/skin.hpp"
+#include "flo/picture.hpp"
 #include "flo/report.hpp"
 
 namespace flo::viewer {
 
-using picture::Vec3;
+using Vector = Eigen::Vector3d;
+
+inline Vector to_vector(const picture::Triple& triple) { return Vector(triple.data()); }
+inline View<const double> view_of(const Positions& positions) { return {positions.data(), positions.rows()}; }
 
 template <class T>
 using Shared = std::shared_ptr<const T>;
@@ -25,18 +28,10 @@ Shared<T> share(T value) {
 
 /// A mesh as it was opened.
 struct Model {
-  explicit Model(io::Mesh opened)
-      : mesh(std::move(opened)),
-        stars(mesh.triangles, mesh.positions.rows()),
-        uvs(mesh.texture_coordinates()),
-        placement(picture::placement_of(mesh.positions, mesh.triangles)),
-        points(placed(mesh.positions, placement)) {}
+  explicit Model(io::Mesh opened) : mesh(std::move(opened)), look(mesh) {}
 
   io::Mesh mesh;
-  picture::Stars stars;
-  picture::Uvs uvs;
-  picture::Placement placement;
-  picture::Points points;
+  picture::Model look;
 };
 
 /// What was painted on one vertex.

@@ -32,8 +32,8 @@ class Editor {
   void open(Shared<Model> model) {
     abandon_jobs();
     model_ = std::move(model);
-    saved_ =
-        state_ = {Shared<Positions>(model_, &model_->mesh.positions), share(Marks(model_->points.size()))};
+    saved_ = state_ = {Shared<Positions>(model_, &model_->mesh.positions),
+                       share(Marks(model_->mesh.positions.rows()))};
     history_ = {};
     changed_();
   }

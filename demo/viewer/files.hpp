@@ -24,6 +24,12 @@ inline QImage read_image(const std::filesystem::path& path) {
   return image.mirrored();
 }
 
+inline picture::Materials one_image(const std::filesystem::path& image) {
+  picture::Materials materials;
+  materials.list[0].image = image;
+  return materials;
+}
+
 /// A material whose image cannot be read shows its colour.
 inline Textures read_textures(picture::Materials materials, std::vector<std::string>& warnings) {
   Textures textures{std::move(materials), {}};
@@ -58,7 +64,8 @@ class Files {
   [[nodiscard]] bool is_saving() const { return activity_.startsWith("Saving"); }
 
   void choose_mesh() {
-    choose("Open a mesh", mesh_filter, QFileDialog::AcceptOpen, [this](const QString& path) { open(path); });
+    choose("Open a mesh", mesh_filter(), QFileDialog::AcceptOpen,
+           [this](const QString& path) { open(path); });
   }
 
   void choose_texture() {
@@ -84,7 +91,7 @@ class Files {
   void save(const Action& then = nullptr) { is_named_ ? write(path_, then) : save_as(then); }
 
   void save_as(const Action& then = nullptr) {
-    choose("Save the shape on show", mesh_filter, QFileDialog::AcceptSave,
+    choose("Save the shape on show", mesh_filter(), QFileDialog::AcceptSave,
            [this, then](const QString& path) { write(path, then); });
   }
 
@@ -108,9 +115,15 @@ class Files {
 
  private:
   using Warnings = std::vector<std::string>;
-  static constexpr const char* mesh_filter = "Meshes (*.obj *.off *.ply *.stl *.OBJ *.OFF *.PLY *.STL)";
 
-  void choose(const char* title, const char* filter, QFileDialog::AcceptMode mode,
+  static QString mesh_filter() {
+    QStringList patterns;
+    for (const std::string& extension : io::extensions())
+      patterns << "*." + QString::fromStdString(extension);
+    return "Meshes (" + patterns.join(' ') + ' ' + patterns.join(' ').toUpper() + ')';
+  }
+
+  void choose(const char* title, const QString& filter, QFileDialog::AcceptMode mode,
               const std::function<void(const QString&)>& use) {
     auto* dialog = new QFileDialog(window_, title, QFileInfo(path_).path(), filter);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
@@ -129,9 +142,8 @@ class Files {
     const auto model = std::make_shared<const Model>(io::read(native_path(path)));
     warnings = model->mesh.warnings();
     picture::Materials materials;
-    if (model->uvs.rows() > 0) {
-      materials = image.isEmpty() ? picture::materials_of(model->mesh, warnings)
-                                  : picture::one_image(native_path(image));
+    if (model->look.has_texture_coordinates()) {
+      materials = image.isEmpty() ? model->look.materials(warnings) : one_image(native_path(image));
     } else if (!image.isEmpty()) {
       warnings.emplace_back(no_uvs);
     }
@@ -145,9 +157,9 @@ class Files {
 
   void open_texture(const QString& path) {
     if (!editor_.model()) return tell_(Severity::error, "open a mesh before its texture");
-    if (editor_.model()->uvs.rows() == 0) return tell_(Severity::error, no_uvs);
+    if (!editor_.model()->look.has_texture_coordinates()) return tell_(Severity::error, no_uvs);
     perform("Reading", path, [this, file = native_path(path)](Warnings&) -> Action {
-      return [this, textures = share(Textures{picture::one_image(file), {read_image(file)}})] {
+      return [this, textures = share(Textures{one_image(file), {read_image(file)}})] {
         textures_read(textures);
       };
     });

@@ -74,34 +74,37 @@ class Legend : public QWidget {
     hide();
   }
 
-  void show_scale(const std::optional<picture::Scale>& scale) {
-    scale_ = scale;
-    setVisible(scale.has_value());
+  void show_scale(const picture::Skin& skin) {
+    skin_ = {skin.coloring, {}, skin.legend};
+    setVisible(skin.legend.has_value());
     update();
   }
 
  protected:
   void paintEvent(QPaintEvent* /*event*/) override {
-    if (!scale_) return;
+    if (!skin_.legend) return;
+    const auto ticks = static_cast<int>(skin_.legend->labels.size());
     QPainter painter(this);
     painter.fillRect(rect(), QColor(41, 46, 54, 200));
     painter.setPen(QColor(0xe6e8eb));
     const int line = fontMetrics().height();
     const QRect bar(24, line + 10, width() - 48, 12);
-    painter.drawText(QRect(0, 4, width(), line), Qt::AlignCenter, QString::fromStdString(scale_->title));
+    painter.drawText(QRect(0, 4, width(), line), Qt::AlignCenter,
+                     QString::fromStdString(skin_.legend->title));
     for (int x = 0; x < bar.width(); ++x) {
       painter.fillRect(bar.x() + x, bar.y(), 1, bar.height(),
-                       qt_color(picture::color_at(scale_->ramp, x / (bar.width() - 1.0))));
+                       qt_color(skin_.color_at(x / (bar.width() - 1.0))));
     }
-    for (int tick = 0; tick < picture::Scale::ticks; ++tick) {
-      const int x = bar.x() + bar.width() * tick / (picture::Scale::ticks - 1);
+    for (int tick = 0; tick < ticks; ++tick) {
+      const int x = bar.x() + bar.width() * tick / (ticks - 1);
       painter.drawText(QRect(x - 40, bar.bottom() + 4, 80, line), Qt::AlignCenter,
-                       QString::fromStdString(scale_->label(tick)));
+                       QString::fromStdString(skin_.legend->labels[tick]));
     }
   }
 
  private:
-  std::optional<picture::Scale> scale_;
+  /// Without its corners.
+  picture::Skin skin_;
 };
 
 }  // namespace flo::viewer

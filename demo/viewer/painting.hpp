@@ -15,7 +15,7 @@ class Painting {
       // Just after opening, the canvas may still show the last mesh.
       if (canvas.subject().model == editor_.model() && may_begin()) begin(brush);
     };
-    canvas.stroke_moved = [this](const picture::Points& points, const std::vector<Touch>& touches) {
+    canvas.stroke_moved = [this](const Points& points, const std::vector<Touch>& touches) {
       extend(points, touches);
     };
     canvas.stroke_ended = [this] { end(); };
@@ -32,7 +32,7 @@ class Painting {
   /// Not after an undo or another mesh has taken its marks away.
   [[nodiscard]] bool is_painting() const { return stroke_ && editor_.state().marks == last_marks_; }
 
-  void extend(const picture::Points& points, const std::vector<Touch>& touches) {
+  void extend(const Points& points, const std::vector<Touch>& touches) {
     if (!is_painting()) return;
     for (const Touch& touch : touches) stroke_->dab(points, touch);
     editor_.paint(last_marks_ = share(stroke_->marks()));

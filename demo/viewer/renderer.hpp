@@ -13,9 +13,9 @@
 
 namespace flo::viewer {
 
-inline QColor qt_color(picture::Color color) {
+inline QColor qt_color(const picture::Triple& color) {
   const auto channel = [](double value) { return static_cast<float>(std::clamp(value, 0.0, 1.0)); };
-  return QColor::fromRgbF(channel(color.x), channel(color.y), channel(color.z));
+  return QColor::fromRgbF(channel(color[0]), channel(color[1]), channel(color[2]));
 }
 
 /// Lengths are in radii of the mesh, along the camera's axes.
@@ -70,8 +70,8 @@ class Renderer : QOpenGLFunctions {
     program_.setUniformValue("brush", brush);
     program_.setUniformValue("is_checker", scene.skin->coloring == Coloring::checker);
     program_.setUniformValue("is_texture", is_texture);
-    program_.setUniformValue("light_square", picture::light_square.x, picture::light_square.y,
-                             picture::light_square.z);
+    program_.setUniformValue("light_square", picture::light_square[0], picture::light_square[1],
+                             picture::light_square[2]);
     program_.setUniformValue("lights", 1);
     lights_->bind(1);
     glActiveTexture(GL_TEXTURE0);
@@ -103,20 +103,17 @@ class Renderer : QOpenGLFunctions {
       const int row = i / side;
       const double x = (2 * (i % side) + 1.0) / side - 1;
       const double y = (2 * row + 1.0) / side - 1;
-      const picture::Light light =
-          picture::light_at(normalized(Vec3{x, y, std::sqrt(std::max(1 - x * x - y * y, 0.0))}));
+      const Vector normal = Vector(x, y, std::sqrt(std::max(1 - x * x - y * y, 0.0))).normalized();
+      const picture::Light light = picture::light_at({normal.x(), normal.y(), normal.z()});
       image.setPixelColor(i % side, row, qt_color({light.diffuse / 2, light.gloss, 0}));
     }
     return image;
   }
 
   static QImage ramp_image(const picture::Skin& skin) {
-    const picture::Ramp& ramp = skin.scale ? skin.scale->ramp : picture::dark_squares;
     QImage image(256, 1, QImage::Format_RGB32);
     for (int x = 0; x < 256; ++x) {
-      image.setPixelColor(
-          x, 0,
-          qt_color(skin.coloring == Coloring::shaded ? picture::clay : picture::color_at(ramp, x / 255.0)));
+      image.setPixelColor(x, 0, qt_color(skin.color_at(x / 255.0)));
     }
     return image;
   }
@@ -124,8 +121,9 @@ class Renderer : QOpenGLFunctions {
   void feed(int attribute, const Shared<CornerValues>& values) {
     glBindBuffer(GL_ARRAY_BUFFER, buffers_[attribute]);
     if (values != uploaded_[attribute]) {
-      glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(values->size() * sizeof(picture::Float3)),
-                   values->data(), GL_DYNAMIC_DRAW);
+      glBufferData(GL_ARRAY_BUFFER,
+                   static_cast<GLsizeiptr>(values->size() * sizeof(CornerValues::value_type)), values->data(),
+                   GL_DYNAMIC_DRAW);
       if (glGetError() == GL_OUT_OF_MEMORY)
         throw std::runtime_error("the mesh is too large for OpenGL to draw");
       uploaded_[attribute] = values;
@@ -142,7 +140,7 @@ class Renderer : QOpenGLFunctions {
   void aim(const Viewpoint& view, QSize size) {
     const auto axes = view.camera.axes();
     QMatrix3x3 matrix;
-    for (int i = 0; i < 9; ++i) matrix(i / 3, i % 3) = picture::narrow(axes[i / 3])[i % 3];
+    for (int i = 0; i < 9; ++i) matrix(i / 3, i % 3) = static_cast<float>(axes[i / 3][i % 3]);
     const double pixel = view.pixel(size);
     program_.setUniformValue("axes", matrix);
     program_.setUniformValue("pan", view.pan);

@@ -5,7 +5,6 @@
 
 #include <QImage>
 
-#include "../picture/materials.hpp"
 #include "document.hpp"
 
 namespace flo::viewer {
@@ -17,6 +16,11 @@ struct Textures {
   picture::Materials materials;
   /// For each material, bottom row first; one pixel where it is a plain colour.
   std::vector<QImage> images;
+
+  [[nodiscard]] bool has_image() const {
+    return std::any_of(materials.list.begin(), materials.list.end(),
+                       [](const auto& one) { return !one.image.empty(); });
+  }
 };
 
 struct Subject {
@@ -34,8 +38,7 @@ struct Subject {
 /// An array that has not changed keeps its address, and is not uploaded again.
 struct Scene {
   Subject subject;
-  picture::Placement placement;
-  Shared<picture::Points> points;
+  Shared<std::vector<picture::Triple>> points;
   Shared<CornerValues> corners;
   Shared<CornerValues> normals;
   Shared<picture::Skin> skin;
@@ -53,7 +56,7 @@ class SceneBuilder {
         subject.coloring == Coloring::distortion || subject.coloring == Coloring::curvature;
     Scene scene = scene_;
     scene.subject = subject;
-    if (is_new) curvature_limit_ = 0;
+    if (is_new) curvature_limit_.reset();
     if (has_moved) shape(scene);
     if (is_new || subject.coloring != old.coloring || (has_moved && follows_shape))
       scene.skin = share(skin_of(scene));
@@ -65,35 +68,25 @@ class SceneBuilder {
   static void shape(Scene& scene) {
     const Model& model = *scene.subject.model;
     const Triangles& F = model.mesh.triangles;
-    scene.placement = placement_beside(model.placement, picture::placement_of(*scene.subject.positions, F));
-    scene.points = share(placed(*scene.subject.positions, scene.placement));
-    scene.normals = share(corner_normals(*scene.points, F, model.stars));
+    picture::Pose pose = model.look.pose(view_of(*scene.subject.positions));
     CornerValues corners(F.size());
     for (Index corner = 0; corner < F.size(); ++corner) {
-      corners[corner] = picture::narrow((*scene.points)[picture::vertex_at(F, corner)]);
+      Eigen::Vector3f::Map(corners[corner].data()) =
+          to_vector(pose.points[F(corner / 3, corner % 3)]).cast<float>();
     }
+    scene.points = share(std::move(pose.points));
+    scene.normals = share(std::move(pose.normals));
     scene.corners = share(std::move(corners));
   }
 
   /// Scales stay the same from frame to frame, so that colours can be compared.
   picture::Skin skin_of(const Scene& scene) {
     const Model& model = *scene.subject.model;
-    const Triangles& F = model.mesh.triangles;
-    switch (scene.subject.coloring) {
-      case Coloring::distortion:
-        return picture::distortion_skin(model.points, *scene.points, F, 1.6);
-      case Coloring::curvature:
-        if (curvature_limit_ == 0)
-          curvature_limit_ = picture::curvature_limit(curvatures(model.mesh.positions, F, model.placement));
-        return picture::curvature_skin(curvatures(*scene.subject.positions, F, scene.placement), F,
-                                       curvature_limit_);
-      case Coloring::checker:
-        return checker_skin(model.points, F, model.stars, model.uvs);
-      case Coloring::texture:
-        return picture::texture_skin(model.uvs);
-      default:
-        return {};
-    }
+    const Coloring coloring = scene.subject.coloring;
+    if (coloring == Coloring::curvature && !curvature_limit_)
+      curvature_limit_ = model.look.skin(coloring, view_of(model.mesh.positions)).legend->high;
+    return model.look.skin(coloring, view_of(*scene.subject.positions),
+                           coloring == Coloring::curvature ? curvature_limit_ : 1.6);
   }
 
   static CornerValues marks_of(const Subject& subject) {
@@ -104,7 +97,7 @@ class SceneBuilder {
     const Triangles& F = subject.model->mesh.triangles;
     CornerValues corners(F.size());
     for (Index corner = 0; corner < F.size(); ++corner) {
-      const Mark& mark = marks[picture::vertex_at(F, corner)];
+      const Mark& mark = marks[F(corner / 3, corner % 3)];
       corners[corner] = {mark.rho / (std::abs(mark.rho) + 2), mark.is_pin ? 1.0F : 0,
                          has_region && !mark.is_in_region ? 1.0F : 0};
     }
@@ -112,7 +105,7 @@ class SceneBuilder {
   }
 
   Scene scene_;
-  double curvature_limit_ = 0;
+  std::optional<double> curvature_limit_;
 };
 
 }  // namespace flo::viewer

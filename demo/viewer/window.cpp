@@ -165,7 +165,7 @@ class Window : public QMainWindow {
     };
     files_.textures_read = [this](const Shared<Textures>& textures) {
       display_.canvas->show_textures(textures);
-      has_texture_ = textures->materials.has_image();
+      has_texture_ = textures->has_image();
       if (has_texture_ || controls_->coloring() == Coloring::texture) {
         controls_->color->setCurrentIndex(
             static_cast<int>(has_texture_ ? Coloring::texture : Coloring::shaded));
@@ -201,8 +201,9 @@ class Window : public QMainWindow {
   void refresh() {
     if (const Shared<Model>& model = editor_.model()) {
       display_.show({model, editor_.state().shown(), editor_.state().marks, controls_->coloring()});
-      counts_->setText(
-          QString("%L1 vertices, %L2 triangles").arg(model->points.size()).arg(model->mesh.triangles.rows()));
+      counts_->setText(QString("%L1 vertices, %L2 triangles")
+                           .arg(model->mesh.positions.rows())
+                           .arg(model->mesh.triangles.rows()));
     }
     // Qt takes a single "[*]" for a placeholder.
     const QString name =

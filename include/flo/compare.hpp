@@ -63,6 +63,8 @@ inline Index count_facing(const std::vector<Face>& faces, const std::vector<Vec3
 }
 
 inline void check_comparable(const MeshView& before, const MeshView& after) {
+  check_on_host(before);
+  check_on_host(after);
   if (after.positions.rows != before.positions.rows) {
     throw InputError("the mesh has " + std::to_string(before.positions.rows) + " vertices before and " +
                      std::to_string(after.positions.rows) + " after; only positions may differ");
@@ -71,7 +73,7 @@ inline void check_comparable(const MeshView& before, const MeshView& after) {
   check_positions(after.positions);
 }
 
-inline Comparison compare(const MeshView& before, const MeshView& after) {
+inline Comparison compare_meshes(const MeshView& before, const MeshView& after) {
   check_comparable(before, after);
   const int exponent_before = magnitude(before);
   const int exponent_after = magnitude(after);
@@ -119,7 +121,12 @@ Comparison compare(const Eigen::MatrixBase<DerivedBefore>& before,
                    const Eigen::MatrixBase<DerivedAfter>& after, const Eigen::MatrixBase<DerivedF>& F) {
   const detail::BorrowedMesh mesh(before, F);
   const detail::Borrowed<double> moved(after, "after");
-  return detail::compare(mesh.view(), {moved.view(), mesh.view().triangles});
+  return detail::compare_meshes(mesh.view(), {moved.view(), mesh.view().triangles});
+}
+
+/// The arrays must be in the host's memory.
+inline Comparison compare(const MeshView& before, const View<const double>& after) {
+  return detail::compare_meshes(before, {after, before.triangles});
 }
 
 }  // namespace flo

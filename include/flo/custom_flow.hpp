@@ -20,18 +20,21 @@ inline namespace FLO_LINKAGE {
 class CustomFlow {
  public:
   /// V is n x 3 and F is m x 3.
-  template <class DerivedV, class DerivedF,
-            class Request = detail::CustomRequest>  // compiled only where used
+  template <class DerivedV, class DerivedF>
   CustomFlow(const Eigen::MatrixBase<DerivedV>& V, const Eigen::MatrixBase<DerivedF>& F,
              StageOptions options = {})
+      : CustomFlow(detail::BorrowedMesh(V, F).view(), std::move(options)) {}
+
+  /// The arrays may be in a GPU's memory; "auto" then means that GPU.
+  template <class Request = detail::CustomRequest>  // compiled only where used
+  explicit CustomFlow(const MeshView& mesh, StageOptions options = {})
       : options_(std::move(options)),
-        rho_(V.rows()),
-        masses_(Eigen::VectorXd::Zero(V.rows())),
-        normals_(Positions::Zero(V.rows(), 3)),
-        curvature_(Eigen::VectorXd::Zero(V.rows())),
+        rho_(mesh.positions.rows),
+        masses_(Eigen::VectorXd::Zero(rho_.size())),
+        normals_(Positions::Zero(rho_.size(), 3)),
+        curvature_(Eigen::VectorXd::Zero(rho_.size())),
         engine_(detail::with_engine(
-            detail::BorrowedMesh(V, F).view(),
-            Request{options_, rho_.data(), masses_.data(), normals_.data(), curvature_.data()},
+            mesh, Request{options_, rho_.data(), masses_.data(), normals_.data(), curvature_.data()},
             [](std::unique_ptr<detail::Engine> engine) { return engine; })) {}
 
   /// Projects rho, which has n values in 1 / length, adds it to the mean curvature, and calls `progress`.
@@ -44,6 +47,8 @@ class CustomFlow {
   }
 
   [[nodiscard]] Positions positions() const { return detail::positions_of(*engine_); }
+  /// Into an n x 3 array in the host's memory or in that of the flow's GPU.
+  void write_positions(const View<double>& positions) const { engine_->write_positions(positions); }
   [[nodiscard]] const Eigen::VectorXd& masses() const { return masses_; }
   [[nodiscard]] const Positions& normals() const { return normals_; }
   [[nodiscard]] const Eigen::VectorXd& mean_curvature() const { return curvature_; }

@@ -4,7 +4,9 @@
 #include "flo/fair_options.hpp"
 #include "flo/result.hpp"
 
-#ifndef FLO_LINKED
+#ifdef FLO_LINKED
+#include "flo/detail/fair/from_file.hpp"
+#else
 #include "flo/detail/fair/job.hpp"
 #endif
 

@@ -13,6 +13,14 @@
 #include "flo/inspect.hpp"
 #include "flo/io/matrix_market.hpp"
 #include "flo/io/mesh_file.hpp"
+#include "flo/mesh_stages.hpp"
+#include "flo/run_job.hpp"
 #include "flo/sphere.hpp"
 #include "flo/spin.hpp"
 #include "flo/version.hpp"
+
+#ifdef FLO_LINKED
+#include "flo/batch.hpp"
+#include "flo/file_job.hpp"
+#include "flo/render.hpp"
+#endif

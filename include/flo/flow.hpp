@@ -7,7 +7,9 @@
 #include "flo/options.hpp"
 #include "flo/result.hpp"
 
-#ifndef FLO_LINKED
+#ifdef FLO_LINKED
+#include "flo/detail/flow/from_file.hpp"
+#else
 #include "flo/detail/flow/job.hpp"
 #endif
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "flo/detail/mesh/check.hpp"
 #include "flo/detail/mesh/inspect.hpp"
 #include "flo/mesh.hpp"
 #include "flo/mesh_info.hpp"
@@ -11,7 +12,13 @@ namespace flo {
 /// Throws InputError for an empty mesh, a coordinate that is not finite or an index out of range.
 template <class DerivedV, class DerivedF>
 MeshInfo inspect(const Eigen::MatrixBase<DerivedV>& V, const Eigen::MatrixBase<DerivedF>& F) {
-  return detail::inspect(detail::BorrowedMesh(V, F).view());
+  return detail::inspect_mesh(detail::BorrowedMesh(V, F).view());
+}
+
+/// The arrays must be in the host's memory.
+inline MeshInfo inspect(const MeshView& mesh) {
+  detail::check_on_host(mesh);
+  return detail::inspect_mesh(mesh);
 }
 
 }  // namespace flo

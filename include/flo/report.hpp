@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
+#include "flo/named_array.hpp"
 #include "flo/view.hpp"
 
 namespace flo {
@@ -15,6 +17,23 @@ enum class Status {
   stalled,      ///< The job can get no closer to its goal; `Report::reason` says why.
   cancelled,    ///< A callback asked to stop.
 };
+
+/// As the tool's JSON and the Python package spell it.
+inline const char* name_of(Status status) {
+  switch (status) {
+    case Status::converged:
+      return "converged";
+    case Status::steps_taken:
+      return "steps_taken";
+    case Status::stalled:
+      return "stalled";
+    case Status::cancelled:
+      return "cancelled";
+    case Status::running:
+      break;
+  }
+  return "running";
+}
 
 /// Conjugate gradient iterations, summed over all solves so far.
 struct Iterations {
@@ -55,6 +74,10 @@ struct Report {
   Iterations iterations;
   Seconds seconds;
   StepsByMethod steps_by_method = {};
+  /// Counts that only this job has, such as a flow's iterations of "descent".
+  std::map<std::string, std::int64_t> named_iterations = {};
+  /// What the job gives beside positions. They are filled in when the positions are fetched.
+  std::vector<NamedArray> arrays = {};
 
   [[nodiscard]] bool converged() const { return status == Status::converged; }
 };

@@ -4,7 +4,9 @@
 #include "flo/result.hpp"
 #include "flo/sphere_options.hpp"
 
-#ifndef FLO_LINKED
+#ifdef FLO_LINKED
+#include "flo/detail/sphere/from_file.hpp"
+#else
 #include "flo/detail/sphere/job.hpp"
 #endif
 

@@ -5,9 +5,12 @@
 #include "flo/detail/engine/check_values.hpp"
 #include "flo/detail/engine/run.hpp"
 #include "flo/result.hpp"
+#include "flo/run_job.hpp"
 #include "flo/spin_options.hpp"
 
-#ifndef FLO_LINKED
+#ifdef FLO_LINKED
+#include "flo/detail/spin/from_file.hpp"
+#else
 #include "flo/detail/spin/job.hpp"
 #endif
 
@@ -44,6 +47,13 @@ Result spin(const Eigen::MatrixBase<DerivedV>& V, const Eigen::MatrixBase<Derive
             const Eigen::VectorXd& rho, const SpinOptions& options = {}) {
   const detail::BorrowedMesh mesh(V, F);
   return detail::run<Request>(mesh.view(), detail::spin_request(mesh.view(), rho, options));
+}
+
+/// The same on views, as `run_job` is for the other jobs.
+template <class Request = detail::SpinRequest>
+Report spin(const MeshView& mesh, const Eigen::VectorXd& rho, const SpinOptions& options,
+            const View<double>& result) {
+  return run_job<Request>(mesh, detail::spin_request(mesh, rho, options), result);
 }
 
 }  // namespace FLO_LINKAGE

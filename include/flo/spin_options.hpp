@@ -1,6 +1,8 @@
 #pragma once
 
-#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
 
 #include "flo/options.hpp"
 
@@ -12,6 +14,16 @@ struct SpinOptions : Options {
   /// Says that rho belongs to the triangles. Needed only where they are as many as the vertices.
   bool per_triangle = false;
   Held held;
+};
+
+/// For a FileJob, which reads rho from a file: text with a value for each vertex or face, a PLY property, or
+/// a grey image.
+struct SpinFileOptions : SpinOptions {
+  std::filesystem::path rho;
+  /// Of a PLY file; by default "rho".
+  std::optional<std::string> property = {};
+  /// What the values belong to, where vertices and faces would both fit.
+  std::optional<Element> per = {};
 };
 
 namespace detail {

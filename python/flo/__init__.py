@@ -9,22 +9,28 @@ DLPack arrays on a CUDA GPU. Positions come back as float64, in the memory that 
 """
 
 from . import _core, operators
+from ._batch import batch
 from ._devices import Device, devices, release_cached_memory
 from ._errors import DeviceError, Error, FloWarning, InputError, OptionError, OutOfMemoryError
 from ._figures import Comparison, Defect, MeshInfo, compare, inspect
 from ._files import Mesh, read, write
 from ._jobs import fair, flow, sphere, spin
+from ._pictures import Picture, render
 from ._report import Report, Result
-from ._stepping import Flow
+from ._stepping import CustomFlow, Flow
+from ._summary import DeviceTotal, FileResult, Summary
 
 __version__ = _core.version
 
 __all__ = [
     "Comparison",
+    "CustomFlow",
     "Defect",
     "Device",
     "DeviceError",
+    "DeviceTotal",
     "Error",
+    "FileResult",
     "FloWarning",
     "Flow",
     "InputError",
@@ -32,8 +38,11 @@ __all__ = [
     "MeshInfo",
     "OptionError",
     "OutOfMemoryError",
+    "Picture",
     "Report",
     "Result",
+    "Summary",
+    "batch",
     "compare",
     "devices",
     "fair",
@@ -42,6 +51,7 @@ __all__ = [
     "operators",
     "read",
     "release_cached_memory",
+    "render",
     "sphere",
     "spin",
     "write",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import sys
 from typing import Any, Protocol, TypeAlias
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._errors import InputError
+from ._errors import InputError, warn
 
 
 class SupportsDLPack(Protocol):
@@ -21,6 +22,10 @@ Floats: TypeAlias = NDArray[np.float64]
 
 _DLPACK_HOST = (1, 3)  # plain and pinned
 _DLPACK_CUDA = (2, 13)  # plain and managed
+_JAX_WITHOUT_X64 = (
+    "the result is float64, but JAX will round it to float32 on use, which can flip a sphere map's "
+    "triangles; turn on jax_enable_x64, or give sphere area_floor=1e-10"
+)
 
 
 def _gpu_of(array: Any, name: str) -> int | None:
@@ -85,4 +90,12 @@ def library_of(array: Any) -> Any:
 def in_library(positions: Any, library: Any) -> Any:
     if isinstance(positions, np.ndarray) or library is None:
         return positions
-    return library.from_dlpack(positions)
+    jax = sys.modules.get("jax")
+    if jax is None or library.__name__.partition(".")[0] != "jax" or jax.config.jax_enable_x64:
+        return library.from_dlpack(positions)
+    warn([_JAX_WITHOUT_X64])
+    # Before 0.8 it was experimental.
+    with (jax if hasattr(jax, "enable_x64") else importlib.import_module("jax.experimental")).enable_x64(
+        True
+    ):
+        return library.from_dlpack(positions)

@@ -8,21 +8,28 @@ from typing import Any, TypeAlias
 from . import _core
 from ._arrays import Array, in_library, library_of, mesh_arrays, one_per_element
 from ._errors import warn
-from ._options import Vertices, flow_settings, held, placement, real
+from ._options import Vertices, held, placement, real, whole
 from ._report import Report, Result, complaints, report_from
 
 Progress: TypeAlias = Callable[[Report], object]
 
 
-def _run(job: Callable[..., Any], V: Array, progress: Progress | None, *arguments: object) -> Result:
+def _run(job: _core.Job, V: Array, mesh: _core.MeshArrays, progress: Progress | None) -> Result:
     def goes_on(fields: dict[str, Any]) -> bool:
         answer = progress(report_from(fields)) if progress is not None else None
         return answer is None or bool(answer)
 
-    positions, fields = job(*arguments, None if progress is None else goes_on)
+    positions, fields = job.run(mesh, None if progress is None else goes_on)
     report = report_from(fields)
     warn(complaints(report))
     return Result(in_library(positions, library_of(V)), report)
+
+
+def flow_settings(
+    steps: int | None, tau: float, price: float, sphere_map: bool
+) -> tuple[int | None, float, float, bool]:
+    limit = None if steps is None else whole(steps, "steps")
+    return limit, real(tau, "tau"), real(price, "price"), bool(sphere_map)
 
 
 def flow(
@@ -69,8 +76,12 @@ def flow(
         DeviceError: The device is absent, has failed or is out of memory.
     """
     mesh = mesh_arrays(V, F)
-    common = mesh, placement(device, threads, memory_limit), held(mesh, pins, pin_boundary, region)
-    return _run(_core.flow, V, progress, *common, *flow_settings(steps, tau, price, sphere_map))
+    common = placement(device, threads, memory_limit), held(mesh, pins, pin_boundary, region)
+    return _run(_core.flow(*(common + flow_settings(steps, tau, price, sphere_map))), V, mesh, progress)
+
+
+def _sphere_settings(area_floor: float | None) -> tuple[float | None]:
+    return (None if area_floor is None else real(area_floor, "area_floor"),)
 
 
 def sphere(
@@ -92,8 +103,12 @@ def sphere(
         area_floor: Long limbs give up angles to keep their triangles from shrinking much below this area, in
             [1e-20, 1e-8]. The default suits float64; give 1e-10 if the result will be stored as float32.
     """
-    floor = None if area_floor is None else real(area_floor, "area_floor")
-    return _run(_core.sphere, V, progress, mesh_arrays(V, F), placement(device, threads, memory_limit), floor)
+    common = placement(device, threads, memory_limit), _core.Held([], False, None)
+    return _run(_core.sphere(*common, *_sphere_settings(area_floor)), V, mesh_arrays(V, F), progress)
+
+
+def _fair_settings(radius: float) -> tuple[float]:
+    return (real(radius, "radius"),)
 
 
 def fair(
@@ -118,8 +133,8 @@ def fair(
         radius: The size of the detail to remove, in mean edge lengths. 0.5 suits a scan's noise.
     """
     mesh = mesh_arrays(V, F)
-    common = mesh, placement(device, threads, memory_limit), held(mesh, pins, pin_boundary, region)
-    return _run(_core.fair, V, progress, *common, real(radius, "radius"))
+    common = placement(device, threads, memory_limit), held(mesh, pins, pin_boundary, region)
+    return _run(_core.fair(*common, *_fair_settings(radius)), V, mesh, progress)
 
 
 def spin(
@@ -149,6 +164,14 @@ def spin(
         per_triangle: Says that rho belongs to the triangles, where they are as many as the vertices.
     """
     mesh = mesh_arrays(V, F)
-    common = mesh, placement(device, threads, memory_limit), held(mesh, pins, pin_boundary, region)
+    common = placement(device, threads, memory_limit), held(mesh, pins, pin_boundary, region)
     change = one_per_element(rho, "rho"), real(scale, "scale"), bool(per_triangle)
-    return _run(_core.spin, V, progress, *common, *change)
+    return _run(_core.spin(*(common + change)), V, mesh, progress)
+
+
+# For each job that a batch takes, its function, and the one that checks its own options.
+BATCH_JOBS: dict[str, tuple[Callable[..., Result], Callable[..., tuple[Any, ...]]]] = {
+    "flow": (flow, flow_settings),
+    "sphere": (sphere, _sphere_settings),
+    "fair": (fair, _fair_settings),
+}

@@ -29,36 +29,37 @@ def real(value: object, name: str) -> float:
     return float(value)
 
 
-def flow_settings(
-    steps: int | None, tau: float, price: float, sphere_map: bool
-) -> tuple[int | None, float, float, bool]:
-    limit = None if steps is None else whole(steps, "steps")
-    return limit, real(tau, "tau"), real(price, "price"), bool(sphere_map)
-
-
 def placement(device: str, threads: int, memory_limit: int) -> _core.Options:
     return _core.Options(str(device), whole(threads, "threads"), whole(memory_limit, "memory_limit", 63))
 
 
-def _indices(vertices: Vertices, name: str, count: int) -> list[int]:
-    values = on_host(list(vertices) if isinstance(vertices, Set) else vertices, name)
+def indices_and_mask_size(
+    vertices: Vertices | None, name: str, count: int | None = None
+) -> tuple[list[int] | None, int | None]:
+    """`count` is the mesh's number of vertices, if that is known yet."""
+    if vertices is None:
+        return None, None
+    values, mask_size = on_host(list(vertices) if isinstance(vertices, Set) else vertices, name), None
     if values.dtype == bool:
-        if values.shape != (count,):
-            raise InputError(f"{name} is a mask of shape {values.shape}, but the mesh has {count} vertices")
-        values = np.flatnonzero(values)
+        if values.shape != (values.size if count is None else count,):
+            wanted = "a mask has one dimension" if count is None else f"the mesh has {count} vertices"
+            raise InputError(f"{name} is a mask of shape {values.shape}, but {wanted}")
+        values, mask_size = np.flatnonzero(values), values.size
     values = values.ravel()
-    wrong = values[(values != np.floor(values)) | (values < 0) | (values >= count)]
+    wrong = values[
+        (values != np.floor(values)) | (values < 0) | (values >= (2**31 if count is None else count))
+    ]
     if wrong.size:
-        raise InputError(f"{name}: there is no vertex {wrong[0]}; the mesh's are numbered 0 to {count - 1}")
-    indices: list[int] = values.astype(np.int32).tolist()
-    return indices
+        numbering = "from 0" if count is None else f"0 to {count - 1}"
+        raise InputError(f"{name}: there is no vertex {wrong[0]}; the mesh's are numbered {numbering}")
+    return values.astype(np.int32).tolist(), mask_size
 
 
 def held(
     mesh: _core.MeshArrays, pins: Vertices | None, pin_boundary: bool, region: Vertices | None
 ) -> _core.Held:
     return _core.Held(
-        [] if pins is None else _indices(pins, "pins", mesh.vertex_count),
+        indices_and_mask_size(pins, "pins", mesh.vertex_count)[0] or [],
         bool(pin_boundary),
-        None if region is None else _indices(region, "region", mesh.vertex_count),
+        indices_and_mask_size(region, "region", mesh.vertex_count)[0],
     )

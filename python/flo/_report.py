@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
+
+from numpy.typing import NDArray
+
+from ._named_arrays import ELEMENTS, Element, array_from
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ class Report:
         energy: The integral of H^2 over interior vertices, divided by 4 pi: 1 for each round sphere.
         distortion: The ratio of the singular values of each triangle's map, averaged by input area: 1 is
             conformal.
+        named_iterations: Counts that only this job has, such as a flow's iterations of "descent".
+        arrays: What the job gives beside positions, by element and name, as a Mesh holds them.
     """
 
     device: str
@@ -59,6 +65,8 @@ class Report:
     iterations: Iterations
     seconds: Seconds
     steps_by_method: StepsByMethod = StepsByMethod()
+    named_iterations: dict[str, int] = field(default_factory=dict, hash=False)
+    arrays: dict[tuple[Element, str], NDArray[Any]] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def converged(self) -> bool:
@@ -80,7 +88,8 @@ class Result(NamedTuple):
 def report_from(fields: dict[str, Any]) -> Report:
     iterations, seconds = Iterations(*fields.pop("iterations")), Seconds(*fields.pop("seconds"))
     by_method = StepsByMethod(*fields.pop("steps_by_method"))
-    return Report(**fields, iterations=iterations, seconds=seconds, steps_by_method=by_method)
+    arrays = {(ELEMENTS[array[0]], array[1]): array_from(array) for array in fields.pop("arrays")}
+    return Report(**fields, iterations=iterations, seconds=seconds, steps_by_method=by_method, arrays=arrays)
 
 
 def complaints(report: Report) -> list[str]:

@@ -1,14 +1,14 @@
 #include "arrays.hpp"
 
-#include <algorithm>
-#include <new>
-
 #include "flo/errors.hpp"
-#include "gpu.hpp"
-#include "gpus.hpp"
+#include "flo/interop.hpp"
 
 namespace flo::python {
 namespace {
+
+using interop::allocate;
+using interop::AnyView;
+using interop::Scalar;
 
 Scalar scalar_of(const AnyArray& array, const std::string& name) {
   static const std::array<std::pair<nb::dlpack::dtype, Scalar>, 11> known{{
@@ -41,7 +41,7 @@ nb::tuple shape_of(const AnyArray& array) {
 }
 
 /// The array has at most two dimensions.
-Strided strided(const AnyArray& array, const std::string& name) {
+AnyView strided(const AnyArray& array, const std::string& name) {
   const auto extent = [&](std::size_t axis) {
     return axis < array.ndim() ? static_cast<std::ptrdiff_t>(array.shape(axis)) : 1;
   };
@@ -50,25 +50,14 @@ Strided strided(const AnyArray& array, const std::string& name) {
   return {array.data(), scalar_of(array, name), extent(0), extent(1), stride(0), stride(1), device};
 }
 
-std::shared_ptr<void> allocate(int cuda_device, std::size_t bytes) {
-  if (cuda_device >= 0) return gpu::allocate(cuda_device, bytes);
-  return {::operator new(bytes), [](void* data) { ::operator delete(data); }};
-}
-
 template <class T>
-std::ptrdiff_t convert(const Strided& array, T* packed) {
-  if (array.cuda_device >= 0) return gpu::convert(array, packed);
-  std::ptrdiff_t element = 0;
-  while (element < array.size() && array.convert(element, packed)) ++element;
-  return element;
-}
-
-template <class T>
-std::shared_ptr<void> converted(const Strided& array, const std::string& name) {
-  std::shared_ptr<void> memory = allocate(array.cuda_device, array.size() * sizeof(T));
-  const std::ptrdiff_t first_bad = convert(array, static_cast<T*>(memory.get()));
-  if (first_bad < array.size()) {
-    throw InputError("row " + std::to_string(first_bad / array.columns) + " of " + name +
+std::shared_ptr<void> packed(const AnyView& array, [[maybe_unused]] const std::string& name) {
+  std::shared_ptr<void> memory = allocate(array.cuda_device, array.rows * array.columns * sizeof(T));
+  if constexpr (std::is_floating_point_v<T>) {
+    pack(array, static_cast<T*>(memory.get()));
+  } else if (const std::ptrdiff_t first_bad = pack(array, static_cast<T*>(memory.get()));
+             first_bad < array.rows) {
+    throw InputError("row " + std::to_string(first_bad) + " of " + name +
                      " has a vertex index that is out of range or not a whole number");
   }
   return memory;
@@ -76,28 +65,24 @@ std::shared_ptr<void> converted(const Strided& array, const std::string& name) {
 
 /// Returns once the work that the array's owner has queued on it is done.
 nb::object capsule_from_gpu(nb::handle array, int device) {
-  if (const std::string obstacle = without_gil([&] { return detail::start_gpu(device); });
-      !obstacle.empty()) {
-    throw DeviceError("device cuda:" + std::to_string(device) + " is not available: " + obstacle);
-  }
+  constexpr int legacy_default_stream = 1;
   nb::object capsule;
-  // PyTorch exports only from the current device.
-  gpu::while_current(device,
-                     [&] { capsule = array.attr("__dlpack__")(nb::arg("stream") = gpu::dlpack_stream); });
-  without_gil([&] { gpu::wait(device); });
+  without_gil([&] {
+    // PyTorch exports only from the current device.
+    interop::while_current(device, [&] {
+      const nb::gil_scoped_acquire acquired;
+      capsule = array.attr("__dlpack__")(nb::arg("stream") = legacy_default_stream);
+    });
+  });
   return capsule;
 }
 
 /// The values as float64, their shape, and whether they were booleans.
 nb::tuple download(const AnyArray& array, const std::string& name) {
   if (array.ndim() > 2) refuse_shape(array, name + " must have at most 2 dimensions");
-  const Strided source = strided(array, name);
-  Eigen::VectorXd values(source.size());
-  without_gil([&] {
-    if (source.size() == 0) return;
-    gpu::download(values.data(), converted<double>(source, name).get(), source.size() * sizeof(double),
-                  source.cuda_device);
-  });
+  const AnyView source = strided(array, name);
+  Eigen::VectorXd values(source.rows * source.columns);
+  without_gil([&] { interop::download(source, values.data()); });
   return nb::make_tuple(to_numpy(std::move(values)), shape_of(array), array.dtype() == nb::dtype<bool>());
 }
 
@@ -107,13 +92,13 @@ template <class T>
 Rows<T>::Rows(const AnyArray& array, const std::string& name) : array_(array) {
   if (array.ndim() != 2 || array.shape(1) != 3) refuse_shape(array, name + " must have 3 columns");
   if (array.dtype() == nb::dtype<bool>()) throw InputError(name + " must hold numbers, but holds bool");
-  const Strided source = strided(array, name);
+  const AnyView source = strided(array, name);
   if (array.dtype() == nb::dtype<T>()) {
     view_ = {static_cast<const T*>(source.data), source.rows, source.row_stride, source.column_stride,
              source.cuda_device};
     return;
   }
-  converted_ = without_gil([&] { return converted<T>(source, name); });
+  converted_ = without_gil([&] { return packed<T>(source, name); });
   view_ = {static_cast<const T*>(converted_.get()), source.rows, 3, 1, source.cuda_device};
 }
 

@@ -10,10 +10,13 @@ namespace flo::python {
 namespace nb = nanobind;
 
 void bind_arrays(nb::module_& module);
+void bind_batch(nb::module_& module);
 void bind_figures(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_jobs(nb::module_& module);
 void bind_operators(nb::module_& module);
+void bind_pictures(nb::module_& module);
+void bind_stepping(nb::module_& module);
 
 template <class Work>
 auto without_gil(Work work) {

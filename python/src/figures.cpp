@@ -4,7 +4,6 @@
 
 #include "arrays.hpp"
 #include "flo/compare.hpp"
-#include "flo/detail/mesh/defect_text.hpp"
 #include "flo/inspect.hpp"
 
 namespace flo::python {
@@ -14,9 +13,7 @@ nb::dict compare_arrays(const AnyArray& before, const AnyArray& after, const Any
   const Rows<double> from(before, "before");
   const Rows<double> to(after, "after");
   const Rows<Index> triangles(F, "F");
-  const Comparison figures = without_gil([&] {
-    return detail::compare({from.view(), triangles.view()}, {to.view(), triangles.view()});
-  });
+  const Comparison figures = without_gil([&] { return compare({from.view(), triangles.view()}, to.view()); });
   nb::dict fields;
   fields["energy_before"] = figures.energy_before;
   fields["energy"] = figures.energy;
@@ -31,10 +28,10 @@ nb::dict compare_arrays(const AnyArray& before, const AnyArray& after, const Any
 }
 
 nb::dict inspect_arrays(const MeshArrays& mesh) {
-  const MeshInfo info = without_gil([&] { return detail::inspect(mesh.view()); });
+  const MeshInfo info = without_gil([&] { return inspect(mesh.view()); });
   nb::list defects;
   for (const Defect& defect : info.defects) {
-    const detail::DefectWords words = detail::words_for(defect.kind);
+    const DefectWords words = words_of(defect.kind);
     defects.append(nb::make_tuple(words.key, defect.count, words.element, defect.places));
   }
   nb::dict fields;

@@ -1,8 +1,8 @@
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/vector.h>
 
-#include "arrays.hpp"
-#include "flo/detail/core/portable.hpp"
 #include "flo/io/mesh_file.hpp"
+#include "reports.hpp"
 
 namespace flo::python {
 namespace {
@@ -13,7 +13,8 @@ template <class Matrix, class T>
 Matrix copy_of(const View<const T>& view) {
   Matrix matrix(view.rows, 3);
   for (std::ptrdiff_t row = 0; row < view.rows; ++row) {
-    for (int column = 0; column < 3; ++column) matrix(row, column) = detail::at(view, row, column);
+    for (int column = 0; column < 3; ++column)
+      matrix(row, column) = view.data[row * view.row_stride + column * view.column_stride];
   }
   return matrix;
 }
@@ -27,16 +28,40 @@ io::Mesh with_arrays(const MeshArrays& arrays, const io::Mesh* origin) {
 }
 
 /// Python takes the arrays, and the mesh that is left only remembers the file.
-nb::tuple read_file(const Path& path) {
-  io::Mesh mesh = without_gil([&] { return io::read(path); });
+nb::tuple hand_over(io::Mesh mesh) {
   const nb::object positions = to_numpy(std::exchange(mesh.positions, {}));
   const nb::object triangles = to_numpy(std::exchange(mesh.triangles, {}));
   const nb::tuple warnings = to_texts(mesh.warnings());
   return nb::make_tuple(positions, triangles, std::move(mesh), warnings);
 }
 
-nb::tuple write_file(const Path& path, const io::Mesh& mesh) {
-  return to_texts(without_gil([&] { return io::write(path, mesh); }));
+nb::tuple write_file(const Path& path, const io::Mesh& mesh, int threads) {
+  return to_texts(without_gil([&] { return io::write(path, mesh, threads); }));
+}
+
+using Table = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+
+std::string to_string(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+
+void set_array(io::Mesh& mesh, int element, const nb::bytes& name, const Table& rows, bool is_integral) {
+  mesh.set_array({static_cast<Element>(element),
+                  to_string(name),
+                  {rows.data(), rows.data() + rows.size()},
+                  static_cast<int>(rows.shape(1)),
+                  is_integral});
+}
+
+/// A name that is not UTF-8 must still lead back to its array.
+nb::list array_names(const io::Mesh& mesh, int element) {
+  nb::list names;
+  for (const std::string& name : mesh.array_names(static_cast<Element>(element)))
+    names.append(nb::bytes(name.data(), name.size()));
+  return names;
+}
+
+nb::object array_of(const io::Mesh& mesh, int element, const nb::bytes& name) {
+  const std::optional<NamedArray> array = mesh.array(static_cast<Element>(element), to_string(name));
+  return array ? nb::object(to_python(*array)) : nb::none();
 }
 
 nb::object to_optional_numpy(const std::optional<std::vector<double>>& values) {
@@ -57,9 +82,26 @@ void bind_files(nb::module_& module) {
   using io::Mesh;
   nb::class_<Mesh>(module, "Mesh")
       .def("__deepcopy__", [](nb::object self, nb::handle /*memo*/) { return self; })
-      .def("write", [](const Mesh& mesh, const Path& path) { return write_file(path, mesh); })
-      .def("stored_positions",
-           [](const Mesh& mesh, const Path& path) { return to_numpy(io::stored_positions(path, mesh)); })
+      .def("__getstate__",
+           [](const Mesh& mesh) {
+             return nb::make_tuple(Path(mesh.file_name()),
+                                   nb::bytes(mesh.file_bytes().data(), mesh.file_bytes().size()));
+           })
+      .def("__setstate__",
+           [](Mesh& mesh, const nb::tuple& file) {
+             new (&mesh) Mesh(io::parse(nb::cast<Path>(file[0]), to_string(nb::cast<nb::bytes>(file[1]))));
+             mesh.positions.resize(0, 3);
+             mesh.triangles.resize(0, 3);
+           })
+      .def("write",
+           [](const Mesh& mesh, const Path& path, int threads) { return write_file(path, mesh, threads); })
+      .def("array_names", array_names)
+      .def("array", array_of)
+      .def("set_array", set_array)
+      .def("remove_array",
+           [](Mesh& mesh, int element, const nb::bytes& name) {
+             mesh.remove_array(static_cast<Element>(element), to_string(name));
+           })
       .def("faces_of_triangles", faces_of_triangles)
       .def("texture_coordinates", [](const Mesh& mesh) { return to_numpy(mesh.texture_coordinates()); })
       .def("vertex_property",
@@ -69,10 +111,12 @@ void bind_files(nb::module_& module) {
       .def("face_property", [](const Mesh& mesh, const std::string& name) {
         return to_optional_numpy(mesh.face_property(name));
       });
-  module.def("read", read_file);
+  module.def("read", [](const Path& path, int threads) {
+    return hand_over(without_gil([&] { return io::read(path, threads); }));
+  });
   module.def("with_arrays", with_arrays, nb::arg(), nb::arg().none(),
              nb::call_guard<nb::gil_scoped_release>());
-  module.def("check_writable", io::check_writable);
+  module.def("extensions", io::extensions);
 }
 
 }  // namespace flo::python

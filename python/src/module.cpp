@@ -48,7 +48,10 @@ void bind_all(nb::module_& module) {
   bind_figures(module);
   bind_files(module);
   bind_jobs(module);
+  bind_stepping(module);
+  bind_batch(module);
   bind_operators(module);
+  bind_pictures(module);
 }
 
 }  // namespace

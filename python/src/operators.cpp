@@ -1,10 +1,10 @@
 #include "arrays.hpp"
-#include "flo/detail/operators/stages.hpp"
+#include "flo/mesh_stages.hpp"
 
 namespace flo::python {
 namespace {
 
-using detail::Stages;
+using Stages = MeshStages;
 using QuaternionRows = nb::ndarray<const double, nb::shape<-1, 4>, nb::c_contig, nb::device::cpu>;
 
 /// The values, row indices, column starts and shape of compressed sparse columns.
@@ -22,14 +22,16 @@ nb::object to_python(Dense dense) {
   return to_numpy(std::move(dense));
 }
 
-template <auto stage>
-nb::object of_mesh(const Stages& stages) {
-  return to_python(without_gil([&] { return (stages.*stage)(); }));
+template <class Stage>
+auto of_mesh(Stage stage) {
+  return [stage](const Stages& stages) { return to_python(without_gil([&] { return stage(stages); })); };
 }
 
-template <auto stage>
-nb::object of_rho(const Stages& stages, const Values& rho) {
-  return to_python(without_gil([&] { return (stages.*stage)(to_vector(rho)); }));
+template <class Stage>
+auto of_rho(Stage stage) {
+  return [stage](const Stages& stages, const Values& rho) {
+    return to_python(without_gil([&] { return stage(stages, to_vector(rho)); }));
+  };
 }
 
 nb::object positions_from(const Stages& stages, const QuaternionRows& lambda) {
@@ -38,27 +40,24 @@ nb::object positions_from(const Stages& stages, const QuaternionRows& lambda) {
 }
 
 Stages start_stages(const MeshArrays& mesh, const Options& options, const Held& held, double shift) {
-  StageOptions stage_options{options, held, shift};
-  // The library's own choice weighs a whole flow, and one stage does not pay for starting CUDA.
-  if (options.device == "auto" && detail::resident_device(mesh.view()) < 0) stage_options.device = "host";
-  return detail::with_engine(mesh.view(), stage_options, [](std::unique_ptr<detail::Engine> engine) {
-    return Stages(std::move(engine));
-  });
+  return Stages(mesh.view(), {options, held, shift});
 }
 
 }  // namespace
 
 void bind_operators(nb::module_& module) {
   nb::class_<Stages>(module, "Stages")
-      .def("areas", of_mesh<&Stages::areas>)
-      .def("masses", of_mesh<&Stages::masses>)
-      .def("normals", of_mesh<&Stages::normals>)
-      .def("mean_curvature", of_mesh<&Stages::mean_curvature>)
-      .def("cotangent_laplacian", of_mesh<&Stages::cotangent_laplacian>)
-      .def("dirac_operator", of_rho<&Stages::dirac_operator>)
-      .def("dirac_energy", of_rho<&Stages::dirac_energy>)
-      .def("project", of_rho<&Stages::project>)
-      .def("rotations", of_rho<&Stages::rotations>)
+      .def("areas", of_mesh([](const Stages& stages) { return stages.areas(); }))
+      .def("masses", of_mesh([](const Stages& stages) { return stages.masses(); }))
+      .def("normals", of_mesh([](const Stages& stages) { return stages.normals(); }))
+      .def("mean_curvature", of_mesh([](const Stages& stages) { return stages.mean_curvature(); }))
+      .def("cotangent_laplacian", of_mesh([](const Stages& stages) { return stages.cotangent_laplacian(); }))
+      .def("dirac_operator",
+           of_rho([](const Stages& stages, const auto& rho) { return stages.dirac_operator(rho); }))
+      .def("dirac_energy",
+           of_rho([](const Stages& stages, const auto& rho) { return stages.dirac_energy(rho); }))
+      .def("project", of_rho([](const Stages& stages, const auto& rho) { return stages.project(rho); }))
+      .def("rotations", of_rho([](const Stages& stages, const auto& rho) { return stages.rotations(rho); }))
       .def("positions", positions_from);
   module.def("stages", start_stages, nb::call_guard<nb::gil_scoped_release>());
 }

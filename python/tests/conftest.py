@@ -1,3 +1,6 @@
+import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import flo
@@ -18,3 +21,12 @@ def checkout():
 @pytest.fixture
 def spot(checkout):
     return flo.read(checkout / "demo/data/spot.obj")
+
+
+@pytest.fixture
+def tool(tmp_path):
+    """Runs the command-line tool in the test's folder, and returns what it prints."""
+    path = shutil.which(os.environ.get("FLO_TOOL", "flo"))
+    if path is None:
+        pytest.skip("FLO_TOOL does not name the tool")
+    return lambda *words: subprocess.check_output([path, *words], cwd=tmp_path)

@@ -1,5 +1,6 @@
 """Meshes with known properties, as (V, F)."""
 
+import flo
 import numpy as np
 from scipy.spatial import ConvexHull
 
@@ -52,3 +53,17 @@ def crowded():
     caps = np.r_[np.c_[b[:around], a[:around], poles], np.c_[last + a[:around], last + b[:around], poles + 1]]
     # Off the axes, where floats are dense.
     return V @ np.linalg.qr([[1, 2, 3], [3, 1, 2], [2, 3, 1]])[0], np.r_[sides, caps]
+
+
+def save(path, mesh):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    flo.write(path, flo.Mesh(*mesh))
+    return path
+
+
+def blobs(folder, count, size=300):
+    return [save(folder / f"{k}.obj", blob(size + k)) for k in range(count)]
+
+
+def states(summary):
+    return [file.state for file in summary.files]

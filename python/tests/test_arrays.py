@@ -1,3 +1,8 @@
+import importlib.util
+import os
+import subprocess
+import sys
+
 import flo
 import numpy as np
 import pytest
@@ -100,3 +105,24 @@ def test_an_index_out_of_range_never_wraps(row, index):
 def test_bad_arrays_are_named(job, spoil, message):
     with pytest.raises(flo.InputError, match=message):
         job(*spoil(*blob()))
+
+
+FOR_JAX = """
+import flo, jax, numpy as np
+exact = np.random.default_rng(1).random((9, 3))
+class AsFromAGpu:
+    __dlpack__, __dlpack_device__ = exact.__dlpack__, exact.__dlpack_device__
+result = flo._arrays.in_library(AsFromAGpu(), flo._arrays.library_of(jax.numpy.zeros(3)))
+assert isinstance(result, jax.Array) and np.array_equal(np.asarray(result), exact)
+print(jax.config.jax_enable_x64)
+"""
+
+
+# In a process of its own, since one that has JAX's threads should not fork.
+@pytest.mark.skipif(importlib.util.find_spec("jax") is None, reason="needs JAX")
+@pytest.mark.parametrize("has_x64", [False, True])
+def test_a_result_for_jax_stays_float64(has_x64):
+    environment = os.environ | {"JAX_ENABLE_X64": str(has_x64), "JAX_PLATFORMS": "cpu"}
+    done = subprocess.run([sys.executable, "-c", FOR_JAX], env=environment, capture_output=True, text=True)
+    assert done.stdout == f"{has_x64}\n", done.stderr
+    assert ("FloWarning" in done.stderr) != has_x64

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -7,7 +8,7 @@ import sys
 import flo
 import pytest
 from numpy.testing import assert_array_equal
-from shapes import blob, crowded, hill, torus
+from shapes import blob, blobs, crowded, hill, save, states, torus
 
 distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")
@@ -16,32 +17,21 @@ from flo.distributed import batch  # noqa: E402
 from flo.distributed.__main__ import main  # noqa: E402
 
 
-@pytest.fixture(scope="module")
-def client():
-    cluster = distributed.LocalCluster(
-        n_workers=2,
+def local_cluster(size):
+    return distributed.LocalCluster(
+        n_workers=size,
         threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "allowed_failures": 1},
         env={"FLO_DEVICE": "host"},
     )
-    with cluster, distributed.Client(cluster, set_as_default=False) as client:
+
+
+@pytest.fixture(scope="module")
+def client():
+    with local_cluster(2) as cluster, distributed.Client(cluster, set_as_default=False) as client:
         yield client
-
-
-def save(path, mesh):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    flo.write(path, flo.Mesh(*mesh))
-    return path
-
-
-def blobs(folder, count, size=300):
-    return [save(folder / f"{k}.obj", blob(size + k)) for k in range(count)]
-
-
-def states(summary):
-    return [file.state for file in summary.files]
 
 
 def test_a_bad_file_fails_alone_and_a_rerun_resumes(client, tmp_path):
@@ -96,7 +86,7 @@ def test_a_map_that_floats_cannot_hold_stalls_and_is_still_reported(client, tmp_
         ("sphere --out out --steps 3 a/0.obj", 2, "sphere has no option steps"),
         ("flow --out out --device gpu a/0.obj", 2, "there is no device 'gpu'"),
         ("flow a/0.obj", 2, "--out"),
-        ("flow --out out --pin b/0.obj a/0.obj", 1, "b/0.obj, line"),
+        ("flow --out out --pin b/0.obj a/0.obj", 1, "b/0.obj: line"),
         ("flow --out out --device cuda:99 a/0.obj", 4, "cuda:99 is not available"),
     ],
 )
@@ -131,6 +121,49 @@ def test_the_host_takes_over_from_a_failed_gpu_unless_one_was_named(client, tmp_
     assert batch("fair", files, tmp_path / "named", scheduler=client, device="cuda:99").exit_code == 4
 
 
+def test_the_tool_and_dask_skip_each_others_work(client, tool, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    blobs(tmp_path, 2), (tmp_path / "pins.txt").write_text("1 2 3\n")
+    words = ["fair", "--out", "out", "--radius", "0.5", "--pin", "pins.txt", "--json"]
+    tool("batch", *words, "0.obj")
+    assert main([*words, "--scheduler", client.scheduler.address, "0.obj", "1.obj"]) == 0
+    assert [file["state"] for file in json.loads(capsys.readouterr().out)["files"]] == ["skipped", "done"]
+    assert json.loads(tool("batch", *words, "0.obj", "1.obj"))["counts"]["skipped"] == 2
+
+
+def test_the_largest_mesh_goes_to_the_worker_that_has_a_gpu(client, tmp_path):
+    files = [*blobs(tmp_path, 4), save(tmp_path / "large.obj", blob(6000))]
+    try:
+        for address in client.nthreads():
+            client.run(lambda: os.environ.update(FLO_DEVICE="host"))
+            client.run(lambda: os.environ.update(FLO_DEVICE="cuda:99"), workers=[address])
+            name = client.run(lambda dask_worker: str(dask_worker.name))[address]
+            assert (
+                batch("fair", files, tmp_path / "out", scheduler=client, force=True).files[-1].worker == name
+            )
+    finally:
+        client.run(lambda: os.environ.update(FLO_DEVICE="host"))
+
+
+def test_an_adaptive_cluster_grows_from_nothing(tmp_path):
+    with local_cluster(0) as cluster:
+        cluster.adapt(minimum=0, maximum=1, interval="100ms")
+        assert states(batch("fair", blobs(tmp_path, 3), tmp_path / "out", scheduler=cluster)) == ["done"] * 3
+
+
+def test_the_documented_workers_are_not_held_to_a_share_of_the_memory(checkout):
+    from distributed.cli.dask_worker import main as worker_command
+    from distributed.worker_memory import parse_memory_limit
+
+    commands = re.findall(r"dask worker (.*) &", (checkout / "docs/distributed.md").read_text())
+    assert commands
+    for command in commands:
+        given = worker_command.make_context("dask worker", command.split()).params
+        assert (
+            parse_memory_limit(given["memory_limit"], given["nthreads"], total_cores=16, logger=None) is None
+        )
+
+
 def test_a_worker_killed_midway_loses_no_mesh(client, tmp_path):
     files, victims = blobs(tmp_path, 10, size=3000), []
 
@@ -153,9 +186,10 @@ def test_a_worker_killed_midway_loses_no_mesh(client, tmp_path):
 def test_a_file_that_kills_its_workers_fails_alone(client, tmp_path):
     class Trap(distributed.WorkerPlugin):
         def setup(self, worker):
-            from flo.distributed import _worker
-
-            _worker.read = lambda path: os._exit(1) if path.name == "fatal.obj" else flo.read(path)
+            run = flo._core.run_task
+            flo._core.run_task = lambda job, task, *rest: (
+                os._exit(1) if task.input.name == "fatal.obj" else run(job, task, *rest)
+            )
 
     client.register_plugin(Trap())
     files = [save(tmp_path / "fatal.obj", blob(900)), *blobs(tmp_path, 5)]

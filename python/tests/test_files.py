@@ -1,5 +1,6 @@
 import copy
 import os
+import pickle
 
 import flo
 import numpy as np
@@ -91,3 +92,61 @@ def test_a_path_need_not_be_utf8(tmp_path):
         flo.read(path)
     flo.write(path, flo.Mesh(*blob()))
     assert path.exists() and len(flo.read(path).positions) == 300
+
+
+def test_named_arrays_are_read_set_and_written(labelled, tmp_path):
+    assert list(labelled.vertex_arrays) == ["thickness"] and labelled.face_arrays["label"].dtype == np.int64
+    untouched = copy.copy(labelled)
+    labelled.vertex_arrays["velocity"] = labelled.positions / 3
+    labelled.face_arrays["is_quad"] = [True, False]
+    labelled.corner_arrays["owner"] = labelled.triangles
+    del labelled.vertex_arrays["thickness"]
+    flo.write(tmp_path / "out.ply", labelled)
+    mesh = flo.read(tmp_path / "out.ply")
+    assert list(mesh.vertex_arrays) == ["velocity"] and list(untouched.vertex_arrays) == ["thickness"]
+    assert_array_equal(mesh.vertex_arrays["velocity"], labelled.positions / 3)
+    assert_array_equal(mesh.corner_arrays["owner"], labelled.triangles)
+    assert mesh.face_arrays["is_quad"].tolist() == [1, 0]
+    with pytest.warns(
+        flo.FloWarning, match='OFF cannot hold the arrays "velocity", "label", "is_quad", "owner"'
+    ):
+        flo.write(tmp_path / "out.off", mesh)
+
+
+@pytest.mark.parametrize("extension", ["obj", "ply"])
+def test_trimesh_reads_the_colours_that_were_set(tmp_path, extension):
+    trimesh = pytest.importorskip("trimesh")
+    mesh, colors = flo.Mesh(*blob()), np.arange(900).reshape(300, 3) % 256
+    mesh.vertex_arrays["color"] = colors
+    flo.write(tmp_path / f"out.{extension}", mesh)
+    assert_array_equal(
+        trimesh.load(tmp_path / f"out.{extension}", process=False).visual.vertex_colors[:, :3], colors
+    )
+
+
+def test_an_array_that_does_not_fit_is_refused_or_named(labelled, tmp_path):
+    for values, message in [
+        (np.zeros(4), "needs 5 rows"),
+        (np.zeros((5, 0)), "needs 5 rows"),
+        (3.0, "shape"),
+    ]:
+        with pytest.raises(flo.InputError, match=message):
+            labelled.vertex_arrays["depth"] = values
+    with pytest.raises(KeyError):
+        del labelled.vertex_arrays["depth"]
+    mesh = flo.Mesh(*blob())
+    mesh.vertex_arrays["depth"] = np.zeros(300)
+    mesh.positions, mesh.triangles = blob(200)
+    with pytest.warns(flo.FloWarning, match='left out, since the vertex array "depth" needs 200 rows'):
+        flo.write(tmp_path / "out.ply", mesh)
+
+
+def test_a_pickled_mesh_keeps_its_file_and_arrays(labelled, tmp_path):
+    labelled.positions *= 2
+    labelled.vertex_arrays["depth"] = np.arange(5.0)
+    pickled = pickle.dumps(labelled)
+    (tmp_path / "labelled.ply").unlink()
+    flo.write(tmp_path / "original.ply", labelled)
+    flo.write(tmp_path / "copy.ply", pickle.loads(pickled))
+    assert "comment kept" in (tmp_path / "copy.ply").read_text()
+    assert (tmp_path / "copy.ply").read_text() == (tmp_path / "original.ply").read_text()

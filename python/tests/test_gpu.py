@@ -4,7 +4,7 @@ import flo
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from shapes import blob
+from shapes import blob, crowded
 
 pytestmark = pytest.mark.skipif(not flo.devices()[1].usable, reason=flo.devices()[1].reason)
 
@@ -133,3 +133,20 @@ def test_results_give_their_memory_back(torch):
     for _ in range(200):
         flow.positions()
     assert free - torch.cuda.mem_get_info()[0] < 50 * V.nbytes
+
+
+def test_a_crowded_map_for_jax_has_no_flips():
+    jax = pytest.importorskip("jax")
+    V, F = crowded()
+    with pytest.warns(flo.FloWarning, match="jax_enable_x64"):
+        positions, report = flo.sphere(jax.numpy.asarray(V), jax.numpy.asarray(F))
+    assert isinstance(positions, jax.Array) and positions.dtype == np.float64 and report.device == "cuda:0"
+    assert flo.compare(V, positions, F).facing_centre == 0
+
+
+def test_a_custom_flow_stays_on_the_gpu(upload):
+    V, F = blob(2000)
+    flows = flo.CustomFlow(upload(V), upload(F)), flo.CustomFlow(V, F, device="host")
+    for flow in flows:
+        flow.step(upload(-0.5 * flow.mean_curvature()))
+    assert_allclose(download(flows[0].positions()), flows[1].positions(), atol=5e-3)

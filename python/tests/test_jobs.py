@@ -197,3 +197,8 @@ def test_every_usable_device_runs_a_job_and_the_others_say_why_not():
             flo.flow(*blob(), device=device.name)
         assert device.reason and device.reason in str(raised.value)
     flo.release_cached_memory()
+
+
+def test_a_flow_names_its_iterations_of_descent():
+    report = flo.flow(*hill(), pin_boundary=True).report
+    assert report.named_iterations["descent"] >= report.steps_by_method.descent > 0

@@ -59,3 +59,21 @@ def test_values_must_fit_the_mesh():
         operators.dirac_energy(V, F, np.full(len(V), np.nan))
     with pytest.raises(flo.InputError, match="quaternions must have 4 columns"):
         operators.positions(V, F, V)
+
+
+def test_a_custom_flow_by_the_willmore_rule_rounds_a_mesh_and_keeps_its_pins():
+    V, F = blob(1000)
+    flow = flo.CustomFlow(V, F)
+    assert_allclose(flow.mean_curvature(), operators.mean_curvature(V, F), atol=1e-4)
+    for _ in range(8):
+        assert flow.step(-0.5 * flow.mean_curvature())
+    assert flow.report.steps == 8 and flow.report.energy_before > 1.2
+    assert flo.compare(V, flow.positions(), F).energy < 1.005
+    assert_allclose(flow.masses(), operators.masses(flow.positions(), F), rtol=1e-5)
+    assert_allclose(flow.normals(), operators.normals(flow.positions(), F), atol=1e-5)
+
+    pinned = flo.CustomFlow(V, F, pins=F[0])
+    pinned.step(-0.2 * pinned.mean_curvature())
+    assert sorted(np.flatnonzero((pinned.positions() == V).all(axis=1))) == sorted(F[0])
+    with pytest.raises(flo.InputError, match="rho has 3 rows"):
+        pinned.step([1, 2, 3])

@@ -83,3 +83,18 @@ def test_ctrl_c_ends_a_long_job_and_leaves_the_package_usable():
             assert child.communicate(timeout=10)[0] == "interrupted 1\n"
         finally:
             child.kill()
+
+
+FORKED_POOL = """
+import multiprocessing, sys, flo
+def energy(mesh):
+    return flo.flow(mesh.positions, mesh.triangles, threads=2).report.energy
+mesh = flo.read(sys.argv[1], threads=2)
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    print(pool.map_async(energy, [mesh, mesh]).get(timeout=60) == [energy(mesh)] * 2)
+"""
+
+
+def test_a_forked_pool_runs_jobs_after_its_parent_has_read(checkout):
+    command = [sys.executable, "-B", "-c", FORKED_POOL, checkout / "demo/data/spot.obj"]
+    assert subprocess.check_output(command, text=True) == "True\n"

@@ -44,3 +44,21 @@ find_python() { PATH=$tools_dir/bin:$PATH command -v python3; }
 find_nvcc() {
   if [[ -x ${CUDA_PATH:-/nonexistent}/bin/nvcc ]]; then echo "$CUDA_PATH/bin/nvcc"; else command -v nvcc; fi
 }
+
+# Older sanitizers cannot start under the address randomization of newer kernels.
+without_randomization() {
+  if setarch --addr-no-randomize true 2>/dev/null; then setarch --addr-no-randomize "$@"; else "$@"; fi
+}
+
+# wheel_around LIBRARY FOLDER: builds the Python package's wheel there, around a libflo.a of this checkout.
+wheel_around() {
+  local python cuda=OFF settings
+  python=$(find_python)
+  [[ -f $1 ]] || die "$1 has not been built; run scripts/build library"
+  "$python" -c 'import nanobind' 2>/dev/null || die "run scripts/install-dependencies tests"
+  if grep -q cudaMalloc "$1"; then cuda=ON; fi
+  settings=(build-dir="$build_dir/python/objects" cmake.define.FLO_LIBRARY="$1" cmake.define.FLO_CUDA="$cuda"
+    cmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON)
+  CMAKE_BUILD_PARALLEL_LEVEL=$jobs "$python" -m pip wheel --quiet --no-deps --no-build-isolation \
+    "${settings[@]/#/--config-settings=}" --wheel-dir "$2" "$root"
+}

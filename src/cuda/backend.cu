@@ -10,8 +10,6 @@
 namespace flo::detail {
 namespace {
 
-cudaError_t leave_stream(cudaStream_t /*stream*/) { return cudaSuccess; }
-
 /// Runs algorithm(policy) on the stream, with storage from the arena and flo's own errors.
 template <class Algorithm>
 auto with_thrust(Arena& arena, cudaStream_t stream, Algorithm algorithm) {
@@ -28,7 +26,7 @@ auto with_thrust(Arena& arena, cudaStream_t stream, Algorithm algorithm) {
 CudaBackend::CudaBackend(const Placement& placement)
     : device_(placement.cuda_device),
       arena_(placement.cache ? placement.cache : gpu_cache(device_), placement),
-      stream_(static_cast<cudaStream_t>(placement.cuda_stream), leave_stream) {
+      stream_(static_cast<cudaStream_t>(placement.cuda_stream), [](cudaStream_t /*callers*/) {}) {
   const CurrentDevice current(device_);
   check_cuda(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device_),
              "asking about the device");
@@ -36,7 +34,9 @@ CudaBackend::CudaBackend(const Placement& placement)
     // A blocking stream, so that it waits for what the caller has put on the default stream.
     cudaStream_t stream = nullptr;
     check_cuda(cudaStreamCreate(&stream), "creating a stream");
-    stream_ = {stream, cudaStreamDestroy};
+    stream_.reset(stream, [device = device_](cudaStream_t own) {
+      clean_up_on(device, [&] { return cudaStreamDestroy(own); });
+    });
   }
   MemoryCache* cache = &arena_.cache();
   const Chunk pinned = cache->take(Space::pinned, read_back_bytes, read_back_bytes);
@@ -50,12 +50,18 @@ CudaBackend::CudaBackend(const Placement& placement)
 
 // The arena's memory must not pass to another job while kernels still use it.
 CudaBackend::~CudaBackend() {
-  if (cudaStreamSynchronize(stream_.get()) != cudaSuccess) cudaGetLastError();
+  clean_up_on(device_, [&] { return cudaStreamSynchronize(stream_.get()); });
 }
 
 void CudaBackend::copy(void* to, const void* from, std::size_t bytes) {
   if (bytes > 0)
     check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()), "copying to the device");
+}
+
+// CUDA may go on reading the source after the call has returned, even from pageable memory.
+void CudaBackend::upload(void* to, const void* from, std::size_t bytes) {
+  copy(to, from, bytes);
+  if (bytes > 0) wait();
 }
 
 void CudaBackend::download(void* to, const void* from, std::size_t bytes) {

@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <atomic>
 #include <string>
 
 #include "flo/device/cuda_error.cuh"
+#include "flo/device/current_device.cuh"
 #include "gpus.hpp"
 
 namespace flo::detail {
@@ -43,24 +45,40 @@ std::string architecture(int index) {
          std::to_string(attribute(cudaDevAttrComputeCapabilityMinor, index));
 }
 
+std::string lack_of_code(int index) {
+  return "this build of flo has no code for that GPU; build it again with CUDA_ARCH=" + architecture(index);
+}
+
 }  // namespace
 
-std::string start_gpu(int index) {
+std::string gpu_obstacle(int index) {
   int count = 0;
   if (std::string obstacle = count_gpus(count); !obstacle.empty()) return obstacle;
   if (index >= count)
     return "this machine has " + std::to_string(count) + (count == 1 ? " GPU" : " GPUs") +
            ", numbered from 0";
   try {
-    const CurrentDevice current(index);
+    // Every architecture that is built has PTX, which serves all later GPUs.
+    if (10 * std::stoi(architecture(index)) < std::min({__CUDA_ARCH_LIST__})) return lack_of_code(index);
     if (attribute(cudaDevAttrCooperativeLaunch, index) == 0) return "it cannot launch cooperative kernels";
+    if (attribute(cudaDevAttrComputeMode, index) == cudaComputeModeProhibited)
+      return "its compute mode forbids all programs";
+  } catch (const DeviceError& error) {
+    return error.what();
+  }
+  return "";
+}
+
+std::string start_gpu(int index) {
+  if (std::string obstacle = gpu_obstacle(index); !obstacle.empty()) return obstacle;
+  try {
+    const CurrentDevice current(index);
     cudaFuncAttributes attributes{};
     const cudaError_t error = cudaFuncGetAttributes(&attributes, probe);
     if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction ||
         error == cudaErrorUnsupportedPtxVersion) {
       cudaGetLastError();
-      return "this build of flo has no code for that GPU; build it again with CUDA_ARCH=" +
-             architecture(index);
+      return lack_of_code(index);
     }
     check_cuda(error, "loading flo's kernels");
   } catch (const DeviceError& error) {
@@ -80,7 +98,7 @@ std::vector<DeviceInfo> describe_gpus() {
   for (int index = 0; index < count; ++index) {
     cudaDeviceProp properties{};
     check_cuda(cudaGetDeviceProperties(&properties, index), "asking about the device");
-    const std::string obstacle = start_gpu(index);
+    const std::string obstacle = gpu_obstacle(index);
     gpus.push_back({"cuda:" + std::to_string(index),
                     std::string(properties.name) + ", sm_" + architecture(index), properties.totalGlobalMem,
                     obstacle.empty(), obstacle});

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "flo/device/cuda_error.cuh"
+#include "flo/device/current_device.cuh"
 #include "gpus.hpp"
 
 namespace flo::detail {
@@ -27,9 +28,9 @@ class CudaMemory : public MemorySource {
   }
 
   void release(const Chunk& chunk) noexcept override {
-    // At exit the runtime may be gone already, and the memory with it.
-    const cudaError_t error = chunk.space == Space::pinned ? cudaFreeHost(chunk.data) : cudaFree(chunk.data);
-    if (error != cudaSuccess) cudaGetLastError();
+    clean_up_on(device_, [&] {
+      return chunk.space == Space::pinned ? cudaFreeHost(chunk.data) : cudaFree(chunk.data);
+    });
   }
 
   [[nodiscard]] std::size_t free_bytes() const override {

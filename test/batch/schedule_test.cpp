@@ -5,9 +5,9 @@
 #include <map>
 #include <random>
 
-#include "../../demo/cli/batch/workers.hpp"
+#include "batch/workers.hpp"
 
-namespace flo::cli::batch {
+namespace flo::detail::batch {
 namespace {
 
 /// Runs a Schedule on a made-up clock, with reading and writing that take no time.
@@ -208,4 +208,4 @@ TEST(Workers, PassOnAnErrorThatIsNotADevices) {
 }
 
 }  // namespace
-}  // namespace flo::cli::batch
+}  // namespace flo::detail::batch

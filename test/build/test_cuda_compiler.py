@@ -188,6 +188,11 @@ class WithCuda(OutsideProject):
     def test_unknown_architecture_says_what_to_set(self):
         self.assertIn("set CUDA_ARCH", self.configure("CUDA_ARCH=12", succeeds=False))
 
+    def test_nothing_older_than_the_minimum_is_built(self):
+        self.pretend_gpus("echo 7.5")
+        self.assertEqual(self.targets("CUDA_MIN_ARCH=80"), {"compute_80", "sm_90", "compute_90"})
+        self.assertIn("set CUDA_ARCH", self.configure("CUDA_MIN_ARCH=80", "CUDA_ARCH=75", succeeds=False))
+
     def test_default_is_the_gpu_at_hand(self):
         self.pretend_gpus("echo 7.5; echo 7.5")
         self.assertEqual(self.targets(), {"sm_75", "compute_75"})

@@ -1,10 +1,12 @@
 """Runs the manual's C++ snippets and flo commands, with Spot standing in for the files that they name."""
 
+import os
 import re
 import shutil
-from pathlib import Path
+import signal
+import subprocess
 
-from workspace import BUILD_DIR, EIGEN, NVCC, ROOT, Workspace
+from workspace import BUILD_DIR, EIGEN, LINK_CUDA, ROOT, Workspace
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FLO = BUILD_DIR / "bin/flo"
@@ -45,11 +47,8 @@ class Manual(Workspace):
         self.assertGreater(len(snippets), 5)
         calls = "\n".join(f"snippet_{number}();" for number in range(len(snippets)))
         source = self.write("manual.cpp", PROGRAM.format(snippets="\n".join(snippets), calls=calls))
-        cuda = (
-            [f"-L{Path(NVCC).resolve().parents[1]}/lib64", "-lcudart_static", "-ldl", "-lrt"] if NVCC else []
-        )
         flags = ["-std=c++17", "-fopenmp", "-DFLO_LINKED", f"-I{ROOT}/include", f"-I{EIGEN}"]
-        self.call("g++", *flags, source, BUILD_DIR / "lib/libflo.a", *cuda, "-o", "manual")
+        self.call("g++", *flags, source, BUILD_DIR / "lib/libflo.a", *LINK_CUDA, "-o", "manual")
         self.call("./manual")
 
     def write_stand_ins(self):
@@ -87,6 +86,32 @@ class Manual(Workspace):
                 with self.subTest(command):
                     # A job may stop short on a stand-in.
                     self.call("sh", "-c", f'"$0" {command} || [ $? = 3 ]', FLO)
+
+    def test_the_shell_loop_stops_at_ctrl_c(self):
+        (loop,) = (block for block in blocks(ROOT / "docs/command-line.md", "sh") if "trap" in block)
+        self.write_stand_ins()
+        shutil.copy(self.folder / "scans/a.ply", self.folder / "scans/b.ply")
+        # The real tool, on a flow that lasts, and that says when it has begun.
+        slow = f'echo "$2" >>started; exec "{FLO}" "$@" --tau 0.0001 --pin /dev/null'
+        self.environment["PATH"] = f"{self.write_script('bin/flo', slow).parent}:{self.environment['PATH']}"
+        for shell in ("bash", "sh"):
+            with subprocess.Popen(
+                [shell, "-c", loop],
+                cwd=self.folder,
+                env=self.environment,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            ) as child:
+                try:
+                    self.assertIn(b"names no vertex", child.stderr.readline())
+                    os.killpg(child.pid, signal.SIGINT)
+                    self.assertIn(b"interrupted", child.communicate(timeout=60)[1])
+                finally:
+                    if child.poll() is None:
+                        os.killpg(child.pid, signal.SIGKILL)
+        self.assertEqual((self.folder / "started").read_text().split(), ["scans/a.ply"] * 2)
 
     def test_links_lead_somewhere(self):
         for page in PAGES:

@@ -186,5 +186,14 @@ TEST_F(Render, MistakesAreNamedAndLeaveTheOldPicture) {
   EXPECT_EQ(contents("out.png"), "old");
 }
 
+TEST_F(Render, NeverOverwritesItsTexture) {
+  put("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+  put("a.mtl", "newmtl a\nmap_Kd a.png\n");
+  ASSERT_EQ(flo("render a.obj a.png --size 16x16").exit, 0);
+  const std::string texture = contents("a.png");
+  EXPECT_TRUE(fails(flo("render a.obj a.png --color texture"), 2, "would overwrite the mesh's texture"));
+  EXPECT_EQ(contents("a.png"), texture);
+}
+
 }  // namespace
 }  // namespace flo::test

@@ -24,6 +24,12 @@ struct Ran {
   [[nodiscard]] nlohmann::json json() const { return nlohmann::json::parse(out); }
 };
 
+/// FLO_TOOL in the environment names another build of it.
+inline std::filesystem::path tool() {
+  const char* other = std::getenv("FLO_TOOL");  // NOLINT(concurrency-mt-unsafe): nothing sets it
+  return other != nullptr ? other : FLO_TOOL;
+}
+
 /// Runs the tool from a shell, as a user would, in a folder of its own. Paths are relative to that.
 class Tool : public testing::Test {
  protected:
@@ -37,8 +43,7 @@ class Tool : public testing::Test {
 
   /// In the script, `flo` is the tool.
   [[nodiscard]] Ran shell(const std::string& script) const {
-    const std::string command = "cd " + quoted(folder_) +
-                                " && PATH=" + quoted(std::filesystem::path(FLO_TOOL).parent_path()) +
+    const std::string command = "cd " + quoted(folder_) + " && PATH=" + quoted(tool().parent_path()) +
                                 ":$PATH && (" + script + ") </dev/null >.out 2>.err";
     const int status = std::system(command.c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents(".out"), contents(".err")};

@@ -254,5 +254,16 @@ TEST_F(Tool, ListsDevicesThatItThenAcceptsOrRefuses) {
   }
 }
 
+TEST_F(Tool, NamesAnAddressSpaceLimitAsTheCauseOfAShortage) {
+  put_obj("in.obj", bumpy_sphere(7));
+  // The least limit under which it reads the file is too low for the job.
+  const Ran ran = shell(
+      "for kb in $(seq 40000 20000 900000); do (ulimit -v $kb; flo info in.obj --threads 1) >/dev/null 2>&1 "
+      "&& break; done;"
+      "ulimit -v $((kb + 10000)); flo flow in.obj out.obj --device host --threads 1");
+  EXPECT_TRUE(fails(ran, 4, "in all (ulimit -v)"));
+  EXPECT_FALSE(has(ran.err, "free"));
+}
+
 }  // namespace
 }  // namespace flo::test

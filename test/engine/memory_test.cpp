@@ -169,17 +169,24 @@ TYPED_TEST(Memory, LastingShortageGivesTheSizesAndLeavesTheLibraryUsable) {
   for_each_failing_call<TypeParam>(shortages, for_good, [](auto& flow, auto& expected) {
     const std::string message = message_of<MemoryError>([&] { flow.run_as_gpu(false); });
     EXPECT_EQ(message, "device watched is out of memory: " + detail::size_text(flow.ledger.refused_bytes) +
-                           " more are needed, and 4321 bytes are free");
+                           " more are needed, and 4321 bytes are free" +
+                           (flow.ledger.refused_bytes > 4321 ? "" : ", but the system would not give them"));
     EXPECT_EQ(flow.ledger.calls, flow.ledger.first_failure + 1);
     flow.ledger.last_failure = 0;
     EXPECT_EQ(flow.run().positions, expected);
   });
 }
 
-TYPED_TEST(Memory, OtherErrorsPassThroughWithNoRetryOrFallback) {
+TYPED_TEST(Memory, AFailedDeviceIsNotTriedAgainAndOnlyAutoGoesOnWithTheHost) {
   for_each_failing_call<TypeParam>({Fault::other}, 1, [](auto& flow, auto& /*expected*/) {
-    EXPECT_EQ(message_of<DeviceError>([&] { flow.run_as_gpu(true); }), "the device fell off the bus");
+    EXPECT_EQ(message_of<DeviceError>([&] { flow.run_as_gpu(false); }), "the device fell off the bus");
     EXPECT_EQ(flow.ledger.calls, flow.ledger.first_failure);
+    flow.ledger.calls = 0;
+    flow.placement.cache->release_all();
+    const Report report = flow.run_as_gpu(true).report;
+    EXPECT_EQ(report.device, "host");
+    EXPECT_EQ(report.warnings,
+              std::vector<std::string>{"the device fell off the bus; going on with the host"});
   });
 }
 
@@ -190,8 +197,8 @@ TYPED_TEST(Memory, AutoGoesOnWithTheHostAndWarns) {
     EXPECT_EQ(result.report.device, "host");
     EXPECT_LT((result.positions - expected).cwiseAbs().maxCoeff(), 1e-2);
     ASSERT_EQ(result.report.warnings.size(), 1U);
-    EXPECT_NE(result.report.warnings[0].find("4321 bytes are free; going on with the host"),
-              std::string::npos);
+    for (const char* piece : {"4321 bytes are free", "; going on with the host"})
+      EXPECT_NE(result.report.warnings[0].find(piece), std::string::npos);
   });
 }
 

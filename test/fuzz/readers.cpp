@@ -11,8 +11,10 @@
 namespace {
 
 namespace files = flo::detail::files;
+using flo::Element;
+using flo::detail::Coordinates;
 
-files::Format fuzzed_format = files::Format::none;
+const files::Format* fuzzed_format = nullptr;
 
 void require(bool holds, const char* promise) {
   if (holds) return;
@@ -20,17 +22,18 @@ void require(bool holds, const char* promise) {
   std::abort();
 }
 
-std::string written(files::Format format, const files::Source& source, const flo::Positions& positions) {
-  std::string bytes;
-  files::serialize([&](std::string_view more) { bytes += more; }, format, source, positions);
-  return bytes;
+std::string written(const files::Format& format, const files::Source& source, const Coordinates& positions,
+                    const files::ArrayChanges& arrays = {}) {
+  return files::collected(
+      [&](const files::Sink& sink) { files::serialize(sink, format, source, positions, arrays); });
 }
 
 /// An exception from here ends the run: flo must read whatever it writes.
-void check_round_trip(files::Format format, const files::Source& source, const flo::Positions& positions) {
+void check_round_trip(const files::Format& format, const files::Source& source,
+                      const Coordinates& positions) {
   const files::Source copy = files::parse(format, written(format, source, positions));
   require(copy.polygons.triangle_count() == source.polygons.triangle_count(), "triangles are kept");
-  if (copy.is_stl()) return;
+  if (copy.is_welded) return;
   require(
       copy.polygons.starts == source.polygons.starts && copy.polygons.vertices == source.polygons.vertices,
       "faces are kept");
@@ -38,17 +41,40 @@ void check_round_trip(files::Format format, const files::Source& source, const f
   require(copy.positions == (rounds ? files::rounded_to_float(positions) : positions), "positions are kept");
 }
 
+/// Replaces or removes each of the file's arrays, and gives it colours and texture coordinates.
+void check_arrays(const files::Source& source) {
+  const std::size_t corners = 3 * source.polygons.triangle_count();
+  files::ArrayChanges arrays{{Element::vertex, "color", std::vector<double>(source.positions.size(), 1), 3},
+                             {Element::corner, "uv", std::vector<double>(2 * corners, 0.5), 2}};
+  for (const Element element : {Element::vertex, Element::face, Element::corner}) {
+    for (const std::string& name : files::own_array_names(source, element)) {
+      files::read_array(source, element, name);
+      if (files::find_array(arrays, element, name) == nullptr) arrays.push_back({element, name, {}, 0});
+    }
+  }
+  std::string bytes;
+  try {
+    bytes = written(*fuzzed_format, source, source.positions, arrays);
+  } catch (const flo::InputError&) {
+    return;  // a property's name is taken
+  }
+  const files::Source copy = files::parse(*fuzzed_format, bytes);
+  require(copy.positions == source.positions && copy.polygons.vertices == source.polygons.vertices,
+          "new arrays leave the mesh");
+  require(copy.is_welded || files::read_array(copy, Element::corner, "uv").value().values == arrays[1].values,
+          "new arrays are kept");
+}
+
 void check(const files::Source& source) {
   require(source.positions.allFinite(), "positions are finite");
-  require(written(fuzzed_format, source, source.positions) == source.bytes, "an unmoved mesh is unchanged");
-  flo::Positions moved = 0.3 * source.positions;
+  require(written(*fuzzed_format, source, source.positions) == source.bytes, "an unmoved mesh is unchanged");
+  Coordinates moved = 0.3 * source.positions;
   moved(0, 0) += 0.1;
-  for (const files::Format format : {files::Format::obj, files::Format::off, files::Format::ply}) {
-    check_round_trip(format, source, moved);
+  for (const files::Format& format : files::formats()) {
+    if (format.extension != "stl" || files::fits_float(moved.cwiseAbs().maxCoeff()))
+      check_round_trip(format, source, moved);
   }
-  if (files::fits_float(moved.cwiseAbs().maxCoeff()))
-    check_round_trip(files::Format::binary_stl, source, moved);
-  files::read_ply_column(source, files::Binding::face, "red");
+  check_arrays(source);
 }
 
 }  // namespace
@@ -59,9 +85,9 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
   for (int i = 1; i < *count; ++i) {
     const std::string argument = (*arguments)[i];
     if (argument.rfind(option, 0) == 0)
-      fuzzed_format = files::format_of("a." + argument.substr(option.size()));
+      fuzzed_format = &files::format_of("a." + argument.substr(option.size()));
   }
-  require(fuzzed_format != files::Format::none, "--format is given");
+  require(fuzzed_format != nullptr, "--format is given");
   return 0;
 }
 
@@ -70,8 +96,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string bytes(data, data + size);
   files::Source source;
   try {
-    files::check_header(fuzzed_format, bytes, size);
-    source = files::parse(fuzzed_format, bytes);
+    fuzzed_format->estimate_triangles(bytes, static_cast<double>(size));
+    if (fuzzed_format->check_header != nullptr) fuzzed_format->check_header(bytes, size);
+    source = files::parse(*fuzzed_format, bytes);
   } catch (const flo::InputError&) {
     return 0;
   }

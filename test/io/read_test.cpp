@@ -290,6 +290,7 @@ TEST_F(ReadFile, EveryFormatSampleReadsAsExpectedAndSurvivesEveryFormat) {
     }
   }
   EXPECT_TRUE(table.eof());
+  EXPECT_GT(counts[0], 0) << "the table lists no file";
 }
 
 }  // namespace

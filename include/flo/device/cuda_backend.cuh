@@ -10,12 +10,13 @@
 
 #include "flo/detail/core/array.hpp"
 #include "flo/device/cuda_error.cuh"
+#include "flo/device/current_device.cuh"
 #include "flo/device/kernels.cuh"
 #include "flo/device/team.cuh"
 
 namespace flo::detail {
 
-/// The GPU back end. All its work goes to one stream, and only `download` and `wait` wait for it.
+/// The GPU back end. All its work goes to one stream, and only `upload`, `download` and `wait` wait for it.
 /// See HostBackend for what each member does; those that are no templates are in the compiled library.
 class CudaBackend {
  public:
@@ -30,6 +31,7 @@ class CudaBackend {
   [[nodiscard]] CurrentDevice enter() const { return CurrentDevice(device_); }
 
   void copy(void* to, const void* from, std::size_t bytes);
+  void upload(void* to, const void* from, std::size_t bytes);
   void download(void* to, const void* from, std::size_t bytes);
   void clear(void* data, std::size_t bytes);
   void wait();
@@ -88,7 +90,7 @@ class CudaBackend {
   int device_;
   int multiprocessors_ = 0;
   Arena arena_;
-  std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_;
+  std::shared_ptr<CUstream_st> stream_;
   std::shared_ptr<std::byte> read_back_;
   /// Counters that kernels leave as they need to find them.
   Array<unsigned> arrivals_;

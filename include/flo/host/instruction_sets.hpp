@@ -1,11 +1,12 @@
 #pragma once
 
-// The compiled library builds the solvers three times and picks a build by the processor it runs on.
+// On Linux, the compiled library builds the solvers three times and picks one by the processor it runs on.
 // Header-only users choose with their own compiler flags, and pay for one build.
 
 namespace flo::detail {
 
-#if defined(FLO_LINKED) && defined(__x86_64__) && defined(__GNUC__) && !defined(__CUDACC__)
+#if defined(FLO_LINKED) && defined(__linux__) && defined(__x86_64__) && defined(__GNUC__) && \
+    !defined(__CUDACC__)
 inline namespace dispatched {
 
 template <class Work>

@@ -5,11 +5,13 @@
 #include <memory>
 #include <new>
 #include <string>
+#include <utility>
 
 #include "flo/detail/core/placement.hpp"
 
 #ifdef __linux__
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 #endif
 
@@ -36,6 +38,18 @@ class HostMemory : public MemorySource {
 #else
     return 0;
 #endif
+  }
+
+  [[nodiscard]] std::string limit() const override {
+#ifdef __linux__
+    for (const auto& [resource, name] :
+         {std::pair(RLIMIT_AS, "ulimit -v"), std::pair(RLIMIT_DATA, "ulimit -d")}) {
+      rlimit most{};
+      if (getrlimit(resource, &most) == 0 && most.rlim_cur != RLIM_INFINITY)
+        return "the process may have only " + size_text(most.rlim_cur) + " in all (" + name + ")";
+    }
+#endif
+    return "";
   }
 
   static std::size_t total_bytes() {
@@ -66,10 +80,12 @@ struct HostAddressed {
   struct Scope {};
   [[nodiscard]] static Scope enter() { return {}; }
 
-  /// From the host's memory or the back end's, into the back end's. The source may be freed on return.
+  /// Within the back end's memory, in order with its other work.
   static void copy(void* to, const void* from, std::size_t bytes) {
     if (bytes > 0) std::memcpy(to, from, bytes);
   }
+  /// From the host's memory or the back end's, into the back end's. The source may be freed on return.
+  static void upload(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes); }
   /// Into the host's memory, once all earlier work is done.
   static void download(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes); }
   static void clear(void* data, std::size_t bytes) {

@@ -1,16 +1,34 @@
 #pragma once
 
-// All that the host back end asks of OpenMP. Without OpenMP there is one thread.
+// All that flo asks of OpenMP. Without OpenMP there is one thread.
 
 #include <cstdint>
+#include <string>
 
+#include "flo/errors.hpp"
 #include "flo/view.hpp"
 
 #ifdef _OPENMP
 #include <omp.h>
 #endif
+#if defined(_OPENMP) && defined(__unix__)
+#include <pthread.h>
+#endif
 
 namespace flo::detail {
+
+#if defined(_OPENMP) && defined(__unix__)
+/// A forked child would wait for ever for the threads that GCC's OpenMP keeps, so they end before a fork.
+inline const int fork_handler =
+    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+#endif
+
+inline void check_threads(int threads) {
+  constexpr int max_threads = 1024;
+  if (threads < 0 || threads > max_threads) {
+    throw OptionError("the number of threads must be from 0 (all) to " + std::to_string(max_threads));
+  }
+}
 
 /// One thread's place among those that run together.
 struct Seat {
@@ -39,6 +57,27 @@ inline int available_threads([[maybe_unused]] int asked) {
   return 1;
 #endif
 }
+
+/// While it lives, this thread's loops that name no number of threads take this many. 0 changes nothing.
+class ThreadLimit {
+ public:
+  explicit ThreadLimit(int threads) {
+    check_threads(threads);
+    set(available_threads(threads));
+  }
+  ThreadLimit(const ThreadLimit&) = delete;
+  ThreadLimit& operator=(const ThreadLimit&) = delete;
+  ~ThreadLimit() { set(before_); }
+
+ private:
+  static void set([[maybe_unused]] int threads) {
+#ifdef _OPENMP
+    omp_set_num_threads(threads);
+#endif
+  }
+
+  int before_ = available_threads(0);
+};
 
 /// Runs work(seat) on up to `threads` threads; OpenMP may grant fewer.
 template <class Work>

@@ -3,22 +3,15 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
-#include <memory>
-#include <random>
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <vector>
 
 #include "flo/errors.hpp"
+#include "flo/io/detail/hidden_files.hpp"
 
 namespace flo::detail::files {
-
-struct CloseFile {
-  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
-};
-using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
-
-inline std::string last_system_error() { return std::generic_category().message(errno); }
 
 /// Writes beside the target and takes its place on commit(). Until then the target is untouched, and
 /// destruction leaves nothing behind. Every failure is an InputError that names the target.
@@ -32,21 +25,21 @@ class AtomicFile {
     if (std::filesystem::exists(old)) {
       if (!std::filesystem::is_regular_file(old)) fail("it is a folder or a device; name a file");
       // Renaming would replace even a write-protected file.
-      if (!OpenFile(std::fopen(target_.string().c_str(), "ab"))) fail(last_system_error());
+      if (!open_file(target_, "ab")) fail(last_system_error());
     }
-    std::random_device random;
-    temporary_ = target_.parent_path() / (".flo-" + std::to_string(random()) + std::to_string(random()));
-    file_.reset(std::fopen(temporary_.string().c_str(), "wbx"));
-    if (!file_) fail(errno == ENOENT ? "its folder does not exist; create it first" : last_system_error());
+    open_temporary();
+    if (!std::filesystem::exists(old)) return;
+    keeps_owner_ = copy_owner(target_, file_.get());
     // Some file systems have no permissions, which is no reason to fail.
-    if (std::filesystem::exists(old)) std::filesystem::permissions(temporary_, old.permissions(), absent);
+    std::filesystem::permissions(is_named_ ? temporary_ : path_of(file_.get()), old.permissions(), absent);
+    copy_access_list(target_, file_.get());
   }
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile() {
     file_.reset();
     std::error_code ignored;
-    std::filesystem::remove(temporary_, ignored);
+    if (is_named_) std::filesystem::remove(temporary_, ignored);
   }
 
   void write(std::string_view bytes) {
@@ -54,11 +47,19 @@ class AtomicFile {
     if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) fail(last_system_error());
   }
 
-  void commit() {
-    if (std::fclose(file_.release()) != 0) fail(last_system_error());
+  /// Waits for the disk first, so that a power cut leaves the old file or the new. Returns warnings.
+  std::vector<std::string> commit() {
+    if (std::fflush(file_.get()) != 0 || !flush_to_disk(file_.get())) fail(last_system_error());
+    if (!is_named_ && !give_name(file_.get(), temporary_)) fail(last_system_error());
+    is_named_ = true;
+    if (!renames_open_files) file_.reset();
     std::error_code error;
     std::filesystem::rename(temporary_, target_, error);
     if (error) fail(error.message());
+    is_named_ = false;
+    file_.reset();
+    if (keeps_owner_) return {};
+    return {name_ + ": the file now belongs to you, since you may not give it its old owner or group"};
   }
 
  private:
@@ -75,10 +76,24 @@ class AtomicFile {
     }
   }
 
+  /// No signal leaves a nameless file behind, but network file systems have none.
+  void open_temporary() {
+    const std::filesystem::path folder = target_.has_parent_path() ? target_.parent_path() : ".";
+    remove_abandoned_temporaries(folder);
+    temporary_ = folder / hidden_name(temporary_prefix);
+    file_ = open_nameless(folder);
+    if (file_) return hold(file_.get());
+    file_ = create_held(temporary_);
+    if (!file_) fail(errno == ENOENT ? "its folder does not exist; create it first" : last_system_error());
+    is_named_ = true;
+  }
+
   std::string name_;
   std::filesystem::path target_;
   std::filesystem::path temporary_;
   OpenFile file_;
+  bool is_named_ = false;
+  bool keeps_owner_ = true;
 };
 
 }  // namespace flo::detail::files

@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "flo/io/detail/conversion.hpp"
-#include "flo/io/detail/ply_read.hpp"
-#include "flo/io/detail/source.hpp"
+#include "flo/io/detail/matching.hpp"
+#include "flo/io/detail/reading.hpp"
 #include "flo/mesh.hpp"
+#include "flo/named_array.hpp"
 
 namespace flo::detail::files {
 struct MeshAccess;
@@ -21,7 +21,7 @@ namespace flo::io {
 
 /// A triangle mesh that remembers the file it came from, so that it can be written back with only its
 /// positions changed. Copies share that memory. Once the triangles or the number of vertices change, the
-/// file no longer applies: the mesh is then just its positions and triangles.
+/// file no longer applies: the mesh is then just its positions, its triangles and the arrays that were set.
 class Mesh {
  public:
   using TextureCoordinates = Eigen::Matrix<double, Eigen::Dynamic, 2, Eigen::RowMajor>;
@@ -40,15 +40,12 @@ class Mesh {
 
   /// The stored face that a triangle came from.
   [[nodiscard]] Index face_of(Index triangle) const {
-    if (!counts_agree() || source_->polygons.all_triangles()) return triangle;
-    const std::vector<Index>& starts = source_->polygons.starts;
-    const auto next = std::upper_bound(starts.begin(), starts.end(), source_->corner(triangle, 0));
-    return static_cast<Index>(next - starts.begin()) - 1;
+    return counts_agree() ? source_->face_of(triangle) : triangle;
   }
 
   /// For STL, the number before welding.
   [[nodiscard]] Index stored_vertex_count() const {
-    return static_cast<Index>(counts_agree() && source_->is_stl() ? triangles.size() : positions.rows());
+    return static_cast<Index>(counts_agree() && source_->is_welded ? triangles.size() : positions.rows());
   }
 
   /// What was odd about the file, such as cracks that welding left open.
@@ -57,26 +54,62 @@ class Mesh {
     return source_ ? source_->warnings : none;
   }
 
-  /// Row 3t + k belongs to corner k of triangle t, and is (0, 0) where that has none.
-  /// Without texture coordinates in the file there are no rows.
-  [[nodiscard]] TextureCoordinates texture_coordinates() const {
-    if (!file_applies() || source_->uvs.empty()) return {};
-    TextureCoordinates uvs(triangles.size(), 2);
-    for (Index row = 0; row < uvs.rows(); ++row) {
-      const detail::files::Uv uv = detail::files::uv_at(*source_, source_->corner(row / 3, row % 3));
-      uvs.row(row) << uv[0], uv[1];
+  /// Both are empty for a mesh that no file gave. `parse` makes the mesh from them again, as it was read.
+  [[nodiscard]] std::string_view file_name() const { return source_ ? source_->name : std::string_view(); }
+  [[nodiscard]] std::string_view file_bytes() const { return source_ ? source_->bytes : std::string_view(); }
+
+  /// The file's arrays, and then those that were set.
+  [[nodiscard]] std::vector<std::string> array_names(Element element) const {
+    std::vector<std::string> names;
+    if (file_applies()) {
+      names = detail::files::appearance_names(*source_, element);
+      for (std::string& name : detail::files::own_array_names(*source_, element))
+        names.push_back(std::move(name));
     }
-    return uvs;
+    for (const NamedArray& array : changes_) {
+      if (array.element != element) continue;
+      names.erase(std::remove(names.begin(), names.end(), array.name), names.end());
+      if (!detail::files::is_removed(array)) names.push_back(array.name);
+    }
+    return names;
   }
 
-  /// A scalar PLY property of each vertex, if the file has one of that name. It may hold NaN.
+  /// A file's face array has a row for each stored face; see face_of(). It may hold NaN.
+  [[nodiscard]] std::optional<NamedArray> array(Element element, std::string_view name) const {
+    if (const NamedArray* changed = detail::files::find_array(changes_, element, name))
+      return detail::files::is_removed(*changed) ? std::nullopt : std::optional(*changed);
+    return file_applies() ? detail::files::read_array(*source_, element, name) : std::nullopt;
+  }
+
+  /// Adds or replaces an array. One on the faces may have a row for each stored face or for each triangle.
+  /// Throws InputError if it does not fit the mesh.
+  void set_array(NamedArray array) {
+    const auto count = [](auto rows) { return static_cast<std::size_t>(rows); };
+    detail::files::check_array(array,
+                               {count(positions.rows()), count(face_count()), count(triangles.rows())});
+    change(std::move(array));
+  }
+
+  void remove_array(Element element, std::string name) {
+    if (array(element, name)) change({element, std::move(name), {}, 0});
+  }
+
+  /// The corner array "uv". Row 3t + k belongs to corner k of triangle t, and is (0, 0) where that has none.
+  /// Without texture coordinates there are no rows.
+  [[nodiscard]] TextureCoordinates texture_coordinates() const {
+    const std::optional<NamedArray> uvs = array(Element::corner, "uv");
+    if (!uvs || static_cast<Eigen::Index>(uvs->values.size()) != 2 * triangles.size()) return {};
+    return TextureCoordinates::Map(uvs->values.data(), triangles.size(), 2);
+  }
+
+  /// The values of a vertex array of one column, or of any scalar PLY property.
   [[nodiscard]] std::optional<std::vector<double>> vertex_property(std::string_view name) const {
-    return property(detail::files::Binding::vertex, name);
+    return property(Element::vertex, name);
   }
 
   /// The same for each stored face; see face_of().
   [[nodiscard]] std::optional<std::vector<double>> face_property(std::string_view name) const {
-    return property(detail::files::Binding::face, name);
+    return property(Element::face, name);
   }
 
  private:
@@ -97,52 +130,47 @@ class Mesh {
     return true;
   }
 
-  [[nodiscard]] std::optional<std::vector<double>> property(detail::files::Binding binding,
-                                                            std::string_view name) const {
-    return file_applies() ? detail::files::read_ply_column(*source_, binding, name) : std::nullopt;
+  [[nodiscard]] std::optional<std::vector<double>> property(Element element, std::string_view name) const {
+    std::optional<NamedArray> found = array(element, name);
+    return found && found->columns == 1 ? std::optional(std::move(found->values)) : std::nullopt;
+  }
+
+  void change(NamedArray array) {
+    const NamedArray* old = detail::files::find_array(changes_, array.element, array.name);
+    (old != nullptr ? changes_[old - changes_.data()] : changes_.emplace_back()) = std::move(array);
   }
 
   std::shared_ptr<const detail::files::Source> source_;
+  detail::files::ArrayChanges changes_;
 };
 
 }  // namespace flo::io
 
 namespace flo::detail::files {
 
-inline void check_indices(const io::Mesh& mesh) {
-  check_limit(mesh.positions.rows(), max_vertices, "vertices");
-  check_limit(mesh.triangles.rows(), max_triangles, "triangles");
-  for (Index i = 0; i < mesh.triangles.size(); ++i) {
-    const Index vertex = mesh.triangles(i / 3, i % 3);
-    if (vertex >= 0 && vertex < mesh.positions.rows()) continue;
-    throw InputError("triangle " + std::to_string(i / 3) + " names vertex " + std::to_string(vertex) +
-                     ", but the mesh has " + counted(mesh.positions.rows(), "vertex", "vertices"));
-  }
-}
-
-inline Triangles triangles_of(const Source& source) {
-  const Index count = source.polygons.triangle_count();
-  if (source.polygons.all_triangles()) return Triangles::Map(source.polygons.vertices.data(), count, 3);
-  Triangles triangles(count, 3);
-  for (Index i = 0; i < 3 * count; ++i) triangles(i / 3, i % 3) = source.vertex(i / 3, i % 3);
-  return triangles;
-}
-
 /// Passes between a Mesh and the file behind it.
 struct MeshAccess {
   static io::Mesh mesh_of(Source source) {
-    io::Mesh mesh(source.positions, triangles_of(source));
+    io::Mesh mesh(source.positions, triangles_of<Triangles>(source));
     mesh.source_ = std::make_shared<const Source>(std::move(source));
     return mesh;
   }
 
+  static MeshInMemory in_memory(const io::Mesh& mesh) {
+    return {{mesh.positions.data(), mesh.positions.rows(), 3},
+            {mesh.triangles.data(), mesh.triangles.rows(), 3},
+            mesh.source_.get()};
+  }
+
   /// Null for a mesh that no file gave.
-  static const Source* origin(const io::Mesh& mesh) { return mesh.source_.get(); }
+  static const std::shared_ptr<const Source>& origin(const io::Mesh& mesh) { return mesh.source_; }
+
+  static const ArrayChanges& changes(const io::Mesh& mesh) { return mesh.changes_; }
 
   /// The file if it still applies, or else a source of no format that has just the triangles.
   static std::shared_ptr<const Source> source_of(const io::Mesh& mesh) {
     if (mesh.file_applies()) return mesh.source_;
-    check_indices(mesh);
+    check_indices(in_memory(mesh));
     if (mesh.triangles.rows() == 0) throw InputError("the mesh has no triangles");
     auto bare = std::make_shared<Source>();
     bare->polygons.vertices.assign(mesh.triangles.data(), mesh.triangles.data() + mesh.triangles.size());

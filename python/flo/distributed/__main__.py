@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import argparse
 import json
-import re
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NoReturn
 
+from .. import _core
 from .._errors import Error, InputError, OptionError
+from .._jobs import BATCH_JOBS
+from .._summary import BAD_FILE, DEVICE_FAILURE, WRONG_USAGE, FileResult
 from ._batch import batch
-from ._plan import FORMATS
-from ._printing import as_json, as_table, complaint, on_one_line, warnings_of
-from ._summary import FileResult, exit_code_of
-from ._worker import JOBS
+from ._printing import as_json, as_table
 
 _PROGRAM = "flo-distributed"
 
@@ -26,11 +24,10 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _size(text: str) -> int:
-    match = re.fullmatch(r"(\d+\.?\d*) *(?:([kmgt])(b|ib)?|b?)", text.lower())
-    if match is None:
+    size = _core.parse_size(text)
+    if size is None:
         raise argparse.ArgumentTypeError(f"'{text}' is not a size such as 800MB or 1.5GiB")
-    power = "kmgt".index(match[2]) + 1 if match[2] else 0
-    return int(float(match[1]) * (1000 if match[3] == "b" else 1024) ** power)
+    return size
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -40,12 +37,12 @@ def _parser() -> argparse.ArgumentParser:
         argument_default=argparse.SUPPRESS,
     )
     add = parser.add_argument
-    add("job", choices=JOBS)
+    add("job", choices=BATCH_JOBS)
     add("files", nargs="+", metavar="FILE")
     add("--out", required=True, metavar="DIR", help="the folder of the outputs")
     add("--scheduler", metavar="ADDRESS", help="without it, a local cluster has a worker for each device")
     add("--relative-to", metavar="BASE", help="keep the folders below BASE")
-    add("--format", choices=FORMATS, help="of the outputs; by default that of each input")
+    add("--format", choices=_core.extensions(), help="of the outputs; by default that of each input")
     add("--force", action="store_true", help="redo what an earlier run has done")
     add("--device", metavar="LIST", help="auto, host, cuda or cuda:N; several only for the local cluster")
     add("--threads", type=int, metavar="N", help="host threads for each mesh")
@@ -61,52 +58,36 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _index(word: str, place: str) -> int:
-    try:
-        if float(word).is_integer() and 0 <= float(word) < 2**31:
-            return int(float(word))
-    except ValueError:
-        pass
-    raise InputError(f"{place}: {word[:40]!r} is not a vertex index; give whole numbers from 0")
-
-
-def _read_indices(path: str) -> list[int]:
-    try:
-        lines = Path(path).read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-    return [
-        _index(word, f"{path}, line {number}")
-        for number, line in enumerate(lines, 1)
-        for word in re.findall(r'[^\s,;\[\]"]+', line.partition("#")[0])
-    ]
-
-
 def _read_held(arguments: dict[str, Any]) -> None:
     for pin in arguments.pop("pin", ()):
         if pin == "boundary":
             arguments["pin_boundary"] = True
         else:
-            arguments.setdefault("pins", []).extend(_read_indices(pin))
+            arguments.setdefault("pins", []).extend(_core.read_indices(pin))
     if "region" in arguments:
-        arguments["region"] = _read_indices(arguments["region"])
+        arguments["region"] = _core.read_indices(arguments["region"])
 
 
 def _show(file: FileResult) -> None:
-    for warning in warnings_of(file):
-        print(f"{_PROGRAM}: warning: {on_one_line(warning)}", file=sys.stderr)
+    for warning in file.warnings:
+        print(f"{_PROGRAM}: warning: {_core.naming(file, warning)}", file=sys.stderr)
     if sys.stderr.isatty():
-        print(on_one_line(f"{file.state}: {file.input}"), file=sys.stderr)
+        print(_core.naming(file, file.state), file=sys.stderr)
 
 
 def _run(arguments: dict[str, Any]) -> int:
     wants_json, is_quiet = arguments.pop("json", False), arguments.pop("quiet", False)
     _read_held(arguments)
     summary = batch(**arguments, on_result=None if is_quiet else _show)
+    if not is_quiet:
+        shown = {_core.naming(file, warning) for file in summary.files for warning in file.warnings}
+        for warning in summary.warnings:
+            if warning not in shown:
+                print(f"{_PROGRAM}: warning: {warning}", file=sys.stderr)
     if wants_json or not is_quiet:
         print(json.dumps(as_json(summary)) if wants_json else as_table(summary))
     if summary.exit_code:
-        print(f"{_PROGRAM}: {complaint(summary)}", file=sys.stderr)
+        print(f"{_PROGRAM}: {_core.complaint_about(summary.files)}", file=sys.stderr)
     return summary.exit_code
 
 
@@ -115,10 +96,11 @@ def main(words: Sequence[str] | None = None) -> int:
     try:
         return _run(vars(_parser().parse_intermixed_args(words)))
     except Error as error:
+        code = {OptionError: WRONG_USAGE, InputError: BAD_FILE}.get(type(error), DEVICE_FAILURE)
         if "--json" in words:
-            print(json.dumps({"error": str(error), "exit_code": exit_code_of(error)}))
+            print(json.dumps({"error": str(error), "exit_code": code}))
         print(f"{_PROGRAM}: {error}", file=sys.stderr)
-        return exit_code_of(error)
+        return code
 
 
 if __name__ == "__main__":

@@ -5,11 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Any
 
-from ._summary import FileResult, Summary
-
-
-def on_one_line(message: str) -> str:
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
+from .._summary import FileResult, Summary
 
 
 def _throughput(meshes: int, vertices: int, seconds: float) -> dict[str, float]:
@@ -22,12 +18,9 @@ def _file_as_json(file: FileResult) -> dict[str, Any]:
     fields |= {"input": str(file.input), "output": str(file.output)}
     if file.report is not None:
         fields["report"]["converged"] = file.report.converged
+        fields["report"]["iterations"] |= fields["report"].pop("named_iterations")
+        del fields["report"]["arrays"]
     return {key: value for key, value in fields.items() if value or key not in ("reason", "report", "worker")}
-
-
-def warnings_of(file: FileResult) -> list[str]:
-    prefixes = f"{file.input}: ", f"{file.output}: "
-    return [text if text.startswith(prefixes) else prefixes[0] + text for text in file.warnings]
 
 
 def as_json(summary: Summary) -> dict[str, Any]:
@@ -41,7 +34,7 @@ def as_json(summary: Summary) -> dict[str, Any]:
         ),
         "devices": [asdict(d) | _throughput(d.meshes, d.vertices, d.seconds) for d in devices],
         "files": [_file_as_json(file) for file in summary.files],
-        "warnings": [text for file in summary.files for text in warnings_of(file)],
+        "warnings": list(summary.warnings),
     }
 
 
@@ -58,15 +51,3 @@ def as_table(summary: Summary) -> str:
     rows = [*figures["devices"], {"worker": "all", "name": "", **figures["total"]}]
     lines = [fields["worker"].ljust(width) + row.format(**fields) for fields in rows]
     return "\n".join([f"{'worker':{width}}{'device':8}{titles}", *lines, counts])
-
-
-def complaint(summary: Summary) -> str:
-    unfinished = [file for file in summary.files if file.exit_code]
-    lines = [f"{len(unfinished)} of {len(summary.files)} meshes did not reach the goal:"]
-    for file in unfinished:
-        if file.state != "cancelled":
-            kind = "" if file.state == "failed" else "stopped short: "
-            lines.append(on_one_line(f"{file.input}: {kind}{file.reason.removeprefix(f'{file.input}: ')}"))
-    if cancelled := summary.counts["cancelled"]:
-        lines.append(f"interrupted with {cancelled} left; the same command goes on from here")
-    return "\n  ".join(lines)

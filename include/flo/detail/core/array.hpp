@@ -51,10 +51,18 @@ Array<T> zeros(Backend& backend, std::size_t size) {
   return array;
 }
 
+/// Of values in the back end's own memory.
+template <class T, class Backend>
+Array<T> copied(Backend& backend, const T* values, std::size_t size) {
+  Array<T> array(backend, size);
+  backend.copy(array.data(), values, size * sizeof(T));
+  return array;
+}
+
 template <class T, class Backend>
 Array<T> uploaded(Backend& backend, const T* values, std::size_t size) {
   Array<T> array(backend, size);
-  backend.copy(array.data(), values, size * sizeof(T));
+  backend.upload(array.data(), values, size * sizeof(T));
   return array;
 }
 

@@ -2,20 +2,25 @@
 
 // Integer atomics for set-up. Their users make the outcome independent of the order of arrival.
 
+#include <atomic>
 #include <cstdint>
 
 #include "flo/detail/core/portable.hpp"
 
 namespace flo::detail {
 
-// NOLINTBEGIN(readability-non-const-parameter): the builtins write through these pointers
+/// C++17 has no std::atomic_ref. A lock-free atomic is the plain integer in every standard library.
+inline std::atomic<Index>& as_atomic(const Index* place) {
+  static_assert(std::atomic<Index>::is_always_lock_free && sizeof(std::atomic<Index>) == sizeof(Index));
+  return *reinterpret_cast<std::atomic<Index>*>(const_cast<Index*>(place));
+}
 
 /// Returns the value before.
 FLO_HD inline Index atomic_increment(Index* counter) {
 #ifdef __CUDA_ARCH__
   return atomicAdd(counter, 1);
 #else
-  return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
+  return as_atomic(counter).fetch_add(1, std::memory_order_relaxed);
 #endif
 }
 
@@ -24,7 +29,7 @@ FLO_HD inline Index compare_and_swap(Index* place, Index expected, Index desired
 #ifdef __CUDA_ARCH__
   return atomicCAS(place, expected, desired);
 #else
-  __atomic_compare_exchange_n(place, &expected, desired, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  as_atomic(place).compare_exchange_strong(expected, desired, std::memory_order_relaxed);
   return expected;
 #endif
 }
@@ -33,7 +38,7 @@ FLO_HD inline Index atomic_load(const Index* place) {
 #ifdef __CUDA_ARCH__
   return *static_cast<const volatile Index*>(place);
 #else
-  return __atomic_load_n(place, __ATOMIC_RELAXED);
+  return as_atomic(place).load(std::memory_order_relaxed);
 #endif
 }
 
@@ -41,11 +46,9 @@ FLO_HD inline void atomic_store(Index* place, Index value) {
 #ifdef __CUDA_ARCH__
   *static_cast<volatile Index*>(place) = value;
 #else
-  __atomic_store_n(place, value, __ATOMIC_RELAXED);
+  as_atomic(place).store(value, std::memory_order_relaxed);
 #endif
 }
-
-// NOLINTEND(readability-non-const-parameter)
 
 /// Scrambles the bits, one to one.
 FLO_HD inline std::uint32_t scrambled(std::uint32_t value) {

@@ -29,6 +29,8 @@ class MemorySource {
   virtual std::byte* allocate(Space space, std::size_t bytes) = 0;
   virtual void release(const Chunk& chunk) noexcept = 0;
   [[nodiscard]] virtual std::size_t free_bytes() const = 0;
+  /// What limits this process, whatever is free; empty if nothing does.
+  [[nodiscard]] virtual std::string limit() const { return ""; }
   [[nodiscard]] virtual std::string name() const = 0;
 };
 
@@ -57,7 +59,7 @@ class MemoryCache {
     }
     if (data == nullptr) {
       throw MemoryError("device " + source_->name() + " is out of memory: " + size_text(bytes) +
-                        " more are needed, and " + size_text(source_->free_bytes()) + " are free");
+                        " more are needed, and " + shortage(bytes));
     }
     return {data, bytes, space};
   }
@@ -79,6 +81,13 @@ class MemoryCache {
   }
 
  private:
+  [[nodiscard]] std::string shortage(std::size_t needed) const {
+    const std::size_t free = source_->free_bytes();
+    const std::string limit = source_->limit();
+    if (!limit.empty()) return limit;
+    return size_text(free) + " are free" + (free < needed ? "" : ", but the system would not give them");
+  }
+
   Chunk take_cached(Space space, std::size_t bytes, std::size_t at_most) {
     const std::lock_guard lock(mutex_);
     const auto found = chunks_.lower_bound({space, bytes});

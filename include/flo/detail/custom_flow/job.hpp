@@ -43,7 +43,7 @@ class PartCustomFlow {
 
   void step() {
     const std::vector<double> rho = order_.gathered_rho(request_.rho, surface_.frame.scale);
-    backend_.copy(rho_.data(), rho.data(), rho.size() * sizeof(double));
+    backend_.upload(rho_.data(), rho.data(), rho.size() * sizeof(double));
     step_.project(shape_, rho_.data(), 1, rho_.data());
     step_.attempt(shape_, {rho_.data(), 1, request_.shift});
     const SpinReadings readings = step_.readings();

@@ -90,7 +90,7 @@ Incidence find_incidence(Backend& backend, const Surface& surface, BlockLevel& l
   });
   check_entries(total);
   incidence.overlaps.items = Array<Index>(backend, backend.counts_to_offsets(offsets, block_count));
-  const Array<Index> cursors = uploaded(backend, offsets, block_count);
+  const Array<Index> cursors = copied(backend, offsets, block_count);
   Index* cursor = cursors.data();
   Index* items = incidence.overlaps.items.data();
   backend.for_each_costly(node_count, [=] FLO_KERNEL(Index node) {

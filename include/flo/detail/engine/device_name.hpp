@@ -6,6 +6,7 @@
 
 #include "flo/detail/core/placement.hpp"
 #include "flo/errors.hpp"
+#include "flo/host/threads.hpp"
 #include "flo/options.hpp"
 
 namespace flo::detail {
@@ -36,10 +37,7 @@ inline int resident_device(const MeshView& mesh) {
 }
 
 inline Placement placement_for(const DeviceName& device, const MeshView& mesh, const Options& options) {
-  constexpr int max_threads = 1024;
-  if (options.threads < 0 || options.threads > max_threads) {
-    throw OptionError("the number of threads must be from 0 (all) to " + std::to_string(max_threads));
-  }
+  check_threads(options.threads);
   // About a tenth of what a job needs: few allocations, and little left unused in the last.
   const std::size_t chunk_bytes = (std::size_t{1} << 18) + 48 * static_cast<std::size_t>(mesh.triangles.rows);
   return {device.index, options.cuda_stream, options.threads, options.memory_limit, chunk_bytes, nullptr};

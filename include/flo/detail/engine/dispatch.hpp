@@ -38,10 +38,10 @@ inline namespace FLO_LINKAGE {
 
 #ifdef FLO_LINKED
 
-/// Never `automatic`. Throws DeviceError if a device that was named cannot be used. `work` is the job's cost
-/// beside that of a whole flow.
+/// Never `automatic`. `work` is the job's cost beside that of a whole flow.
 DeviceName choose_device(const MeshView& mesh, const Options& options, double work = 1);
 
+/// Throws DeviceError if the device cannot be used.
 template <class JobOptions>
 std::unique_ptr<Engine> start(const DeviceName& device, const MeshView& mesh, const JobOptions& options);
 

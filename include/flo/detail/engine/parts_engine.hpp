@@ -8,6 +8,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -28,10 +29,27 @@ struct EngineHooks {
   void (*add_warnings)(Report&) = nullptr;
 };
 
+/// The values of one of a job's arrays, in the caller's order. Rows that no component fills are 0.
+inline double* job_array(Report& report, Element element, const std::string& name, int columns = 1) {
+  for (NamedArray& array : report.arrays) {
+    if (array.element == element && array.name == name) return array.values.data();
+  }
+  const std::size_t rows =
+      element == Element::vertex ? report.vertices : (element == Element::face ? 1 : 3) * report.triangles;
+  report.arrays.push_back({element, name, std::vector<double>(rows * columns), columns});
+  return report.arrays.back().values.data();
+}
+
+template <class PartJob, class = void>
+inline constexpr bool stores_arrays = false;
+template <class PartJob>
+inline constexpr bool stores_arrays<PartJob, std::void_t<decltype(&PartJob::store_arrays)>> = true;
+
 /// A PartJob has:
 /// - a type `Shared`, built from (backend, loaded mesh, options), for what all components use;
 /// - a constructor from (backend, surface, shared); the surface has area, and all three outlive the job;
-/// - `progress()`, `step()`, which is only called while it is running, and `store(positions)`.
+/// - `progress()`, `step()`, which is only called while it is running, and `store(positions)`;
+/// - if it gives more than positions, `store_arrays(report)`, which fills its rows of each `job_array`.
 template <class Backend, class PartJob>
 class PartsEngine final : public Engine {
  public:
@@ -82,7 +100,10 @@ class PartsEngine final : public Engine {
   void write_positions(const View<double>& positions) override {
     [[maybe_unused]] const auto scope = backend_.enter();
     const Stopwatch stopwatch;
-    for (Running& part : parts_) part.job.store(mesh_.positions.data());
+    for (Running& part : parts_) {
+      part.job.store(mesh_.positions.data());
+      if constexpr (stores_arrays<PartJob>) part.job.store_arrays(report_);
+    }
     export_rows(backend_, mesh_.positions, positions);
     report_.seconds.steps += stopwatch.seconds();
   }
@@ -156,12 +177,14 @@ class PartsEngine final : public Engine {
       all.energy_before += progress.energy_before;
       all.energy += progress.energy;
       all.iterations = all.iterations + progress.iterations;
+      for (const auto& [name, count] : progress.named_iterations) all.named_iterations[name] += count;
     }
     report_.steps = all.steps;
     report_.energy_before = all.energy_before;
     report_.energy = all.energy;
     report_.distortion = 1 + (area > 0 ? excess_distortion / area : 0);
     report_.iterations = all.iterations;
+    report_.named_iterations = std::move(all.named_iterations);
     summarize_status();
   }
 

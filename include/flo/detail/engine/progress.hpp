@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <string>
 
 #include "flo/detail/solver/solver.hpp"
@@ -25,6 +27,8 @@ struct Progress {
   double energy = 0;
   double distortion = 1;
   Iterations iterations;
+  /// The engine adds up each name over the components.
+  std::map<std::string, std::int64_t> named_iterations;
   /// The solves that the result rests on. The engine warns if any is unfinished.
   SolveTally solves{};
 

@@ -37,14 +37,14 @@ inline Result finish(Engine& engine, const Options& options) {
   return {std::move(positions), engine.report()};
 }
 
-/// Returns use(start_at(device)). If "auto" chose a GPU and its memory runs out, the host takes over.
+/// Returns use(start_at(device)). If that is a GPU which fails or runs out of memory, the host may take over.
 template <class Start, class Use>
 auto with_host_fallback(const DeviceName& device, bool may_fall_back, Start start_at, Use use) {
   try {
     std::string failure;
     try {
       return use(start_at(device));
-    } catch (const MemoryError& error) {
+    } catch (const DeviceError& error) {
       if (!may_fall_back || device.kind == DeviceName::Kind::host) throw;
       failure = error.what();
     }
@@ -58,10 +58,11 @@ auto with_host_fallback(const DeviceName& device, bool may_fall_back, Start star
 
 inline namespace FLO_LINKAGE {
 
+/// The host takes over from a GPU that "auto" chose, and with `may_use_host` from one that was named.
 template <class JobOptions, class Use>
-auto with_engine(const MeshView& mesh, const JobOptions& options, Use use) {
+auto with_engine(const MeshView& mesh, const JobOptions& options, Use use, bool may_use_host = false) {
   check_sizes(mesh);
-  const bool may_fall_back = options.device == "auto" && resident_device(mesh) < 0;
+  const bool may_fall_back = (may_use_host || options.device == "auto") && resident_device(mesh) < 0;
   return with_host_fallback(
       choose_device(mesh, options, relative_work(mesh, options)), may_fall_back,
       [&](const DeviceName& device) { return start(device, mesh, options); }, use);

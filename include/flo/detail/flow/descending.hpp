@@ -56,6 +56,8 @@ class Descending {
     }
   }
 
+  [[nodiscard]] int iterations() const { return iterations_; }
+
   /// The share of its first value that the energy has now.
   [[nodiscard]] double share_left() const { return optimizer_.value() / first_value_; }
 

@@ -93,7 +93,9 @@ class PartFlow {
 
   Verdict descend() {
     if (!descending_) descending_ = std::make_unique<Descending<Backend>>(backend_, setting_, standing_);
+    const int before = descending_->iterations();
     const Verdict verdict = descending_->step(standing_);
+    progress_.named_iterations["descent"] += descending_->iterations() - before;
     if (standing_.steps == 0 && !case_.heads_for_sphere && descending_->share_left() < 0.95) {
       progress_.warning =
           "a component was left as it is, since it is too coarse to bend without great distortion; "

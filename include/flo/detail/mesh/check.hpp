@@ -19,6 +19,11 @@ inline void check_count(std::ptrdiff_t count, Index limit, const std::string& th
 }
 
 /// Throws InputError if the mesh is empty or too large. Reads no element, so the views may be a device's.
+inline void check_on_host(const MeshView& mesh) {
+  if (mesh.positions.cuda_device >= 0 || mesh.triangles.cuda_device >= 0)
+    throw OptionError("an array is in a GPU's memory; copy it to the host");
+}
+
 inline void check_sizes(const MeshView& mesh) {
   check_count(mesh.positions.rows, max_vertices, "vertices");
   check_count(mesh.triangles.rows, max_triangles, "triangles");

@@ -128,7 +128,7 @@ inline Index count_boundary_loops(const EdgeRings& rings, Index vertex_count) {
 }
 
 /// flo::inspect, for a mesh in host memory.
-inline MeshInfo inspect(const MeshView& mesh) {
+inline MeshInfo inspect_mesh(const MeshView& mesh) {
   check_mesh(mesh);
   MeshInfo info;
   DefectTally tally;

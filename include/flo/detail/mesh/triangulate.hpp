@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "flo/detail/geometry/vec3.hpp"
+#include "flo/detail/mesh/coordinates.hpp"
 #include "flo/detail/mesh/triangulate_ears.hpp"
-#include "flo/mesh.hpp"
 
 namespace flo::detail::triangulation {
 
@@ -30,12 +30,12 @@ struct Polygons {
   }
 };
 
-inline Vec3 point(const Positions& positions, Index vertex) {
+inline Vec3 point(const Coordinates& positions, Index vertex) {
   return {positions(vertex, 0), positions(vertex, 1), positions(vertex, 2)};
 }
 
 /// Normal to the face, and twice as long as its area.
-inline Vec3 area_vector(const Positions& positions, const Polygons& polygons, Index face) {
+inline Vec3 area_vector(const Coordinates& positions, const Polygons& polygons, Index face) {
   const Index* vertices = &polygons.vertices[polygons.starts[face]];
   const Vec3 apex = point(positions, vertices[0]);
   Vec3 sum{0, 0, 0};
@@ -47,7 +47,7 @@ inline Vec3 area_vector(const Positions& positions, const Polygons& polygons, In
 
 class Triangulator {
  public:
-  Triangulator(const Positions& positions, const Polygons& polygons)
+  Triangulator(const Coordinates& positions, const Polygons& polygons)
       : positions_(positions),
         polygons_(polygons),
         edges_(polygons.vertices.size() + polygons.triangle_count() - polygons.count()),
@@ -110,7 +110,7 @@ class Triangulator {
     return true;
   }
 
-  const Positions& positions_;
+  const Coordinates& positions_;
   const Polygons& polygons_;
   TakenEdges edges_;
   EarClipper clipper_;
@@ -120,7 +120,7 @@ class Triangulator {
 /// Three corners for each triangle: n - 2 triangles for each face of n corners, in order, with its winding.
 /// A face becomes the fan from its first corner, unless that would fold, have a triangle without area, or
 /// repeat an edge of the mesh.
-inline std::vector<Index> triangulate(const Positions& positions, const Polygons& polygons) {
+inline std::vector<Index> triangulate(const Coordinates& positions, const Polygons& polygons) {
   std::vector<Index> corners;
   corners.reserve(3 * static_cast<std::size_t>(polygons.triangle_count()));
   Triangulator triangulator(positions, polygons);

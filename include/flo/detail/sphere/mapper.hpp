@@ -56,7 +56,7 @@ class Mapper {
 
   /// Lowers the distortion, and leaves the map centred and lined up. Returns whether more would help.
   bool improve() {
-    Array<Vec3> before = uploaded(backend_, map_.data(), map_.size());
+    Array<Vec3> before = copied(backend_, map_.data(), map_.size());
     bool helps = true;
     for (int pass = 0; pass < 8 && helps; ++pass) {
       const double gain = relax(sweep_count_++ == 0);

@@ -26,8 +26,8 @@ MeshInfo inspect_loaded(Backend& backend, const LoadedMesh& mesh) {
       faces.push_back({{source[face[0]], source[face[1]], source[face[2]]}});
     }
   }
-  return inspect(MeshView{{&positions.front().x, static_cast<std::ptrdiff_t>(positions.size())},
-                          {&faces.front()[0], static_cast<std::ptrdiff_t>(faces.size())}});
+  return inspect_mesh(MeshView{{&positions.front().x, static_cast<std::ptrdiff_t>(positions.size())},
+                               {&faces.front()[0], static_cast<std::ptrdiff_t>(faces.size())}});
 }
 
 /// Throws InputError unless the mesh, once repaired, is one sphere with area.

@@ -79,7 +79,7 @@ Handles find_handles(Backend& backend, const Surface& surface) {
     for (Index k = forms.offsets[form]; k < forms.offsets[form + 1]; ++k) {
       values[forms.corners[k]] = static_cast<std::int8_t>(values[forms.corners[k]] + forms.values[k]);
     }
-    backend.copy(handles.closed.data() + form * corners, values.data(), corners);
+    backend.upload(handles.closed.data() + form * corners, values.data(), corners);
   }
   handles.potentials = Array<float>(backend, count * surface.vertex_count);
   handles.guesses = zeros<Float4>(backend, count * surface.vertex_count);

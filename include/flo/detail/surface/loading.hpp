@@ -125,7 +125,7 @@ std::vector<Defect> load_in_parts(Backend& backend, LoadedMesh& loaded, const Ar
         backend, {loaded.positions.data(), vertices.data(), static_cast<Index>(vertices.size()),
                   part_faces.data(), static_cast<Index>(part_faces.size()), source_faces.data()}));
   }
-  return inspect(mesh).defects;
+  return inspect_mesh(mesh).defects;
 }
 
 template <class Backend>

@@ -34,7 +34,7 @@ Array<Row> import_rows(Backend& backend, View<const T> view) {
   Array<Row> rows(backend, view.rows);
   T* packed = reinterpret_cast<T*>(rows.data());
   if (is_packed(view)) {
-    backend.copy(packed, view.data, rows.size() * sizeof(Row));
+    backend.upload(packed, view.data, rows.size() * sizeof(Row));
     return rows;
   }
   Array<T> span;

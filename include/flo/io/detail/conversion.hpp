@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "flo/io/detail/normals.hpp"
@@ -12,7 +13,7 @@
 namespace flo::detail::files {
 
 /// The normals for another format, into which none of the NaN that exporters leave on flat faces may go.
-inline std::vector<Vec3> finite_normals(const Source& source, const Positions& positions,
+inline std::vector<Vec3> finite_normals(const Source& source, const Coordinates& positions,
                                         Warnings& warnings) {
   std::vector<Vec3> normals = updated_normals(source, source.normals, positions, warnings);
   for (Vec3& normal : normals) {
@@ -22,9 +23,9 @@ inline std::vector<Vec3> finite_normals(const Source& source, const Positions& p
 }
 
 /// One normal for each vertex, or none where the source has none.
-inline std::vector<Vec3> vertex_normals(const Source& source, const Positions& positions) {
+inline std::vector<Vec3> vertex_normals(const Source& source, const Coordinates& positions) {
   Warnings none;
-  if (source.normals.empty() || source.normals.binding == Binding::vertex) {
+  if (source.normals.empty() || source.normals.binding == Element::vertex) {
     return finite_normals(source, positions, none);
   }
   Attribute<Vec3> merged;
@@ -45,7 +46,7 @@ inline Uv uv_at(const Source& source, Index corner) {
 
 /// One texture coordinate for each vertex, or none where the source has none or has seams.
 inline std::vector<Uv> vertex_uvs(const Source& source) {
-  if (source.uvs.empty() || source.uvs.binding == Binding::vertex) return source.uvs.values;
+  if (source.uvs.empty() || source.uvs.binding == Element::vertex) return source.uvs.values;
   std::vector<Uv> uvs(source.vertex_count());
   const std::vector<Index>& vertices = source.polygons.vertices;
   for (Index corner = 0; corner < source.polygons.corner_count(); ++corner) {
@@ -61,19 +62,19 @@ inline std::uint8_t color_byte(float channel) {
   return static_cast<std::uint8_t>(std::lround(255 * channel));
 }
 
-inline void warn_of_loss(bool is_lost, const char* format, const char* what, Warnings& warnings) {
+inline void warn_of_loss(bool is_lost, std::string_view format, const std::string& what, Warnings& warnings) {
   if (is_lost) warnings.push_back(std::string(format) + " cannot hold " + what + "; PLY would keep them");
 }
 
 /// The positions as single precision holds them. Those too large for it stay as they are.
-inline Positions rounded_to_float(const Positions& positions) {
-  Positions rounded(positions.rows(), 3);
+inline Coordinates rounded_to_float(const Coordinates& positions) {
+  Coordinates rounded(positions.rows(), 3);
   std::transform(positions.data(), positions.data() + positions.size(), rounded.data(),
                  [](double value) { return fits_float(value) ? static_cast<float>(value) : value; });
   return rounded;
 }
 
-inline Vec3 triangle_vector(const Source& source, const Positions& positions, Index triangle) {
+inline Vec3 triangle_vector(const Source& source, const Coordinates& positions, Index triangle) {
   const Vec3 apex = point(positions, source.vertex(triangle, 0));
   return cross(point(positions, source.vertex(triangle, 1)) - apex,
                point(positions, source.vertex(triangle, 2)) - apex);
@@ -81,8 +82,8 @@ inline Vec3 triangle_vector(const Source& source, const Positions& positions, In
 
 /// Counts the triangles whose area vector rounding to float would change by half its length or more,
 /// which takes in all that collapse or flip.
-inline Index count_crushed(const Source& source, const Positions& exact) {
-  const Positions rounded = rounded_to_float(exact);
+inline Index count_crushed(const Source& source, const Coordinates& exact) {
+  const Coordinates rounded = rounded_to_float(exact);
   // No edge changes by more than this, so most triangles are safe without a look at their rounded corners.
   const double slack = 4 * (rounded - exact).cwiseAbs().maxCoeff();
   Index crushed = 0;

@@ -23,7 +23,7 @@ struct Facing {
   }
 };
 
-inline Facing facing_of(const Source& source, const Positions& positions, Index face) {
+inline Facing facing_of(const Source& source, const Coordinates& positions, Index face) {
   return {area_vector(source.positions, source.polygons, face),
           area_vector(positions, source.polygons, face)};
 }
@@ -41,7 +41,7 @@ void for_each_corner(const Polygons& polygons, const Visit& visit) {
 /// file stores that normal once for each.
 class SmoothFans {
  public:
-  SmoothFans(const Source& source, const Positions& positions, const Attribute<Vec3>& normals)
+  SmoothFans(const Source& source, const Coordinates& positions, const Attribute<Vec3>& normals)
       : normals_(normals), ends_(source.vertex_count() + 1), faces_(source.polygons.count()) {
     const Polygons& polygons = source.polygons;
     for (Index face = 0; face < polygons.count(); ++face) faces_[face] = facing_of(source, positions, face);
@@ -108,11 +108,11 @@ inline void warn_of_misfits(const SmoothFans& fans, const std::vector<Facing>& s
 /// The file's normals for new positions, shared as before and on the same side of the surface.
 /// A normal whose faces have not turned keeps its value.
 inline std::vector<Vec3> updated_normals(const Source& source, const Attribute<Vec3>& normals,
-                                         const Positions& positions, Warnings& warnings) {
+                                         const Coordinates& positions, Warnings& warnings) {
   if (normals.empty()) return {};
   const Polygons& polygons = source.polygons;
   std::vector<Facing> sums(normals.values.size());
-  if (normals.binding == Binding::corner) {
+  if (normals.binding == Element::corner) {
     const SmoothFans fans(source, positions, normals);
     fans.for_each([&](Index normal, const Facing& fan) { sums[normal].add(fan); });
     warn_of_misfits(fans, sums, warnings);

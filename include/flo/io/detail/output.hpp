@@ -5,10 +5,13 @@
 #include <cmath>
 #include <cstring>
 #include <functional>
+#include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "flo/io/detail/binary.hpp"
+#include "flo/io/detail/decimal_write.hpp"
 #include "flo/io/detail/parallel.hpp"
 #include "flo/io/detail/source.hpp"
 
@@ -16,6 +19,14 @@ namespace flo::detail::files {
 
 /// Takes the bytes of a file, in order.
 using Sink = std::function<void(std::string_view)>;
+
+/// What write(sink) gives.
+template <class Write>
+std::string collected(const Write& write) {
+  std::string bytes;
+  write(Sink([&](std::string_view more) { bytes += more; }));
+  return bytes;
+}
 
 /// Aligned so that the buffers of two threads share no cache line.
 class alignas(64) Buffer {
@@ -32,9 +43,12 @@ class alignas(64) Buffer {
   /// The shortest text that reads back as the same number.
   template <class Number>
   Buffer& number(Number value) {
-    constexpr std::size_t longest = 32;
-    char* start = room(longest);
-    size_ += static_cast<std::size_t>(std::to_chars(start, start + longest, value).ptr - start);
+    char* start = room(longest_decimal);
+    if constexpr (std::is_integral_v<Number>) {
+      size_ += static_cast<std::size_t>(std::to_chars(start, start + longest_decimal, value).ptr - start);
+    } else {
+      size_ += static_cast<std::size_t>(write_decimal(start, value) - start);
+    }
     return *this;
   }
 
@@ -83,12 +97,6 @@ void write_rows(const Sink& sink, std::size_t rows, const WriteRow& write_row) {
     const std::size_t end = std::min(rows, (block + 1) * rows_per_block);
     for (std::size_t row = block * rows_per_block; row < end; ++row) write_row(static_cast<Index>(row), out);
   });
-}
-
-inline std::uint64_t bits_of(double value) {
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, &value, sizeof bits);
-  return bits;
 }
 
 /// Tells 0 from -0, and takes NaN for itself.

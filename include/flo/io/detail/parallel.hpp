@@ -4,6 +4,8 @@
 #include <exception>
 #include <vector>
 
+#include "flo/host/threads.hpp"
+
 namespace flo::detail::files {
 
 /// Runs work(0) to work(count - 1) on all threads, and throws what the earliest of them threw.

@@ -4,18 +4,22 @@
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "flo/errors.hpp"
+#include "flo/io/detail/decimal_read.hpp"
 
 namespace flo::detail::files {
 
-inline char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
-
-inline bool is_keyword(std::string_view word, std::string_view keyword) {
-  return std::equal(word.begin(), word.end(), keyword.begin(), keyword.end(),
-                    [](char a, char b) { return lower(a) == lower(b); });
+/// The whole of a word as a number, which may be infinite or NaN.
+inline std::optional<double> to_number(std::string_view word) {
+  if (word.substr(0, 1) == "+" && word.substr(1, 1) != "-") word.remove_prefix(1);
+  double value = 0;
+  const char* end = word.data() + word.size();
+  if (word.empty() || read_decimal(word.data(), end, value) != end) return std::nullopt;
+  return value;
 }
 
 /// A piece of a file for a message: short, and with the bytes that a terminal would hide or obey spelt out.
@@ -134,10 +138,9 @@ class Scanner {
   template <class Number>
   bool take_number(Number& value) {
     const bool has_plus = remaining() > 1 && at_[0] == '+' && at_[1] != '-';
-    const std::from_chars_result result = std::from_chars(at_ + (has_plus ? 1 : 0), end_, value);
-    if (result.ec != std::errc()) return false;
-    at_ = result.ptr;
-    return true;
+    const char* stop = read_number(at_ + (has_plus ? 1 : 0), value);
+    if (stop != nullptr) at_ = stop;
+    return stop != nullptr;
   }
 
   bool take(char c) {
@@ -171,6 +174,12 @@ class Scanner {
   }
 
  private:
+  const char* read_number(const char* start, double& value) const { return read_decimal(start, end_, value); }
+  const char* read_number(const char* start, std::int64_t& value) const {
+    const std::from_chars_result result = std::from_chars(start, end_, value);
+    return result.ec == std::errc() ? result.ptr : nullptr;
+  }
+
   [[nodiscard]] bool is_blank(char c) const {
     // Ctrl-Z ends the text files of some DOS programs.
     return c == ' ' || (c >= '\t' && c <= '\r' && c != line_break_) || c == '\x1a';

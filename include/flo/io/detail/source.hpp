@@ -5,10 +5,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "flo/detail/mesh/triangulate.hpp"
-#include "flo/mesh.hpp"
+#include "flo/errors.hpp"
+#include "flo/named_array.hpp"
 
 namespace flo::detail::files {
 
@@ -16,25 +18,21 @@ using triangulation::area_vector;
 using triangulation::point;
 using triangulation::Polygons;
 
-enum class Format { none, obj, off, ply, binary_stl, text_stl };
-
 using Warnings = std::vector<std::string>;
 using Uv = std::array<double, 2>;
-
-enum class Binding { vertex, face, corner };
 
 /// Normals or texture coordinates, shared as the file shares them.
 template <class Value>
 struct Attribute {
-  Binding binding = Binding::vertex;
+  Element binding = Element::vertex;
   std::vector<Value> values;
-  /// With Binding::corner, each corner's place in `values`, or -1 where it has none.
+  /// With Element::corner, each corner's place in `values`, or -1 where it has none.
   std::vector<Index> of_corner;
 
   [[nodiscard]] bool empty() const { return values.empty(); }
   [[nodiscard]] Index index(const Polygons& polygons, Index face, Index corner) const {
-    if (binding == Binding::corner) return of_corner[corner];
-    return binding == Binding::face ? face : polygons.vertices[corner];
+    if (binding == Element::corner) return of_corner[corner];
+    return binding == Element::face ? face : polygons.vertices[corner];
   }
 };
 
@@ -81,30 +79,39 @@ inline constexpr Index rows_per_block = 8192;
 
 /// A file as it came, and what it means.
 struct Source {
-  Format format = Format::none;
+  /// The extension of its Format; empty where no file gave the mesh.
+  std::string_view format;
   std::string name;
   std::string bytes;
   /// The parts of `bytes` that hold positions or normals, in order.
   std::vector<Block> blocks;
 
-  Positions positions;
+  Coordinates positions;
   Polygons polygons;
   /// Three corners of `polygons` for each triangle; empty where every face is a triangle.
   std::vector<Index> triangle_corners;
   Attribute<Vec3> normals;
   /// PLY can hold these beside the normals of its vertices.
-  Attribute<Vec3> face_normals{Binding::face, {}, {}};
+  Attribute<Vec3> face_normals{Element::face, {}, {}};
   Attribute<Uv> uvs;
   std::vector<Color> vertex_colors;
   std::vector<Color> face_colors;
   Warnings warnings;
+  /// The file numbers no vertices, so they were found by joining corners.
+  bool is_welded = false;
 
   [[nodiscard]] Index vertex_count() const { return static_cast<Index>(positions.rows()); }
-  [[nodiscard]] bool is_stl() const { return format == Format::binary_stl || format == Format::text_stl; }
   [[nodiscard]] Index corner(Index triangle, int k) const {
     return triangle_corners.empty() ? 3 * triangle + k : triangle_corners[3 * triangle + k];
   }
   [[nodiscard]] Index vertex(Index triangle, int k) const { return polygons.vertices[corner(triangle, k)]; }
+
+  /// The polygon that a triangle was cut from.
+  [[nodiscard]] Index face_of(Index triangle) const {
+    if (polygons.all_triangles()) return triangle;
+    const auto next = std::upper_bound(polygons.starts.begin(), polygons.starts.end(), corner(triangle, 0));
+    return static_cast<Index>(next - polygons.starts.begin()) - 1;
+  }
 
   /// Notes that `row` lies in [begin, end), which starts a block or extends the last.
   void add_row(Index row, std::size_t begin, std::size_t end, std::size_t element = 0) {

@@ -1,0 +1,83 @@
+#include "jobs.hpp"
+
+#include <memory>
+
+#include "flo/flo.hpp"
+#include "values.hpp"
+
+namespace flo::cli {
+namespace {
+
+/// The options that the command's flags fill in, and that then become its job.
+template <class JobOptions>
+JobOptions& options_of(CLI::App& command, Arguments& arguments) {
+  const auto options = std::make_shared<JobOptions>();
+  command.final_callback([options, &arguments] { arguments.job.emplace(*options); });
+  return *options;
+}
+
+void add_held_options(CLI::App& command, Arguments& arguments) {
+  command.add_option("--pin", arguments.pins, "Vertices that stay, as indices from 0; may be repeated")
+      ->type_name("FILE|boundary")
+      ->allow_extra_args(false);
+  add_value(command, "--region", "FILE", arguments.region, to_path, "The only vertices that may move");
+}
+
+void describe_flow(CLI::App& command, Arguments& arguments) {
+  auto& flow = options_of<FlowOptions>(command, arguments);
+  add_value(
+      command, "--steps", "N", flow.steps,
+      [&arguments](const std::string& word) { return arguments.step_limit = to_count(word); },
+      "The most steps to take; by default, until convergence");
+  add_value(command, "--tau", "T", flow.tau, to_share, "The largest step, in (0, 1]; by default 1");
+  add_value(command, "--price", "P", flow.price, to_size,
+            "What distortion costs beside bending; by default 5");
+  add_held_options(command, arguments);
+}
+
+void describe_sphere(CLI::App& command, Arguments& arguments) {
+  options_of<SphereOptions>(command, arguments);
+}
+
+void describe_fair(CLI::App& command, Arguments& arguments) {
+  auto& fair = options_of<FairOptions>(command, arguments);
+  add_value(command, "--radius", "R", fair.radius, to_size,
+            "The size of the detail, in mean edge lengths; by default 1, and 0.5 suits noise");
+  add_held_options(command, arguments);
+}
+
+Element to_element(const std::string& word) {
+  if (word != "vertex" && word != "face") refuse(word, "vertex or face");
+  return word == "vertex" ? Element::vertex : Element::face;
+}
+
+void describe_spin(CLI::App& command, Arguments& arguments) {
+  auto& spin = options_of<SpinFileOptions>(command, arguments);
+  add_value(command, "--rho", "FILE|IMAGE", spin.rho, to_path,
+            "The change: text with a value per vertex or face, a PLY file, or a grey image")
+      ->required();
+  add_value(command, "--scale", "S", spin.scale, to_factor,
+            "Multiplies rho; 1 is the curvature of a sphere of the mesh's area");
+  command.add_option("--property", spin.property, "The PLY property to read; by default rho")
+      ->type_name("NAME");
+  add_value(command, "--per", "vertex|face", spin.per, to_element,
+            "What the values belong to, where either would fit");
+  add_held_options(command, arguments);
+}
+
+}  // namespace
+
+const std::vector<JobEntry>& jobs() {
+  static const std::vector<JobEntry> table{
+      {"flow", "Round a mesh by conformal Willmore flow", "Round each mesh", describe_flow,
+       /*has_frames=*/true},
+      {"sphere", "Map a closed genus-0 mesh to the unit sphere", "Map each mesh to the unit sphere",
+       describe_sphere},
+      {"fair", "Remove detail below a radius, keeping the shape", "Remove each mesh's detail below a radius",
+       describe_fair},
+      {"spin", "Apply a change of mean curvature", nullptr, describe_spin},
+  };
+  return table;
+}
+
+}  // namespace flo::cli

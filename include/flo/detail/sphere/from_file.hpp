@@ -1,0 +1,18 @@
+#pragma once
+
+#include "flo/detail/file_job/task.hpp"
+#include "flo/sphere_options.hpp"
+
+namespace flo::detail {
+
+template <>
+struct FromFile<SphereOptions> {
+  static Recipe recipe(const SphereOptions& options) {
+    return {"sphere", {{"area_floor", options.area_floor}}};
+  }
+
+  /// Where the output cannot hold the best map, gives it the best that it can hold, and stops short.
+  static Solution solve(const FileTask& task, SphereOptions options);
+};
+
+}  // namespace flo::detail

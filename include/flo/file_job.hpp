@@ -1,0 +1,95 @@
+#pragma once
+
+// A job from file to file, as the tool runs it. Needs the compiled library.
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "flo/detail/file_job/task.hpp"
+#include "flo/options.hpp"
+
+namespace flo {
+
+namespace detail {
+struct FileJobAccess;
+}
+
+/// The tool's exit status.
+enum class Exit { done = 0, bad_file = 1, wrong_usage = 2, stopped_short = 3, device_failure = 4 };
+
+struct Failure {
+  Exit exit;
+  std::string message;
+};
+
+/// Of the exception that is being handled.
+Failure current_failure();
+
+/// Any job with its options.
+class FileJob {
+ public:
+  /// From FlowOptions, SphereOptions, FairOptions or SpinFileOptions. Include that job's header too.
+  template <class JobOptions>
+  explicit FileJob(const JobOptions& own)
+      : options(own),
+        recipe_(detail::FromFile<JobOptions>::recipe(own)),
+        holds_vertices_(detail::holds_vertices<JobOptions>),
+        solve_(
+            [own](const detail::FileTask& task) { return detail::FromFile<JobOptions>::solve(task, own); }) {
+    if constexpr (detail::holds_vertices<JobOptions>) held = own.held;
+  }
+
+  [[nodiscard]] const std::string& name() const { return recipe_.name; }
+
+  /// These two start as the job's own.
+  Options options;
+  Held held;
+  /// Index files. The pins are added to those of `held`, and the region replaces its region.
+  std::vector<std::filesystem::path> pin_files;
+  std::optional<std::filesystem::path> region_file;
+  /// If `held` was made from a mask, its length. A mesh with another number of vertices is refused.
+  std::optional<Index> mask_size;
+  /// A folder for the input and the mesh after each step, as frame_0000, frame_0001 and so on.
+  std::optional<std::filesystem::path> frames;
+
+  /// Returning true cancels the job: a flow at once, and any other after its step.
+  std::function<bool()> interrupt;
+  /// Hears each warning once, as it arises.
+  std::function<void(const std::string&)> on_warning;
+  /// Hears "reading", "setting up" and "writing".
+  std::function<void(const std::string&)> on_stage;
+
+ private:
+  friend struct detail::FileJobAccess;
+
+  detail::Recipe recipe_;
+  bool holds_vertices_;
+  std::function<detail::Solution(const detail::FileTask&)> solve_;
+};
+
+struct FileReport {
+  Report report;
+  /// Polygons as stored.
+  Index faces = 0;
+  double read_seconds = 0;
+  /// With the frames.
+  double write_seconds = 0;
+  /// Of reading, of the job and of writing.
+  std::vector<std::string> warnings;
+
+  [[nodiscard]] Exit exit() const {
+    return report.status == Status::stalled || report.status == Status::cancelled ? Exit::stopped_short
+                                                                                  : Exit::done;
+  }
+};
+
+/// Checks the output, reads the input, runs the job, and writes the best mesh with the job's arrays. The
+/// output may be the input. Throws InputError, OptionError or DeviceError, and then leaves the output
+/// untouched.
+FileReport run_file(const FileJob& job, const std::filesystem::path& input,
+                    const std::filesystem::path& output);
+
+}  // namespace flo

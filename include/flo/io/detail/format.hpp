@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "flo/io/detail/arrays.hpp"
+#include "flo/io/detail/output.hpp"
+#include "flo/io/detail/source.hpp"
+
+namespace flo::detail::files {
+
+/// A mesh on its way into a file.
+struct Draft {
+  /// With the colours and texture coordinates of `arrays`, although its bytes have the old ones.
+  const Source& source;
+  const Coordinates& positions;
+  /// With rows for the source's polygons.
+  const ArrayChanges& arrays;
+  /// The source is in this format, so its bytes should be edited and the rest of them kept.
+  bool is_rewrite;
+  Warnings& warnings;
+
+  [[nodiscard]] bool changes(Element element, std::string_view name) const {
+    return find_array(arrays, element, name) != nullptr;
+  }
+  [[nodiscard]] bool changes_appearance() const {
+    return std::any_of(arrays.begin(), arrays.end(),
+                       [](const NamedArray& a) { return is_appearance(a.name); });
+  }
+};
+
+/// A row of the table in formats.hpp. `start` is the file's first bytes. Members that are null do not apply.
+struct Format {
+  /// In lower case, without the dot.
+  std::string_view extension;
+  std::string_view name;
+  /// Fills in a source from its bytes.
+  void (*read)(Source&);
+  void (*write)(const Sink&, const Draft&);
+  double (*estimate_triangles)(std::string_view start, double file_size);
+  /// Refuses a large file before the rest is read.
+  void (*check_header)(std::string_view start, std::size_t file_size) = nullptr;
+  bool (*rounds_to_float)(const Source&, const Coordinates&, bool is_rewrite) = nullptr;
+  /// For a format that holds arrays of any name. Both leave out colours and texture coordinates.
+  std::vector<std::string> (*array_names)(const Source&, Element) = nullptr;
+  std::optional<NamedArray> (*read_array)(const Source&, Element, std::string_view name) = nullptr;
+};
+
+/// Text takes about 45 bytes for a triangle and half a vertex.
+inline double triangles_in_text(std::string_view /*start*/, double file_size) { return file_size / 45; }
+
+/// By the count that count() finds in the header, if that is sound.
+template <class Count>
+double triangles_by_header(double file_size, const Count& count) {
+  try {
+    return std::min(static_cast<double>(count()), file_size / 4);
+  } catch (const InputError&) {
+    return triangles_in_text({}, file_size);
+  }
+}
+
+}  // namespace flo::detail::files

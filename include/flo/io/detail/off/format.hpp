@@ -1,0 +1,35 @@
+#pragma once
+
+#include "flo/io/detail/format.hpp"
+#include "flo/io/detail/off/read.hpp"
+#include "flo/io/detail/off/write.hpp"
+
+namespace flo::detail::files {
+
+inline void write_off_draft(const Sink& sink, const Draft& draft) {
+  const bool edits = draft.is_rewrite && !draft.changes_appearance();
+  if (draft.is_rewrite && !edits && draft.source.bytes.find('#') != std::string::npos)
+    draft.warnings.emplace_back("the comments were left out, as the colours or texture coordinates are new");
+  (edits ? rewrite_off : write_off)(sink, draft.source, draft.positions, draft.warnings);
+}
+
+inline double estimate_off_triangles(std::string_view start, double file_size) {
+  return triangles_by_header(file_size, [&] {
+    Scanner text(start);
+    return read_off_header(text).faces;
+  });
+}
+
+inline void check_off_header(std::string_view start, std::size_t file_size) {
+  constexpr int header_words = 4;
+  Scanner text(start);
+  Scanner ahead = text;
+  for (int i = 0; i < header_words && ahead.more(); ++i) ahead.word();
+  if (ahead.more()) check_off_size(text, read_off_header(text), file_size);
+}
+
+constexpr Format off_format() {
+  return {"off", "OFF", read_off, write_off_draft, estimate_off_triangles, check_off_header};
+}
+
+}  // namespace flo::detail::files

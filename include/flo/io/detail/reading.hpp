@@ -1,0 +1,123 @@
+#pragma once
+
+// From a file of any format to a Source and its arrays.
+
+#include <cstdio>
+#include <filesystem>
+#include <new>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "flo/io/detail/formats.hpp"
+#include "flo/io/detail/system.hpp"
+
+namespace flo::detail::files {
+
+/// Puts the file's name before the message of whatever goes wrong, unless it is there.
+template <class Work>
+auto naming_file(const std::filesystem::path& path, const Work& work) {
+  const std::string prefix = path.string() + ": ";
+  try {
+    return work();
+  } catch (const InputError& error) {
+    if (std::string_view(error.what()).substr(0, prefix.size()) == prefix) throw;
+    throw InputError(prefix + error.what());
+  } catch (const std::bad_alloc&) {
+    throw MemoryError(prefix + "there is not enough host memory for this file");
+  }
+}
+
+inline Warnings with_name(const std::filesystem::path& path, Warnings warnings) {
+  for (std::string& warning : warnings) warning.insert(0, path.string() + ": ");
+  return warnings;
+}
+
+inline std::string read_bytes(const std::filesystem::path& path, const Format& format) {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  if (error) throw InputError("cannot be read: " + error.message());
+  const OpenFile file = open_file(path, "rb");
+  if (!file) throw InputError("cannot be read: " + last_system_error());
+  std::string bytes;
+  const auto read_up_to = [&](std::size_t end) {
+    const std::size_t begin = bytes.size();
+    bytes.resize(end);
+    bytes.resize(begin + std::fread(bytes.data() + begin, 1, end - begin, file.get()));
+    if (std::ferror(file.get()) != 0) throw InputError("cannot be read: " + last_system_error());
+  };
+  constexpr std::size_t first_look = 1U << 16U;
+  if (size > first_look && format.check_header != nullptr) {
+    read_up_to(first_look);
+    format.check_header(bytes, size);
+  }
+  read_up_to(size);
+  return bytes;
+}
+
+inline Source parse(const Format& format, std::string bytes) {
+  if (bytes.empty()) throw InputError("the file is empty");
+  Source source;
+  source.format = format.extension;
+  source.bytes = std::move(bytes);
+  format.read(source);
+  if (source.polygons.count() == 0) {
+    throw InputError("the file has " + counted(source.vertex_count(), "vertex", "vertices") +
+                     " and no faces; flo needs a surface of triangles or polygons");
+  }
+  finish_colors(source.vertex_colors, source.vertex_count());
+  finish_colors(source.face_colors, source.polygons.count());
+  if (!source.polygons.all_triangles()) {
+    source.triangle_corners = triangulation::triangulate(source.positions, source.polygons);
+  }
+  return source;
+}
+
+/// From the bytes if they are given, and otherwise from the file.
+inline Source read_source(const std::filesystem::path& path, int threads,
+                          std::optional<std::string> bytes = {}) {
+  const ThreadLimit limit(threads);
+  return naming_file(path, [&] {
+    const Format& format = format_of(path);
+    Source source = parse(format, bytes ? std::move(*bytes) : read_bytes(path, format));
+    source.name = path.string();
+    source.warnings = with_name(path, std::move(source.warnings));
+    return source;
+  });
+}
+
+/// `Matrix` is Triangles or Corners.
+template <class Matrix>
+Matrix triangles_of(const Source& source) {
+  const Index count = source.polygons.triangle_count();
+  if (source.polygons.all_triangles()) return Corners::Map(source.polygons.vertices.data(), count, 3);
+  Matrix triangles(count, 3);
+  for (Index i = 0; i < 3 * count; ++i) triangles(i / 3, i % 3) = source.vertex(i / 3, i % 3);
+  return triangles;
+}
+
+/// Apart from colours and texture coordinates.
+inline std::vector<std::string> own_array_names(const Source& source, Element element) {
+  const Format* format = find_format(source.format);
+  if (format == nullptr || format->array_names == nullptr) return {};
+  return format->array_names(source, element);
+}
+
+/// Likewise, and as stored.
+inline std::optional<NamedArray> read_own_array(const Source& source, Element element,
+                                                std::string_view name) {
+  const Format* format = find_format(source.format);
+  if (format == nullptr || format->read_array == nullptr) return std::nullopt;
+  return format->read_array(source, element, name);
+}
+
+inline std::optional<NamedArray> read_array(const Source& source, Element element, std::string_view name) {
+  const std::vector<std::string> appearance = appearance_names(source, element);
+  const bool is_its_appearance = !appearance.empty() && appearance[0] == name;
+  std::optional<NamedArray> array =
+      is_its_appearance ? read_appearance(source, element) : read_own_array(source, element, name);
+  return array && element == Element::corner ? on_triangle_corners(std::move(*array), source) : array;
+}
+
+}  // namespace flo::detail::files

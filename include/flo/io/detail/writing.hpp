@@ -1,0 +1,105 @@
+#pragma once
+
+// From a Source, with new positions and arrays, to a file of any format.
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "flo/io/atomic_file.hpp"
+#include "flo/io/detail/reading.hpp"
+
+namespace flo::detail::files {
+
+/// The changes that still fit the mesh, as stored. In another format, the source's own arrays come too.
+inline ArrayChanges arrays_to_write(const Format& format, const Source& source, const MeshCounts& counts,
+                                    const ArrayChanges& changes, Warnings& warnings) {
+  const bool is_rewrite = source.format == format.extension;
+  ArrayChanges arrays;
+  for (const Element element : {Element::vertex, Element::face, Element::corner}) {
+    for (const std::string& name : is_rewrite ? Warnings() : own_array_names(source, element)) {
+      if (find_array(changes, element, name) != nullptr) continue;
+      // A format that cannot hold it needs only its name, for the warning.
+      const bool is_held = format.read_array != nullptr;
+      arrays.push_back(is_held ? read_own_array(source, element, name).value()
+                               : NamedArray{element, name, {}});
+    }
+  }
+  for (const NamedArray& array : changes) {
+    if (is_removed(array) || counts.fit(array)) {
+      arrays.push_back(is_removed(array) ? array : as_stored(array, source, warnings));
+    } else {
+      warnings.push_back(title_of(array) + " was left out, as its rows no longer match the mesh");
+    }
+  }
+  return arrays;
+}
+
+inline void warn_of_lost_arrays(const Format& format, const ArrayChanges& arrays, Warnings& warnings) {
+  std::string names;
+  for (const NamedArray& array : arrays) {
+    if (!is_removed(array) && !is_appearance(array.name))
+      names += (names.empty() ? "" : ", ") + quote(array.name);
+  }
+  warn_of_loss(format.read_array == nullptr && !names.empty(), format.name, "the arrays " + names, warnings);
+}
+
+inline Warnings serialize(const Sink& sink, const Format& format, const Source& source,
+                          const Coordinates& positions, const ArrayChanges& changes = {}) {
+  Warnings warnings;
+  const bool is_rewrite = source.format == format.extension;
+  const MeshCounts counts{static_cast<std::size_t>(positions.rows()),
+                          static_cast<std::size_t>(source.polygons.count()),
+                          static_cast<std::size_t>(source.polygons.triangle_count())};
+  const ArrayChanges arrays = arrays_to_write(format, source, counts, changes, warnings);
+  std::optional<Source> restyled;
+  for (const NamedArray& array : arrays) {
+    if (is_appearance(array.name)) apply_appearance(array, restyled ? *restyled : restyled.emplace(source));
+  }
+  format.write(sink, {restyled ? *restyled : source, positions, arrays, is_rewrite, warnings});
+  warn_of_lost_arrays(format, arrays, warnings);
+  return warnings;
+}
+
+/// Whether serialize() rounds these positions to float.
+inline bool rounds_to_float(const Format& format, const Source& source, const Coordinates& positions) {
+  return format.rounds_to_float != nullptr &&
+         format.rounds_to_float(source, positions, source.format == format.extension);
+}
+
+inline Coordinates stored_positions(const std::filesystem::path& path, const Source& source,
+                                    const Coordinates& positions) {
+  return rounds_to_float(format_of(path), source, positions) ? rounded_to_float(positions) : positions;
+}
+
+inline void check_finite(const Coordinates& positions) {
+  for (Index vertex = 0; vertex < positions.rows(); ++vertex) {
+    if (is_finite(point(positions, vertex))) continue;
+    throw InputError("not written, because vertex " + std::to_string(vertex) + " is not finite");
+  }
+}
+
+inline void check_writable(const std::filesystem::path& path) {
+  naming_file(path, [&] {
+    format_of(path);
+    const AtomicFile trial(path);
+  });
+}
+
+inline Warnings write_source(const std::filesystem::path& path, const Source& source,
+                             const Coordinates& positions, const ArrayChanges& changes, int threads) {
+  const ThreadLimit limit(threads);
+  return naming_file(path, [&] {
+    const Format& format = format_of(path);
+    check_finite(positions);
+    AtomicFile file(path);
+    Warnings warnings = with_name(path, serialize([&](std::string_view bytes) { file.write(bytes); }, format,
+                                                  source, positions, changes));
+    for (std::string& warning : file.commit()) warnings.push_back(std::move(warning));
+    return warnings;
+  });
+}
+
+}  // namespace flo::detail::files

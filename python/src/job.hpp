@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "bindings.hpp"
+#include "flo/file_job.hpp"
+
+namespace flo::python {
+
+using Progress = std::function<bool(const Report&)>;
+
+/// A job with its options, for arrays and for files.
+struct Job {
+  std::function<Report(const MeshView&, const Progress&, const View<double>& result)> on_arrays;
+  /// Absent where the job has an array for one mesh.
+  std::optional<FileJob> on_files;
+};
+
+inline void handle_signals() {
+  const nb::gil_scoped_acquire acquired;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
+/// Within a step too, Python handles its signals. Ctrl-C then leaves by its exception.
+inline FlowOptions flow_options(const Options& options, const Held& held, std::optional<int> steps,
+                                double tau, double price, bool sphere_map) {
+  return {options, steps, tau, held, price, sphere_map, [] {
+            handle_signals();
+            return false;
+          }};
+}
+
+}  // namespace flo::python

@@ -1,0 +1,114 @@
+#include <algorithm>
+#include <map>
+
+#include "claim.hpp"
+#include "file_job/run_file.hpp"
+#include "flo/batch_plan.hpp"
+#include "flo/io/detail/formats.hpp"
+#include "message.hpp"
+#include "records.hpp"
+
+namespace flo {
+namespace detail::batch {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path output_name(const fs::path& input, const BatchOptions& options) {
+  if (input.empty()) throw OptionError("one of the files has an empty name");
+  fs::path whole = fs::absolute(input).lexically_normal();
+  if (!whole.has_filename()) whole = whole.parent_path();
+  fs::path name = whole.filename();
+  if (options.relative_to) {
+    name = whole.lexically_relative(fs::absolute(*options.relative_to).lexically_normal());
+    if (name.empty() || *name.begin() == "..") {
+      throw OptionError(text(input.string(), " is not inside ", options.relative_to->string(),
+                             ", the folder given to --relative-to"));
+    }
+  }
+  return options.format.empty() ? name : name.replace_extension(options.format);
+}
+
+void refuse_shared_outputs(const std::vector<BatchTask>& tasks) {
+  std::map<fs::path, const BatchTask*> by_output;
+  for (const BatchTask& task : tasks) {
+    const auto [entry, is_new] = by_output.emplace(resolved(task.output), &task);
+    if (is_new) continue;
+    const fs::path& other = entry->second->input;
+    if (other == task.input) throw OptionError(other.string() + " is named twice");
+    const bool are_neighbours = other.parent_path() == task.input.parent_path();
+    throw OptionError(text(other.string(), " and ", task.input.string(), " would both be written to ",
+                           task.output.string(), "; rename one",
+                           are_neighbours ? "" : ", or keep their folders with --relative-to"));
+  }
+}
+
+void refuse_overwritten_inputs(const std::vector<BatchTask>& tasks, std::vector<fs::path> inputs) {
+  for (const BatchTask& task : tasks) inputs.push_back(task.input);
+  std::map<files::Identity, const fs::path*> by_identity;
+  for (const fs::path& input : inputs) {
+    if (const auto identity = files::identity_of(input)) by_identity.emplace(*identity, &input);
+  }
+  for (const BatchTask& task : tasks) {
+    const auto output = files::identity_of(task.output);
+    if (!output || by_identity.count(*output) == 0) continue;
+    throw OptionError(text("the output ", task.output.string(), " would overwrite the input ",
+                           by_identity[*output]->string(), "; give --out another folder"));
+  }
+}
+
+std::vector<BatchTask> plan_tasks(const FileJob& job, const std::vector<fs::path>& inputs,
+                                  const BatchOptions& options) {
+  if (job.frames) throw OptionError("a batch writes no frames");
+  if (options.folder.empty()) throw OptionError("the folder for the outputs has an empty name");
+  if (!options.format.empty() && files::find_format(options.format) == nullptr)
+    throw OptionError("there is no format '" + options.format + "'; flo writes " +
+                      files::list_of_extensions());
+  const fs::path resolved_folder = resolved(options.folder);
+  const std::string origin = origin_of(job, resolved_folder);
+  std::vector<BatchTask> tasks;
+  for (const fs::path& input : inputs) {
+    const fs::path name = output_name(input, options);
+    tasks.push_back({tasks.size(), input, options.folder / name, record_path(options.folder, name),
+                     origin + version_of(input, resolved_folder)});
+  }
+  refuse_shared_outputs(tasks);
+  refuse_overwritten_inputs(tasks, side_files(job));
+  return tasks;
+}
+
+}  // namespace
+}  // namespace detail::batch
+
+BatchPlan::BatchPlan(const FileJob& job, const std::vector<std::filesystem::path>& inputs,
+                     const BatchOptions& options)
+    : folder_(options.folder) {
+  using detail::batch::Record;
+  std::map<Record::Says, int> counts;
+  for (BatchTask& task : detail::batch::plan_tasks(job, inputs, options)) {
+    const Record record = options.force ? Record() : detail::batch::read_record(task);
+    ++counts[record.says];
+    const bool is_done = record.says == Record::Says::done;
+    files_.push_back({task.input, task.output});
+    if (is_done)
+      files_.back() = {task.input, task.output, FileState::skipped,
+                       record.stall.empty() ? Exit::done : Exit::stopped_short, record.stall};
+    (is_done ? skipped_ : tasks_).push_back(std::move(task));
+  }
+  const auto warn = [&](Record::Says says, const char* maker) {
+    if (counts[says] == 0) return;
+    warnings_.push_back(detail::text(folder_.string(), ": replacing ",
+                                     detail::files::counted(counts[says], "output", "outputs"), " made ",
+                                     maker));
+  };
+  warn(Record::Says::other_options, "by another job or with other options");
+  warn(Record::Says::earlier_release, "by another release of flo");
+}
+
+std::shared_ptr<void> BatchPlan::claim_outputs() const {
+  std::vector<BatchTask> all = tasks_;
+  all.insert(all.end(), skipped_.begin(), skipped_.end());
+  return std::make_shared<detail::batch::Claim>(folder_, all);
+}
+
+}  // namespace flo

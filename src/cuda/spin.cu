@@ -1,6 +1,0 @@
-#include "flo/detail/spin/job.hpp"
-
-#include "compile_job.hpp"
-#include "flo/device/cuda_backend.cuh"
-
-FLO_COMPILE_JOB(CudaBackend, SpinRequest)

@@ -1,0 +1,69 @@
+#include "number_files.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "flo/errors.hpp"
+#include "message.hpp"
+
+namespace flo::detail {
+namespace {
+
+/// A spreadsheet's error value looks like a comment, but stands where a number is missing.
+std::string_view without_comment(std::string_view line) {
+  const std::size_t hash = std::min(line.find('#'), line.size());
+  for (const std::string_view error : {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NAME?"}) {
+    if (line.substr(hash, error.size()) == error) return line;
+  }
+  return line.substr(0, hash);
+}
+
+template <class Visit>
+void split(std::string_view line, Visit visit) {
+  constexpr std::string_view separators = " \t,;[]\"";
+  for (std::size_t start = line.find_first_not_of(separators); start != std::string_view::npos;) {
+    const std::size_t end = line.find_first_of(separators, start);
+    visit(line.substr(start, end - start));
+    start = line.find_first_not_of(separators, end);
+  }
+}
+
+}  // namespace
+
+std::string contents_of(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string contents;
+  std::array<char, 1 << 16> block{};
+  while (file.read(block.data(), block.size()).gcount() > 0) contents.append(block.data(), file.gcount());
+  if (!file.eof()) throw InputError(path.string() + ": " + std::generic_category().message(errno));
+  return contents;
+}
+
+std::string printable(std::string_view word) {
+  std::string shown(word.substr(0, 40));
+  std::replace_if(
+      shown.begin(), shown.end(), [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
+  return shown;
+}
+
+void for_each_word(const std::filesystem::path& path,
+                   const std::function<void(std::string_view, std::size_t)>& visit) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  const std::string contents = contents_of(path);
+  std::string_view rest = contents;
+  if (rest.substr(0, byte_order_mark.size()) == byte_order_mark) rest.remove_prefix(byte_order_mark.size());
+  for (std::size_t line = 1; !rest.empty(); ++line) {
+    const std::size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
+    try {
+      split(without_comment(rest.substr(0, end)), [&](std::string_view word) { visit(word, line); });
+    } catch (const InputError& error) {
+      throw InputError(text(path.string(), ": line ", line, ": ", error.what()));
+    }
+    rest.remove_prefix(std::min(rest.size(), end + (rest.substr(end, 2) == "\r\n" ? 2 : 1)));
+  }
+}
+
+}  // namespace flo::detail

@@ -1,0 +1,157 @@
+#include "run_file.hpp"
+
+#include <algorithm>
+#include <new>
+
+#include "flo/detail/core/stopwatch.hpp"
+#include "flo/io/detail/writing.hpp"
+#include "flo/text.hpp"
+#include "frames.hpp"
+
+namespace flo {
+namespace detail {
+namespace {
+
+/// Keeps each warning once, and passes it on.
+class WarningLog {
+ public:
+  WarningLog(const FileJob& job, std::vector<std::string>& kept) : job_(job), kept_(kept) {}
+
+  void operator()(const std::string& warning) const {
+    if (std::find(kept_.begin(), kept_.end(), warning) != kept_.end()) return;
+    kept_.push_back(warning);
+    if (job_.on_warning) job_.on_warning(warning);
+  }
+
+  void add_all(const std::vector<std::string>& warnings) const {
+    for (const std::string& warning : warnings) (*this)(warning);
+  }
+
+ private:
+  const FileJob& job_;
+  std::vector<std::string>& kept_;
+};
+
+void check_usage(const FileJob& job, const std::filesystem::path& input,
+                 const std::filesystem::path& output) {
+  const Held& held = job.held;
+  const bool holds =
+      !held.pins.empty() || held.boundary || held.region || !job.pin_files.empty() || job.region_file;
+  if (holds && !FileJobAccess::holds_vertices(job))
+    throw OptionError(job.name() + " takes no pins or region");
+  files::check_writable(output);
+  if (!job.frames) return;
+  std::vector<std::filesystem::path> inputs = side_files(job);
+  inputs.push_back(input);
+  Frames(*job.frames, output).refuse_overwriting(inputs);
+}
+
+Options watched_options(const FileJob& job, const WarningLog& warn) {
+  Options options = job.options;
+  options.progress = [&job, warn](const Report& report) {
+    warn.add_all(report.warnings);
+    return (!job.options.progress || job.options.progress(report)) && !(job.interrupt && job.interrupt());
+  };
+  return options;
+}
+
+}  // namespace
+
+std::vector<std::filesystem::path> side_files(const FileJob& job) {
+  std::vector<std::filesystem::path> all = FileJobAccess::recipe(job).files;
+  all.insert(all.end(), job.pin_files.begin(), job.pin_files.end());
+  if (job.region_file) all.push_back(*job.region_file);
+  return all;
+}
+
+Held read_held(const FileJob& job, Index vertex_count, const std::function<void(const std::string&)>& warn) {
+  const auto read = [&](const std::filesystem::path& path) {
+    std::vector<Index> indices = read_indices(path, vertex_count);
+    if (indices.empty()) warn(path.string() + " names no vertex");
+    return indices;
+  };
+  Held held = job.held;
+  for (const std::filesystem::path& path : job.pin_files) {
+    const std::vector<Index> pins = read(path);
+    held.pins.insert(held.pins.end(), pins.begin(), pins.end());
+  }
+  if (job.region_file) held.region = read(*job.region_file);
+  return held;
+}
+
+FileReport run_file(const FileJob& job, const std::filesystem::path& input,
+                    const std::filesystem::path& output, const Solve& solve) {
+  check_usage(job, input, output);
+  FileReport outcome;
+  const WarningLog warn(job, outcome.warnings);
+  const auto begin = [&](const char* stage) {
+    if (job.on_stage) job.on_stage(stage);
+    return Stopwatch();
+  };
+
+  const Stopwatch reading = begin("reading");
+  const files::Source source = files::read_source(input, job.options.threads);
+  const auto triangles = files::triangles_of<Corners>(source);
+  outcome.read_seconds = reading.seconds();
+  outcome.faces = source.polygons.count();
+  warn.add_all(source.warnings);
+  if (job.mask_size && *job.mask_size != source.vertex_count()) {
+    throw InputError(text(source.name, ": the mask has ", *job.mask_size, " values, but the mesh has ",
+                          source.vertex_count(), " vertices"));
+  }
+
+  FileTask task{output,
+                source,
+                {view_of(source.positions), view_of(triangles)},
+                watched_options(job, warn),
+                read_held(job, source.vertex_count(), warn),
+                job.interrupt,
+                /*may_use_host=*/false,
+                warn,
+                nullptr};
+  if (job.frames) {
+    task.save_frame = [&](int step, const Coordinates& positions) {
+      const Stopwatch writing;
+      std::filesystem::create_directories(*job.frames);
+      files::write_source(Frames(*job.frames, output).path_of(step), source, positions, {},
+                          job.options.threads);
+      outcome.write_seconds += writing.seconds();
+    };
+  }
+  begin("setting up");
+  Solution solution = solve(task);
+  outcome.report = std::move(solution.report);
+  warn.add_all(outcome.report.warnings);
+
+  const Stopwatch writing = begin("writing");
+  warn.add_all(
+      files::write_source(output, source, solution.positions, outcome.report.arrays, job.options.threads));
+  outcome.write_seconds += writing.seconds();
+  return outcome;
+}
+
+}  // namespace detail
+
+FileReport run_file(const FileJob& job, const std::filesystem::path& input,
+                    const std::filesystem::path& output) {
+  return detail::run_file(job, input, output,
+                          [&](detail::FileTask& task) { return detail::FileJobAccess::solve(job, task); });
+}
+
+Failure current_failure() {
+  try {
+    throw;
+  } catch (const InputError& error) {
+    return {Exit::bad_file, error.what()};
+  } catch (const std::filesystem::filesystem_error& error) {
+    return {Exit::bad_file, error.path1().string() + ": " + error.code().message()};
+  } catch (const OptionError& error) {
+    return {Exit::wrong_usage, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {Exit::device_failure, "the host ran out of memory"};
+  } catch (const std::exception& error) {
+    return {Exit::device_failure, error.what()};
+  }
+}
+
+}  // namespace flo

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "flo/file_job.hpp"
+
+namespace flo::detail {
+
+struct FileJobAccess {
+  static const Recipe& recipe(const FileJob& job) { return job.recipe_; }
+  static bool holds_vertices(const FileJob& job) { return job.holds_vertices_; }
+  static Solution solve(const FileJob& job, const FileTask& task) { return job.solve_(task); }
+};
+
+/// Stands between reading and writing, and calls the job. That is how a batch makes a mesh wait for its
+/// device.
+using Solve = std::function<Solution(FileTask&)>;
+
+FileReport run_file(const FileJob& job, const std::filesystem::path& input,
+                    const std::filesystem::path& output, const Solve& solve);
+
+/// The job's held vertices, with those of its index files.
+Held read_held(const FileJob& job, Index vertex_count, const std::function<void(const std::string&)>& warn);
+
+/// The index files, and those of the job's own.
+std::vector<std::filesystem::path> side_files(const FileJob& job);
+
+}  // namespace flo::detail

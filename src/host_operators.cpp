@@ -1,6 +1,0 @@
-#include "flo/detail/operators/job.hpp"
-
-#include "compile_job.hpp"
-#include "flo/host/backend.hpp"
-
-FLO_COMPILE_JOB(HostBackend, StageOptions)

@@ -1,8 +1,0 @@
-#include "flo/detail/sphere/job.hpp"
-
-#include "compile_job.hpp"
-#include "compile_sphere.hpp"
-#include "flo/host/backend.hpp"
-
-FLO_COMPILE_JOB(HostBackend, SphereOptions)
-FLO_MAP_TO_SPHERE(, HostBackend)

@@ -1,0 +1,9 @@
+// The one list of jobs: each one's folder in flo/detail, and its options. The builds read it too, and compile
+// job.cpp.in for every line and back end.
+
+FLO_JOB(flow, FlowOptions)
+FLO_JOB(sphere, SphereOptions)
+FLO_JOB(fair, FairOptions)
+FLO_JOB(spin, SpinRequest)
+FLO_JOB(custom_flow, CustomRequest)
+FLO_JOB(operators, StageOptions)

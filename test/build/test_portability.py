@@ -1,0 +1,74 @@
+"""Other compilers than the main build's. "scripts/install-dependencies compilers" brings them."""
+
+import os
+import re
+import shutil
+import unittest
+from pathlib import Path
+
+from workspace import EIGEN, QMAKE, ROOT, Workspace
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "flo"
+GCC_10 = shutil.which("g++-10") or shutil.which(str(CACHE / "gcc-10/bin/x86_64-conda-linux-gnu-g++"))
+CUDA_12 = CACHE / "cuda-12.0"
+MINGW = shutil.which("x86_64-w64-mingw32-g++-posix")
+HAS_LIBCXX = shutil.which("clang++") and any(Path("/usr/lib").glob("llvm-*/include/c++/v1/charconv"))
+
+FLAGS = ("-std=c++17", "-Wall", "-Wextra", "-Werror", f"-I{ROOT}/include", "-isystem", EIGEN)
+EXAMPLE = ROOT / "demo/examples/flow.cpp"
+
+
+def sources(*folders):
+    paths = (path for folder in folders for path in (ROOT / folder).rglob("*"))
+    return [path for path in paths if path.suffix in (".hpp", ".cpp", ".inl", ".cu", ".cuh")]
+
+
+class OtherCompilers(Workspace):
+    def check_library(self, *compiler):
+        """All of it but the jobs, which the example covers, as one unit."""
+        paths = [path for path in (ROOT / "src").rglob("*.cpp") if path.name != "host_stages.cpp"]
+        unit = self.write("unit.cpp", "".join(f'#include "{path}"\n' for path in paths))
+        self.call(*compiler, *FLAGS, "-DFLO_LINKED", f"-I{ROOT}/src", "-fsyntax-only", unit)
+
+    def run_example(self, *compiler):
+        self.call(*compiler, *FLAGS, EXAMPLE, "-o", "example")
+        (self.folder / "demo").symlink_to(ROOT / "demo")
+        self.assertRegex(self.call("./example"), r"energy 10\.61\d* -> 0\.99")
+
+    @unittest.skipUnless(HAS_LIBCXX, "needs clang and libc++")
+    def test_libcxx_without_openmp_as_on_a_mac(self):
+        self.run_example("clang++", "-stdlib=libc++")
+        self.check_library("clang++", "-stdlib=libc++")
+
+    @unittest.skipUnless(GCC_10, "needs GCC 10")
+    def test_gcc_10(self):
+        self.call(GCC_10, *FLAGS, "-fopenmp", "-fsyntax-only", EXAMPLE)
+
+    @unittest.skipUnless(MINGW, "needs MinGW")
+    def test_windows_headers(self):
+        self.check_library(MINGW, "-fopenmp")
+
+    @unittest.skipUnless((CUDA_12 / "bin/nvcc").exists(), "needs CUDA 12.0")
+    def test_cuda_12_with_no_gpu_in_sight(self):
+        driver = self.write_script("driver/nvidia-smi", "exit 9").parent
+        self.environment["PATH"] = f"{driver}{os.pathsep}{self.environment['PATH']}"
+        found = self.call(QMAKE, "-recursive", ROOT / "flo.pro", f"CUDA_PATH={CUDA_12}")
+        self.assertIn("machine code for 90, PTX for 60 90", found)
+        # These include <cuda/atomic>, Thrust and the driver's interface, and launch no job.
+        objects = (f"cuda-library/cuda-{name}.cu.o" for name in ("backend", "current_device", "gpus"))
+        self.call("make", "--jobs=2", "--directory=src", "--file=Makefile.library", *objects)
+
+
+class Sources(unittest.TestCase):
+    def assert_none_has(self, pattern, paths):
+        self.assertGreater(len(paths), 10)
+        self.assertEqual([str(path) for path in paths if re.search(pattern, path.read_text())], [])
+
+    def test_front_ends_use_only_the_public_interface(self):
+        self.assert_none_has(r'(?<!CLI::)\bdetail::|/detail/|#include "\.\./', sources("demo", "python/src"))
+
+    def test_only_the_linux_dispatch_uses_gccs_built_ins(self):
+        paths = [
+            path for path in sources("include", "src", "python/src") if path.name != "instruction_sets.hpp"
+        ]
+        self.assert_none_has(r"__builtin_|__atomic_|__attribute__|__int128|__restrict__|\bM_PI\b", paths)

@@ -1,6 +1,0 @@
-#include "flo/detail/custom_flow/job.hpp"
-
-#include "compile_job.hpp"
-#include "flo/device/thrust_backend.hpp"
-
-FLO_COMPILE_JOB(ThrustBackend, CustomRequest)

@@ -1,6 +1,0 @@
-#include "flo/detail/fair/job.hpp"
-
-#include "compile_job.hpp"
-#include "flo/device/thrust_backend.hpp"
-
-FLO_COMPILE_JOB(ThrustBackend, FairOptions)
