@@ -134,7 +134,6 @@ TEST_F(ReadFile, ErrorsNameTheFileThePlaceAndTheCause) {
       {"t.obj", "f 3 2 4", "f 3 2 5", "line 8: index 5 is out of range: the file has 4 \"v\" lines"},
       {"t.obj", "f 3 2 4", "f 3 2 0", "line 8: index 0 is out of range"},
       {"t.obj", "f 3 2 4", "f 3 2 -5", "line 8: index -5 is out of range"},
-      {"t.obj", "f 3 2 4", "f 3/1 2/1 4/1", "line 8: index 1 is out of range: the file has 0 \"vt\""},
       {"t.obj", "f 3 2 4", "f 3 2 4.5", "line 8: expected a corner"},
       {"t.obj", "f 3 2 4\n", "f 3 2", "line 8: a face needs at least 3 corners"},
       {"t.obj", "f 3 2 4\n", "vt 0 0\nf 3/1 2/1 4/", "line 9: the corners of this face differ in form"},

@@ -49,10 +49,7 @@ class AtomicFile {
 
   /// Waits for the disk first, so that a power cut leaves the old file or the new. Returns warnings.
   std::vector<std::string> commit() {
-    if (std::fflush(file_.get()) != 0 || !flush_to_disk(file_.get())) fail(last_system_error());
-    if (!is_named_ && !give_name(file_.get(), temporary_)) fail(last_system_error());
-    is_named_ = true;
-    if (!renames_open_files) file_.reset();
+    finish();
     std::error_code error;
     std::filesystem::rename(temporary_, target_, error);
     if (error) fail(error.message());
@@ -62,7 +59,27 @@ class AtomicFile {
     return {name_ + ": the file now belongs to you, since you may not give it its old owner or group"};
   }
 
+  /// Replaces nothing, even if another process has just made the target. Returns whether it took the name.
+  bool commit_if_absent() {
+    finish();
+    std::error_code error;
+    std::filesystem::create_hard_link(temporary_, target_, error);
+    if (!error) return true;
+    if (std::filesystem::exists(target_, error)) return false;
+    // The file system has no hard links.
+    commit();
+    return true;
+  }
+
  private:
+  void finish() {
+    if (!file_) return;
+    if (std::fflush(file_.get()) != 0 || !flush_to_disk(file_.get())) fail(last_system_error());
+    if (!is_named_ && !give_name(file_.get(), temporary_)) fail(last_system_error());
+    is_named_ = true;
+    if (!renames_open_files) file_.reset();
+  }
+
   [[noreturn]] void fail(const std::string& cause) const {
     throw InputError(name_ + ": cannot be written: " + cause);
   }

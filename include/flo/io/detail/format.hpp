@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "flo/io/detail/arrays.hpp"
-#include "flo/io/detail/output.hpp"
+#include "flo/io/detail/links.hpp"
 #include "flo/io/detail/source.hpp"
 
 namespace flo::detail::files {
@@ -23,6 +23,8 @@ struct Draft {
   /// The source is in this format, so its bytes should be edited and the rest of them kept.
   bool is_rewrite;
   Warnings& warnings;
+  /// Of the links that would lead nowhere from the output's folder.
+  NewNames new_names = {};
 
   [[nodiscard]] bool changes(Element element, std::string_view name) const {
     return find_array(arrays, element, name) != nullptr;
@@ -48,6 +50,10 @@ struct Format {
   /// For a format that holds arrays of any name. Both leave out colours and texture coordinates.
   std::vector<std::string> (*array_names)(const Source&, Element) = nullptr;
   std::optional<NamedArray> (*read_array)(const Source&, Element, std::string_view name) = nullptr;
+  /// The files that a source of this format's name needs beside it, once it is written in this format.
+  std::vector<Link> (*links)(const Source&) = nullptr;
+  /// For a format whose binary files have no mark, and so might pass for UTF-16.
+  bool (*is_binary)(std::string_view start) = nullptr;
 };
 
 /// Text takes about 45 bytes for a triangle and half a vertex.

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-#include "flo/io/detail/output.hpp"
+#include "flo/io/detail/copies.hpp"
 #include "flo/io/detail/source.hpp"
 
 namespace flo::detail::files {
@@ -37,22 +37,25 @@ void for_each_corner(const Polygons& polygons, const Visit& visit) {
   }
 }
 
-/// The corners at one vertex whose normals are equal: the surface is smooth across them, even where the
-/// file stores that normal once for each.
+/// The corners at one point whose normals are equal: the surface is smooth across them, even where the
+/// file stores that normal, or the vertex, once for each.
 class SmoothFans {
  public:
   SmoothFans(const Source& source, const Coordinates& positions, const Attribute<Vec3>& normals)
       : normals_(normals), ends_(source.vertex_count() + 1), faces_(source.polygons.count()) {
     const Polygons& polygons = source.polygons;
     for (Index face = 0; face < polygons.count(); ++face) faces_[face] = facing_of(source, positions, face);
+    const std::vector<Index> first = first_copies(source.vertex_count(), [&](Index vertex) {
+      return std::array{point(source.positions, vertex), point(positions, vertex)};
+    });
     for (Index corner = 0; corner < polygons.corner_count(); ++corner) {
-      if (normals.of_corner[corner] >= 0) ++ends_[polygons.vertices[corner] + 1];
+      if (normals.of_corner[corner] >= 0) ++ends_[first[polygons.vertices[corner]] + 1];
     }
     std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
     uses_.resize(ends_.back());
     for_each_corner(polygons, [&](Index face, Index corner) {
       const Index normal = normals.of_corner[corner];
-      if (normal >= 0) uses_[ends_[polygons.vertices[corner]]++] = {normal, face};
+      if (normal >= 0) uses_[ends_[first[polygons.vertices[corner]]]++] = {normal, face};
     });
     Index begin = 0;
     for (const Index end : ends_) {
@@ -105,6 +108,18 @@ inline void warn_of_misfits(const SmoothFans& fans, const std::vector<Facing>& s
   }
 }
 
+/// Copies of a vertex that had one normal go on having one, so that a seam does not show.
+inline void share_among_copies(const Source& source, const Attribute<Vec3>& normals,
+                               const Coordinates& positions, std::vector<Facing>& sums) {
+  const std::vector<Index> first = first_copies(source.vertex_count(), [&](Index vertex) {
+    return std::array{point(source.positions, vertex), point(positions, vertex), normals.values[vertex]};
+  });
+  for (Index vertex = 0; vertex < source.vertex_count(); ++vertex) {
+    if (first[vertex] != vertex) sums[first[vertex]].add(sums[vertex]);
+  }
+  for (Index vertex = 0; vertex < source.vertex_count(); ++vertex) sums[vertex] = sums[first[vertex]];
+}
+
 /// The file's normals for new positions, shared as before and on the same side of the surface.
 /// A normal whose faces have not turned keeps its value.
 inline std::vector<Vec3> updated_normals(const Source& source, const Attribute<Vec3>& normals,
@@ -122,6 +137,7 @@ inline std::vector<Vec3> updated_normals(const Source& source, const Attribute<V
       if (corner == polygons.starts[face]) facing = facing_of(source, positions, face);
       sums[normals.index(polygons, face, corner)].add(facing);
     });
+    if (normals.binding == Element::vertex) share_among_copies(source, normals, positions, sums);
   }
   std::vector<Vec3> values = normals.values;
   for (std::size_t i = 0; i < values.size(); ++i) {

@@ -125,6 +125,7 @@ class Splicer {
   void update(Words& scanner, Vec3 before, Vec3 after) {
     for (int k = 0; k < 3; ++k) {
       const std::string_view word = scanner.word();
+      if (word.empty()) return;
       if (!same_bits(components(before)[k], components(after)[k])) replace(word).number(components(after)[k]);
     }
   }

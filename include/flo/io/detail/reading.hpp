@@ -34,6 +34,10 @@ inline Warnings with_name(const std::filesystem::path& path, Warnings warnings) 
   return warnings;
 }
 
+inline bool is_wide_text(const Format& format, std::string_view start) {
+  return is_utf16(start) && (format.is_binary == nullptr || !format.is_binary(start));
+}
+
 inline std::string read_bytes(const std::filesystem::path& path, const Format& format) {
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);
@@ -50,17 +54,19 @@ inline std::string read_bytes(const std::filesystem::path& path, const Format& f
   constexpr std::size_t first_look = 1U << 16U;
   if (size > first_look && format.check_header != nullptr) {
     read_up_to(first_look);
-    format.check_header(bytes, size);
+    if (!is_wide_text(format, bytes)) format.check_header(bytes, size);
   }
   read_up_to(size);
   return bytes;
 }
 
-inline Source parse(const Format& format, std::string bytes) {
+inline Source parse(const Format& format, std::string bytes, Source source = {}) {
   if (bytes.empty()) throw InputError("the file is empty");
-  Source source;
   source.format = format.extension;
   source.bytes = std::move(bytes);
+  if (is_wide_text(format, source.bytes)) source.bytes = as_utf8(std::move(source.bytes));
+  constexpr std::size_t heading = 2048;
+  source.space = space_named_in(std::string_view(source.bytes).substr(0, heading));
   format.read(source);
   if (source.polygons.count() == 0) {
     throw InputError("the file has " + counted(source.vertex_count(), "vertex", "vertices") +
@@ -80,8 +86,13 @@ inline Source read_source(const std::filesystem::path& path, int threads,
   const ThreadLimit limit(threads);
   return naming_file(path, [&] {
     const Format& format = format_of(path);
-    Source source = parse(format, bytes ? std::move(*bytes) : read_bytes(path, format));
+    Source source;
     source.name = path.string();
+    std::error_code no_working_folder;
+    source.path = std::filesystem::absolute(path, no_working_folder);
+    source.path =
+        std::filesystem::weakly_canonical(source.path.parent_path(), no_working_folder) / path.filename();
+    source = parse(format, bytes ? std::move(*bytes) : read_bytes(path, format), std::move(source));
     source.warnings = with_name(path, std::move(source.warnings));
     return source;
   });

@@ -10,6 +10,7 @@
 
 #include "flo/errors.hpp"
 #include "flo/io/detail/decimal_read.hpp"
+#include "flo/io/detail/encoding.hpp"
 
 namespace flo::detail::files {
 
@@ -38,16 +39,16 @@ inline std::string quote(std::string_view word) {
   return text + (word.size() > longest ? "...\"" : "\"");
 }
 
-/// Reads words and numbers line by line, whatever the locale. Comments from # on, a byte order mark and
-/// lines wrapped with a backslash are dealt with here. A copy is a bookmark.
+/// Reads words and numbers line by line, whatever the locale. Comments from # on, a byte order mark, closing
+/// NULs and lines wrapped with a backslash are dealt with here. A copy is a bookmark.
 class Scanner {
  public:
   explicit Scanner(std::string_view file)
-      : file_(file), at_(file.data()), end_(file.data() + file.size()), word_(at_) {
+      : file_(without_closing_nuls(file)), at_(file.data()), end_(at_ + file_.size()), word_(at_) {
     if (file.substr(0, 2) == "\xff\xfe" || file.substr(0, 2) == "\xfe\xff") {
-      fail("the text is in UTF-16; save it as UTF-8 or ASCII");
+      fail("the text is in UTF-16, and is damaged or is no mesh");
     }
-    if (file.substr(0, 3) == "\xef\xbb\xbf") at_ += 3;
+    at_ = without_byte_order_mark(file_).data();
     const std::size_t first_break = file.find_first_of("\r\n");
     const std::size_t after_returns = file.find_first_not_of('\r', first_break);
     if (after_returns != std::string_view::npos && file[after_returns] != '\n') line_break_ = '\r';
@@ -55,8 +56,8 @@ class Scanner {
 
   [[nodiscard]] Scanner part(std::size_t begin, std::size_t end) const {
     Scanner part = *this;
-    part.word_ = part.at_ = file_.data() + begin;
-    part.end_ = file_.data() + end;
+    part.word_ = part.at_ = file_.data() + std::min(begin, file_.size());
+    part.end_ = file_.data() + std::min(end, file_.size());
     return part;
   }
 
@@ -122,6 +123,17 @@ class Scanner {
   double any_number() { return whole_word<double>("a number"); }
   std::int64_t integer() { return whole_word<std::int64_t>("a whole number"); }
 
+  /// Passes the next word of the line, whatever it is.
+  std::optional<double> optional_number() {
+    more_on_line();
+    word_ = at_;
+    double value = 0;
+    if (take_number(value) && at_word_end()) return value;
+    at_ = word_;
+    word();
+    return std::nullopt;
+  }
+
   double number() {
     const double value = any_number();
     if (!std::isfinite(value)) fail(quote(last()) + " is not a finite number; mend or remove it");
@@ -150,14 +162,18 @@ class Scanner {
   }
 
   [[nodiscard]] bool at_word_end() const {
-    return at_ == end_ || is_blank(*at_) || *at_ == line_break_ || *at_ == '#' ||
+    return at_ == end_ || is_blank(*at_) || *at_ == line_break_ || (*at_ == '#' && !at_windows_nan()) ||
            (*at_ == '\\' && wrapped_rest(at_) != nullptr);
   }
 
+  [[nodiscard]] bool at_file_end() const { return offset() == file_.size(); }
+
+  [[nodiscard]] std::ptrdiff_t line() const {
+    return 1 + std::count(file_.data(), at_ - (at_file_end() && !file_.empty() ? 1 : 0), line_break_);
+  }
+
   [[noreturn]] void fail(const std::string& cause) const {
-    const bool past_last_line = offset() == file_.size() && !file_.empty();
-    const auto line = 1 + std::count(file_.data(), at_ - (past_last_line ? 1 : 0), line_break_);
-    throw InputError("line " + std::to_string(line) + ": " + cause);
+    throw InputError("line " + std::to_string(line()) + ": " + cause);
   }
 
   /// Fails at the next word, which is not what the format wants there.
@@ -178,6 +194,12 @@ class Scanner {
   const char* read_number(const char* start, std::int64_t& value) const {
     const std::from_chars_result result = std::from_chars(start, end_, value);
     return result.ec == std::errc() ? result.ptr : nullptr;
+  }
+
+  /// The # of 1.#IND, 1.#INF, 1.#QNAN, 1.#SNAN and their rounded forms starts no comment.
+  [[nodiscard]] bool at_windows_nan() const {
+    return offset() >= 2 && file_.substr(offset() - 2, 2) == "1." && remaining() > 1 &&
+           std::string_view("IJQRS").find(at_[1]) != std::string_view::npos;
   }
 
   [[nodiscard]] bool is_blank(char c) const {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -82,6 +83,8 @@ struct Source {
   /// The extension of its Format; empty where no file gave the mesh.
   std::string_view format;
   std::string name;
+  /// Absolute, so that the files that it names are found from any working folder.
+  std::filesystem::path path;
   std::string bytes;
   /// The parts of `bytes` that hold positions or normals, in order.
   std::vector<Block> blocks;
@@ -99,6 +102,10 @@ struct Source {
   Warnings warnings;
   /// The file numbers no vertices, so they were found by joining corners.
   bool is_welded = false;
+  /// "SPACE=RAS" or "SPACE=LPS", by which medical programs name the axes; or empty.
+  std::string space;
+  /// What else the file holds that no other format gets, such as "animation".
+  std::vector<std::string> own_content;
 
   [[nodiscard]] Index vertex_count() const { return static_cast<Index>(positions.rows()); }
   [[nodiscard]] Index corner(Index triangle, int k) const {
@@ -119,6 +126,30 @@ struct Source {
     blocks.back().end = end;
   }
 };
+
+inline std::string space_named_in(std::string_view text) {
+  for (const char* space : {"SPACE=RAS", "SPACE=LPS"}) {
+    if (text.find(space) != std::string_view::npos) return space;
+  }
+  return {};
+}
+
+/// The commonest way to store normals is also much the cheapest to update.
+template <class Value>
+void bind_to_vertices_if_possible(const Source& source, Attribute<Value>& attribute) {
+  if (attribute.values.size() != static_cast<std::size_t>(source.vertex_count())) return;
+  if (attribute.of_corner != source.polygons.vertices) return;
+  attribute.binding = Element::vertex;
+  attribute.of_corner = std::vector<Index>();
+}
+
+/// Such as "a, b and c".
+inline std::string listed(const std::vector<std::string>& items, const char* last_joint = " and ") {
+  std::string list;
+  for (const std::string& item : items)
+    list += (list.empty() ? "" : &item == &items.back() ? last_joint : ", ") + item;
+  return list;
+}
 
 inline std::string counted(std::int64_t count, const char* one, const char* many) {
   return std::to_string(count) + ' ' + (count == 1 ? one : many);

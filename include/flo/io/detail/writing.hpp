@@ -13,10 +13,16 @@
 
 namespace flo::detail::files {
 
+/// Formats of one name differ only in how they pack the same content.
+inline bool is_rewrite_of(const Source& source, const Format& format) {
+  const Format* own = find_format(source.format);
+  return own != nullptr && own->name == format.name;
+}
+
 /// The changes that still fit the mesh, as stored. In another format, the source's own arrays come too.
 inline ArrayChanges arrays_to_write(const Format& format, const Source& source, const MeshCounts& counts,
                                     const ArrayChanges& changes, Warnings& warnings) {
-  const bool is_rewrite = source.format == format.extension;
+  const bool is_rewrite = is_rewrite_of(source, format);
   ArrayChanges arrays;
   for (const Element element : {Element::vertex, Element::face, Element::corner}) {
     for (const std::string& name : is_rewrite ? Warnings() : own_array_names(source, element)) {
@@ -47,9 +53,10 @@ inline void warn_of_lost_arrays(const Format& format, const ArrayChanges& arrays
 }
 
 inline Warnings serialize(const Sink& sink, const Format& format, const Source& source,
-                          const Coordinates& positions, const ArrayChanges& changes = {}) {
+                          const Coordinates& positions, const ArrayChanges& changes = {},
+                          const NewNames& new_names = {}) {
   Warnings warnings;
-  const bool is_rewrite = source.format == format.extension;
+  const bool is_rewrite = is_rewrite_of(source, format);
   const MeshCounts counts{static_cast<std::size_t>(positions.rows()),
                           static_cast<std::size_t>(source.polygons.count()),
                           static_cast<std::size_t>(source.polygons.triangle_count())};
@@ -58,15 +65,18 @@ inline Warnings serialize(const Sink& sink, const Format& format, const Source& 
   for (const NamedArray& array : arrays) {
     if (is_appearance(array.name)) apply_appearance(array, restyled ? *restyled : restyled.emplace(source));
   }
-  format.write(sink, {restyled ? *restyled : source, positions, arrays, is_rewrite, warnings});
+  format.write(sink, {restyled ? *restyled : source, positions, arrays, is_rewrite, warnings, new_names});
   warn_of_lost_arrays(format, arrays, warnings);
+  if (!is_rewrite && !source.own_content.empty())
+    warnings.push_back("the conversion to " + std::string(format.name) + " leaves out " +
+                       listed(source.own_content));
   return warnings;
 }
 
 /// Whether serialize() rounds these positions to float.
 inline bool rounds_to_float(const Format& format, const Source& source, const Coordinates& positions) {
   return format.rounds_to_float != nullptr &&
-         format.rounds_to_float(source, positions, source.format == format.extension);
+         format.rounds_to_float(source, positions, is_rewrite_of(source, format));
 }
 
 inline Coordinates stored_positions(const std::filesystem::path& path, const Source& source,
@@ -88,17 +98,32 @@ inline void check_writable(const std::filesystem::path& path) {
   });
 }
 
+inline Relocation relocation_for(const std::filesystem::path& path, const Format& format,
+                                 const Source& source) {
+  if (format.links == nullptr || !is_rewrite_of(source, format)) return {};
+  std::error_code absent;
+  if (std::filesystem::equivalent(source.path.parent_path(), std::filesystem::absolute(path).parent_path(),
+                                  absent))
+    return {};
+  return {format.links(source), source.path, path};
+}
+
 inline Warnings write_source(const std::filesystem::path& path, const Source& source,
                              const Coordinates& positions, const ArrayChanges& changes, int threads) {
   const ThreadLimit limit(threads);
   return naming_file(path, [&] {
     const Format& format = format_of(path);
     check_finite(positions);
-    AtomicFile file(path);
-    Warnings warnings = with_name(path, serialize([&](std::string_view bytes) { file.write(bytes); }, format,
-                                                  source, positions, changes));
-    for (std::string& warning : file.commit()) warnings.push_back(std::move(warning));
-    return warnings;
+    for (;;) {
+      AtomicFile file(path);
+      const Relocation relocation = relocation_for(path, format, source);
+      Warnings warnings =
+          with_name(path, serialize([&](std::string_view bytes) { file.write(bytes); }, format, source,
+                                    positions, changes, relocation.new_names()));
+      if (!relocation.make_copies()) continue;
+      for (std::string& warning : file.commit()) warnings.push_back(std::move(warning));
+      return warnings;
+    }
   });
 }
 

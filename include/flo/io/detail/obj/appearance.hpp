@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "flo/io/detail/format.hpp"
+#include "flo/io/detail/obj/read_block.hpp"
 #include "flo/io/detail/obj/write.hpp"
 #include "flo/io/detail/scanner.hpp"
 
@@ -24,8 +25,8 @@ class ObjAppearanceWriter {
       if (keyword == "v" && has_new_colors) replace_color();
       if (!has_new_uvs) continue;
       if (keyword == "vt") remove_statement(keyword);
-      if (keyword == "f" && corner_ == 0) insert_uvs(keyword);
-      if (keyword == "f" || keyword == "l") replace_uv_indices(keyword == "f");
+      if (is_obj_face(keyword) && corner_ == 0) insert_uvs(keyword);
+      if (is_obj_face(keyword) || keyword == "l") replace_uv_indices(keyword != "l");
     }
     splicer_.copy_up_to(bytes_.data() + bytes_.size());
     sink(out_.bytes());
@@ -47,9 +48,7 @@ class ObjAppearanceWriter {
   }
 
   void insert_uvs(std::string_view keyword) {
-    const std::size_t first_break = std::min(bytes_.find_first_of("\r\n"), bytes_.size());
-    const std::string_view line_break =
-        bytes_.substr(first_break, bytes_.substr(first_break, 2) == "\r\n" ? 2 : 1);
+    const std::string_view line_break = line_break_of(bytes_);
     Buffer& out = splicer_.replace(keyword.substr(0, 0));
     for (const Uv& uv : draft_.source.uvs.values) out.text("vt").spaced(uv[0], uv[1]).text(line_break);
   }

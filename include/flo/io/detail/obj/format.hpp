@@ -4,6 +4,7 @@
 
 #include "flo/io/detail/format.hpp"
 #include "flo/io/detail/obj/appearance.hpp"
+#include "flo/io/detail/obj/links.hpp"
 #include "flo/io/detail/obj/read.hpp"
 #include "flo/io/detail/obj/write.hpp"
 
@@ -15,11 +16,17 @@ inline void write_obj_draft(const Sink& sink, const Draft& draft) {
   const auto rewrite = [&](const Sink& to) {
     rewrite_obj(to, draft.source, draft.positions, draft.warnings);
   };
-  if (!draft.changes_appearance()) return rewrite(sink);
-  const std::string moved = collected(rewrite);
+  if (!draft.changes_appearance() && draft.new_names.empty()) return rewrite(sink);
+  std::string moved = collected(rewrite);
+  if (!draft.new_names.empty()) moved = with_new_libraries(moved, draft.source, draft.new_names);
+  if (draft.changes(Element::vertex, "color")) moved = without_polypaint(moved);
   ObjAppearanceWriter(draft, moved).write(sink);
 }
 
-constexpr Format obj_format() { return {"obj", "OBJ", read_obj, write_obj_draft, triangles_in_text}; }
+constexpr Format obj_format() {
+  Format format{"obj", "OBJ", read_obj, write_obj_draft, triangles_in_text};
+  format.links = obj_links;
+  return format;
+}
 
 }  // namespace flo::detail::files

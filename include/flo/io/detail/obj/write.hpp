@@ -52,6 +52,7 @@ inline void write_obj_face(const Source& source, Index face, Buffer& out) {
 
 inline void write_obj(const Sink& sink, const Source& source, const Coordinates& positions,
                       Warnings& warnings) {
+  if (!source.space.empty()) sink("# " + source.space + '\n');
   write_rows(sink, positions.rows(), [&](Index vertex, Buffer& out) {
     out.text("v").spaced(positions(vertex, 0), positions(vertex, 1), positions(vertex, 2));
     write_obj_color(source, vertex, out);

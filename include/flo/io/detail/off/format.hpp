@@ -21,7 +21,7 @@ inline double estimate_off_triangles(std::string_view start, double file_size) {
 }
 
 inline void check_off_header(std::string_view start, std::size_t file_size) {
-  constexpr int header_words = 4;
+  constexpr int header_words = 5;
   Scanner text(start);
   Scanner ahead = text;
   for (int i = 0; i < header_words && ahead.more(); ++i) ahead.word();

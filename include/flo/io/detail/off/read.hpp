@@ -1,11 +1,10 @@
 #pragma once
 
-#include <array>
+#include <cmath>
 #include <cstdint>
 #include <string>
 
-#include "flo/io/detail/scanner.hpp"
-#include "flo/io/detail/source.hpp"
+#include "flo/io/detail/text_colors.hpp"
 
 namespace flo::detail::files {
 
@@ -31,13 +30,28 @@ inline void read_off_keyword(Scanner& text, OffHeader& header) {
   };
   header.has_uvs = take("ST");
   take("C");
-  header.has_normals = take("N");
+  header.has_normals = word.substr(length, 4) != "nOFF" && take("N");
   take("C");
-  if (!take("OFF") || word.substr(0, length) == "nOFF") {
+  const bool has_dimension = word.substr(length, 4) == "nOFF" && take("n");
+  if (!take("OFF")) {
     text.fail_expecting("OFF, COFF, NOFF or STOFF, for a mesh in three dimensions");
   }
   for (const char c : word.substr(0, length)) text.take(c);
   if (is_keyword(Scanner(text).word(), "BINARY")) text.fail("binary OFF is not supported; save it as text");
+  if (!has_dimension) return;
+  text.more();
+  if (text.integer() != 3)
+    text.fail("expected OFF in three dimensions, but this has " + std::string(text.last()));
+}
+
+/// The number of edges is of no use, and is often left out. On a line of its own, it is the only word there.
+inline void pass_off_edge_count(Scanner& text) {
+  Scanner ahead = text;
+  if (!text.more_on_line() && ahead.more()) {
+    ahead.word();
+    if (!ahead.more_on_line()) text.more();
+  }
+  if (text.more_on_line()) text.number();
 }
 
 inline OffHeader read_off_header(Scanner& text) {
@@ -48,8 +62,7 @@ inline OffHeader read_off_header(Scanner& text) {
   header.vertices = text.count();
   text.more();
   header.faces = text.count();
-  if (text.more_on_line()) text.integer();
-  if (text.more_on_line()) text.fail_expecting("the end of the line after the counts");
+  pass_off_edge_count(text);
   check_limit(header.vertices, max_vertices, "vertices");
   check_limit(header.faces, max_triangles, "faces");
   return header;
@@ -66,21 +79,22 @@ inline void check_off_size(const Scanner& text, const OffHeader& header, std::si
 }
 
 /// Reads the rest of the line: a colour if it has three or four numbers, and then `uv` if that is wanted.
-inline void read_off_extras(Scanner& text, Index row, std::vector<Color>& colors, Uv* uv) {
-  std::array<double, 6> values{};
-  std::size_t count = 0;
-  for (; text.more_on_line(); ++count) {
-    if (count == values.size()) text.fail_expecting("the end of the line");
-    values[count] = text.number();
+inline void read_off_extras(Scanner& text, Index row, TextColors& colors, Uv* uv, Flaws& flaws) {
+  Extras extras;
+  while (text.more_on_line()) {
+    if (extras.count == extras.values.size()) text.fail_expecting("the end of the line");
+    extras.read_one(text);
   }
   if (uv != nullptr) {
-    if (count < 2) text.fail_expecting("two texture coordinates");
-    count -= 2;
-    *uv = {values[count], values[count + 1]};
+    const bool is_given = extras.count >= 2;
+    extras.count -= is_given ? 2 : 0;
+    for (int k = 0; k < 2; ++k) (*uv)[k] = flaws.uv(text, is_given ? extras.values[extras.count + k] : NAN);
   }
-  if (count != 3 && count != 4) return;
-  colors.resize(row + 1, no_color);
-  for (std::size_t k = 0; k < count; ++k) colors[row][k] = color_channel(values[k]);
+  if (extras.count == 3 || extras.count == 4) {
+    colors.set(row, extras, text, flaws);
+  } else if (extras.count > 0 && std::isnan(extras.values[0])) {
+    flaws.note(text, "the rest of the line is no colour, and is ignored");
+  }
 }
 
 inline void start_off_row(Scanner& text, const char* kind, std::int64_t row, std::int64_t count) {
@@ -89,23 +103,23 @@ inline void start_off_row(Scanner& text, const char* kind, std::int64_t row, std
             "; it is cut short, or its counts are wrong");
 }
 
-inline void read_off_vertices(Source& source, Scanner& text, const OffHeader& header) {
+inline void read_off_vertices(Source& source, Scanner& text, const OffHeader& header, Flaws& flaws) {
+  TextColors colors;
   source.positions.resize(header.vertices, 3);
   if (header.has_uvs) source.uvs.values.resize(header.vertices);
   for (Index vertex = 0; vertex < header.vertices; ++vertex) {
     start_off_row(text, "vertices", vertex, header.vertices);
     const std::size_t begin = text.offset();
     for (int k = 0; k < 3; ++k) source.positions(vertex, k) = text.number();
-    if (header.has_normals) {
-      source.normals.values.push_back({text.any_number(), text.any_number(), text.any_number()});
-    }
-    read_off_extras(text, vertex, source.vertex_colors,
-                    header.has_uvs ? &source.uvs.values[vertex] : nullptr);
+    if (header.has_normals) source.normals.values.push_back(flaws.normal(text));
+    read_off_extras(text, vertex, colors, header.has_uvs ? &source.uvs.values[vertex] : nullptr, flaws);
     source.add_row(vertex, begin, text.offset());
   }
+  source.vertex_colors = colors.on_one_scale();
 }
 
-inline void read_off_faces(Source& source, Scanner& text, const OffHeader& header) {
+inline void read_off_faces(Source& source, Scanner& text, const OffHeader& header, Flaws& flaws) {
+  TextColors colors;
   Polygons& polygons = source.polygons;
   polygons.starts.reserve(header.faces + 1);
   polygons.vertices.reserve(3 * header.faces);
@@ -123,16 +137,20 @@ inline void read_off_faces(Source& source, Scanner& text, const OffHeader& heade
       polygons.vertices.push_back(static_cast<Index>(vertex));
     }
     polygons.starts.push_back(polygons.corner_count());
-    read_off_extras(text, face, source.face_colors, nullptr);
+    read_off_extras(text, face, colors, nullptr, flaws);
   }
+  source.face_colors = colors.on_one_scale();
 }
 
 inline void read_off(Source& source) {
   Scanner text(source.bytes);
   const OffHeader header = read_off_header(text);
   check_off_size(text, header, source.bytes.size());
-  read_off_vertices(source, text, header);
-  read_off_faces(source, text, header);
+  Flaws flaws;
+  read_off_vertices(source, text, header, flaws);
+  read_off_faces(source, text, header, flaws);
+  flaws.report(source);
+  warn_of_closing_nuls(source);
   if (text.more())
     source.warnings.emplace_back("there is more after the last face; check the header's counts");
 }

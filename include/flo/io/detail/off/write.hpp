@@ -35,6 +35,7 @@ inline void write_off(const Sink& sink, const Source& source, const Coordinates&
   Buffer header;
   header.text(uvs.empty() ? "" : "ST").text(source.vertex_colors.empty() ? "" : "C");
   header.text(normals.empty() ? "" : "N").text("OFF\n");
+  if (!source.space.empty()) header.text("# " + source.space + '\n');
   sink(header.number(positions.rows()).spaced(polygons.count(), 0).text("\n").bytes());
   write_rows(sink, positions.rows(), [&](Index vertex, Buffer& out) {
     out.number(positions(vertex, 0)).spaced(positions(vertex, 1), positions(vertex, 2));

@@ -11,10 +11,28 @@
 
 namespace flo::detail::files {
 
+/// A strip has no row for each triangle, so arrays on faces or corners need a new file.
+inline bool outgrows_strips(const Draft& draft) {
+  const auto is_on_faces = [](const NamedArray& array) { return array.element != Element::vertex; };
+  return draft.is_rewrite && std::any_of(draft.arrays.begin(), draft.arrays.end(), is_on_faces) &&
+         read_ply_header(Scanner(draft.source.bytes)).has_strips;
+}
+
 inline void write_ply_draft(const Sink& sink, const Draft& draft) {
+  if (outgrows_strips(draft)) {
+    draft.warnings.emplace_back(
+        "the strips became triangles, to hold the new arrays; comments and other elements were left out");
+    ArrayChanges arrays = draft.arrays;
+    for (const std::string& name : ply_array_names(draft.source, Element::vertex)) {
+      if (!draft.changes(Element::vertex, name))
+        arrays.push_back(read_ply_array(draft.source, Element::vertex, name).value());
+    }
+    return write_ply_draft(sink,
+                           {draft.source, draft.positions, arrays, /*is_rewrite=*/false, draft.warnings});
+  }
   const auto write = [&](const Sink& to) {
     if (!draft.is_rewrite) return PlyWriter(draft.source, draft.positions).write(to);
-    PlyRewriter(draft.source, draft.positions, draft.warnings).write(to);
+    PlyRewriter(draft.source, draft.positions, draft.warnings).write(to, draft.new_names);
   };
   if (draft.arrays.empty()) return write(sink);
   const std::string moved = collected(write);
@@ -24,7 +42,8 @@ inline void write_ply_draft(const Sink& sink, const Draft& draft) {
 inline double estimate_ply_triangles(std::string_view start, double file_size) {
   return triangles_by_header(file_size, [&] {
     const PlyHeader header = read_ply_header(Scanner(start));
-    return header.elements[header.face_element].count;
+    return header.has_strips ? 2 * header.elements[header.vertex_element].count
+                             : header.elements[header.face_element].count;
   });
 }
 
@@ -37,6 +56,13 @@ inline bool ply_rounds_to_float(const Source& source, const Coordinates& positio
   return is_rewrite && rewrite_rounds(source, positions);
 }
 
+inline std::vector<Link> ply_links(const Source& source) {
+  std::vector<Link> links;
+  for (const std::string_view name : statements::ply_texture_names(source.bytes))
+    add_link(links, source.path, name);
+  return links;
+}
+
 constexpr Format ply_format() {
   return {"ply",
           "PLY",
@@ -46,7 +72,8 @@ constexpr Format ply_format() {
           check_ply_header,
           ply_rounds_to_float,
           ply_array_names,
-          read_ply_array};
+          read_ply_array,
+          ply_links};
 }
 
 }  // namespace flo::detail::files

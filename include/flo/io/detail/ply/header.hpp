@@ -66,6 +66,7 @@ struct PlyElement {
   [[nodiscard]] int corner_vertices() const {
     return find({"vertex_indices", "vertex_index"}, /*is_list=*/true);
   }
+  [[nodiscard]] bool holds_strips() const { return is_keyword(name, "tristrips"); }
   [[nodiscard]] int corner_uvs() const { return find({"texcoord", "texcoords"}, /*is_list=*/true); }
 };
 
@@ -79,7 +80,9 @@ struct PlyHeader {
   ByteOrder order = ByteOrder::little;
   std::vector<PlyElement> elements;
   std::size_t vertex_element = 0;
+  /// That of the strips, if there are only those.
   std::size_t face_element = 0;
+  bool has_strips = false;
   /// Where the data start.
   std::size_t size = 0;
 };
@@ -161,7 +164,13 @@ inline PlyHeader read_ply_header(Scanner text) {
   text.skip_raw_line();
   header.size = text.offset();
   header.vertex_element = find_ply_element(header, "vertex", max_vertices, "vertices");
-  header.face_element = find_ply_element(header, "face", max_triangles, "faces");
+  bool has_faces = false;
+  for (const PlyElement& element : header.elements) {
+    has_faces |= is_keyword(element.name, "face");
+    header.has_strips |= element.holds_strips() && element.count > 0;
+  }
+  header.face_element = find_ply_element(header, header.has_strips && !has_faces ? "tristrips" : "face",
+                                         max_triangles, "faces");
   return header;
 }
 

@@ -6,8 +6,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "flo/io/detail/output.hpp"
-#include "flo/io/detail/ply/rows.hpp"
+#include "flo/io/detail/ply/strips.hpp"
 
 namespace flo::detail::files {
 
@@ -69,16 +68,14 @@ void read_ply_vertices(Source& source, const PlyHeader& header, Cursor& cursor) 
   const std::array<int, 2> uv = element.uv();
   PlyShading shading(element, source.normals, source.vertex_colors, source.warnings);
   std::vector<double> row(element.properties.size());
-  const auto finite = [&](int place) {
-    return require_finite(cursor, row[place], element.properties[place]);
-  };
   const bool has_uvs = all_found(uv) && source.uvs.empty();
   source.positions.resize(element.count, 3);
   for (Index vertex = 0; vertex < element.count; ++vertex) {
     const std::size_t begin = cursor.offset();
-    read_ply_scalars(cursor, element, vertex, row);
-    for (int k = 0; k < 3; ++k) source.positions(vertex, k) = finite(xyz[k]);
-    if (has_uvs) source.uvs.values.push_back({finite(uv[0]), finite(uv[1])});
+    read_ply_scalars(cursor, element, vertex, row, xyz);
+    for (int k = 0; k < 3; ++k)
+      source.positions(vertex, k) = require_finite(cursor, row[xyz[k]], element.properties[xyz[k]]);
+    if (has_uvs) source.uvs.values.push_back({row[uv[0]], row[uv[1]]});
     shading.add(row);
     source.add_row(vertex, begin, cursor.offset(), header.vertex_element);
   }
@@ -88,13 +85,8 @@ template <class Cursor>
 void read_ply_corners(Polygons& polygons, Cursor& cursor, PlyType type, Index size, Index vertex_count) {
   if (size < 3) cursor.fail(too_few_corners(size));
   check_room_for_face(polygons, size);
-  for (Index k = 0; k < size; ++k) {
-    const double vertex = cursor.value(type);
-    if (!(vertex >= 0 && vertex < vertex_count) || static_cast<Index>(vertex) != vertex) {
-      cursor.fail(index_out_of_range(std::string(Buffer().number(vertex).bytes()), vertex_count));
-    }
-    polygons.vertices.push_back(static_cast<Index>(vertex));
-  }
+  for (Index k = 0; k < size; ++k)
+    polygons.vertices.push_back(checked_ply_index(cursor, cursor.needed_value(type), vertex_count));
   polygons.starts.push_back(polygons.corner_count());
 }
 
@@ -150,7 +142,7 @@ void read_ply_faces(Source& source, const PlyHeader& header, Cursor& cursor) {
     if (place == indices) return read_ply_corners(source.polygons, cursor, list.type, size, vertex_count);
     if (place != texture) return pass_ply_list(cursor, list, size);
     uv_list.clear();
-    for (Index i = 0; i < size; ++i) uv_list.push_back(require_finite(cursor, cursor.value(list.type), list));
+    for (Index i = 0; i < size; ++i) uv_list.push_back(cursor.value(list.type));
   };
   source.polygons.starts.reserve(element.count + 1);
   source.polygons.vertices.reserve(std::min<std::size_t>(3 * element.count, cursor.remaining()));
@@ -183,21 +175,28 @@ inline void read_ply(Source& source) {
     throw InputError("the \"vertex\" element lacks one of the properties x, y and z");
   }
   check_ply_size(header, source.bytes.size());
+  const auto vertex_count = static_cast<Index>(header.elements[header.vertex_element].count);
+  std::vector<Index> strip_corners;
   with_ply_cursor(header, source.bytes, header.size, source.bytes.size(), [&](auto& cursor) {
     for (std::size_t i = 0; i < header.elements.size(); ++i) {
       if (i == header.vertex_element) {
         read_ply_vertices(source, header, cursor);
+      } else if (header.has_strips && header.elements[i].holds_strips()) {
+        read_ply_strips(cursor, header.elements[i], vertex_count, strip_corners);
       } else if (i == header.face_element) {
         read_ply_faces(source, header, cursor);
       } else {
         read_ply_rows(cursor, header.elements[i], [](const std::vector<double>&) {});
       }
     }
+    cursor.report_flaws(source);
     constexpr std::string_view padding("\r\n\0", 3);
     if (cursor.more() && source.bytes.find_first_not_of(padding, cursor.offset()) != std::string::npos) {
       source.warnings.emplace_back("there is more after the last element; check the header's counts");
     }
   });
+  add_strip_triangles(source, strip_corners);
+  zero_unsound_uvs(source);
 }
 
 }  // namespace flo::detail::files

@@ -102,6 +102,8 @@ inline std::optional<NamedArray> read_ply_properties(const Source& source, const
       });
     }
   });
+  array.is_integral &=
+      std::all_of(array.values.begin(), array.values.end(), [](double x) { return std::isfinite(x); });
   return is_regular ? std::optional(std::move(array)) : std::nullopt;
 }
 
@@ -109,6 +111,7 @@ inline std::vector<std::string> ply_array_names(const Source& source, Element el
   const PlyHeader header = read_ply_header(Scanner(source.bytes));
   const PlyElement& rows = header.elements[ply_element_of(header, element)];
   std::vector<std::string> names;
+  if (header.has_strips && element != Element::vertex) return names;
   for (const PlyArray& array : ply_arrays(rows, element == Element::vertex)) {
     if (array.element != element || is_appearance(array.name)) continue;
     if (!rows.properties[array.places[0]].is_list || read_ply_properties(source, header, array))
@@ -121,6 +124,7 @@ inline std::vector<std::string> ply_array_names(const Source& source, Element el
 inline std::optional<NamedArray> read_ply_array(const Source& source, Element element,
                                                 std::string_view name) {
   const PlyHeader header = read_ply_header(Scanner(source.bytes));
+  if (header.has_strips && element != Element::vertex) return std::nullopt;
   const PlyElement& rows = header.elements[ply_element_of(header, element)];
   for (const PlyArray& array : ply_arrays(rows, element == Element::vertex)) {
     if (array.element == element && array.name == name) return read_ply_properties(source, header, array);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "flo/io/detail/conversion.hpp"
-#include "flo/io/detail/output.hpp"
+#include "flo/io/detail/links.hpp"
 #include "flo/io/detail/ply/rows.hpp"
 
 namespace flo::detail::files {
@@ -35,8 +35,16 @@ class PlyRewriter {
         normals_(updated_normals(source, source.normals, positions, warnings)),
         face_normals_(updated_normals(source, source.face_normals, positions, warnings)) {}
 
-  void write(const Sink& sink) const {
-    write_header(sink);
+  void write(const Sink& sink, const NewNames& new_names) const {
+    const std::string header = collected([&](const Sink& to) { write_header(to); });
+    Buffer relinked;
+    Splicer names(header.data(), relinked);
+    for (const std::string_view name : statements::ply_texture_names(header)) {
+      if (const auto changed = new_names.find(name); changed != new_names.end())
+        names.replace(name).text(changed->second);
+    }
+    names.copy_up_to(header.data() + header.size());
+    sink(relinked.bytes());
     write_edited(sink, source_, header_.size, [&](const Block& block, Splicer& splicer) {
       with_ply_cursor(header_, source_.bytes, block.begin, block.end,
                       [&](auto& cursor) { edit(block, cursor, splicer); });

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "flo/io/detail/flaws.hpp"
 #include "flo/io/detail/ply/header.hpp"
 
 namespace flo::detail::files {
@@ -24,7 +25,14 @@ class PlyTextCursor {
     fail("the file ends after " + std::to_string(row) + " of the " + std::to_string(element.count) +
          " rows of element " + quote(element.name) + "; it is cut short, or the count is wrong");
   }
-  double value(PlyType /*type*/) { return text_.any_number(); }
+  /// A coordinate, an index or a count.
+  double needed_value(PlyType /*type*/) { return text_.any_number(); }
+  double value(PlyType type) {
+    // A missing word would shift the coordinates that follow it.
+    if (!text_.more_on_line()) return needed_value(type);
+    return flaws_.number(text_, "a property is not a number, and is taken as NaN");
+  }
+  void report_flaws(Source& source) const { flaws_.report(source); }
   void skip(PlyType /*type*/) { text_.word(); }
   void end_row() {
     if (text_.more_on_line()) text_.fail_expecting("no more values than the header lists");
@@ -33,6 +41,7 @@ class PlyTextCursor {
 
  private:
   Scanner text_;
+  Flaws flaws_;
 };
 
 /// The values of a binary PLY.
@@ -52,6 +61,9 @@ class PlyBinaryCursor {
     element_ = element.name;
     row_ = row;
   }
+
+  double needed_value(PlyType type) { return value(type); }
+  void report_flaws(Source& /*source*/) const {}
 
   double value(PlyType type) {
     switch (type) {
@@ -124,7 +136,7 @@ void with_ply_cursor(const PlyHeader& header, std::string_view file, std::size_t
 
 template <class Cursor>
 Index read_ply_list_size(Cursor& cursor, const PlyProperty& list) {
-  const double size = cursor.value(list.count_type);
+  const double size = cursor.needed_value(list.count_type);
   if (size >= 0 && size <= max_triangles && static_cast<Index>(size) == size) return static_cast<Index>(size);
   cursor.fail("the length of list " + quote(list.name) + " is negative, fractional or past the limit");
 }
@@ -151,13 +163,17 @@ void pass_ply_list(Cursor& cursor, const PlyProperty& list, Index size) {
   for (Index i = 0; i < size; ++i) cursor.value(list.type);
 }
 
-/// Reads a row's scalars into `values`, by their place, and passes its lists.
+/// Reads a row's scalars into `values`, by their place, and passes its lists. The needed ones must be
+/// numbers.
 template <class Cursor>
 void read_ply_scalars(Cursor& cursor, const PlyElement& element, std::int64_t row,
-                      std::vector<double>& values) {
+                      std::vector<double>& values, std::array<int, 3> needed = {-1, -1, -1}) {
   walk_ply_row(
       cursor, element, row,
-      [&](int place, const PlyProperty& scalar) { values[place] = cursor.value(scalar.type); },
+      [&](int place, const PlyProperty& scalar) {
+        const bool is_needed = place == needed[0] || place == needed[1] || place == needed[2];
+        values[place] = is_needed ? cursor.needed_value(scalar.type) : cursor.value(scalar.type);
+      },
       [&](int /*place*/, const PlyProperty& list, Index size) { pass_ply_list(cursor, list, size); });
 }
 

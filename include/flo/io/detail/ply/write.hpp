@@ -35,7 +35,8 @@ class PlyWriter {
     const char* color =
         "property uchar red\nproperty uchar green\nproperty uchar blue\nproperty uchar alpha\n";
     const std::string list = has_long_lists_ ? "property list int " : "property list uchar ";
-    std::string text = "ply\nformat binary_little_endian 1.0\nelement vertex " +
+    std::string text = "ply\nformat binary_little_endian 1.0\n" +
+                       (source_.space.empty() ? "" : "comment " + source_.space + '\n') + "element vertex " +
                        std::to_string(positions_.rows()) +
                        "\nproperty double x\nproperty double y\nproperty double z\n";
     if (!normals_.empty()) text += "property float nx\nproperty float ny\nproperty float nz\n";

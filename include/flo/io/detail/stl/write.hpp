@@ -40,7 +40,12 @@ inline bool facet_has_moved(const Source& source, const Coordinates& positions, 
 inline void rewrite_binary_stl(const Sink& sink, const Source& source, const Coordinates& positions,
                                Warnings& warnings) {
   check_floats_suffice(source, positions, warnings);
-  write_edited(sink, source, 0, [&](const Block& block, Splicer& splicer) {
+  // The count may have been wrong.
+  const std::string_view header = std::string_view(source.bytes).substr(0, stl_header_bytes);
+  Buffer mended;
+  mended.text(header.substr(0, stl_title_bytes)).binary(source.polygons.count());
+  sink(positions == source.positions ? header : mended.bytes());
+  write_edited(sink, source, stl_header_bytes, [&](const Block& block, Splicer& splicer) {
     for (Index facet = block.first; stl_facet_offset(facet) < block.end; ++facet) {
       const auto replace = [&](int slot, Vec3 vector) {
         const char* at = source.bytes.data() + stl_facet_offset(facet) + slot * stl_vector_bytes;
@@ -58,16 +63,16 @@ inline void rewrite_binary_stl(const Sink& sink, const Source& source, const Coo
 inline void rewrite_text_stl(const Sink& sink, const Source& source, const Coordinates& positions) {
   const Scanner file(source.bytes);
   write_edited(sink, source, 0, [&](const Block& block, Splicer& splicer) {
-    Scanner text = file.part(block.begin, block.end);
+    StlWalker walker(file.part(block.begin, block.end));
+    Scanner& text = walker.text;
     const auto pass = [&](bool replaces, Vec3 vector) {
       for (const double value : components(vector)) {
         const std::string_view word = text.word();
         if (replaces) splicer.replace(word).number(value);
       }
     };
-    for (Index facet = block.first; text.more() && enter_stl_facet(text); ++facet) {
-      walk_stl_facet(
-          text,
+    for (Index facet = block.first; text.more() && walker.enter_facet(); ++facet) {
+      walker.pass_facet(
           [&] { pass(facet_has_moved(source, positions, facet), facet_normal(source, positions, facet)); },
           [&](int k) {
             const Index vertex = source.vertex(facet, k);
@@ -80,7 +85,7 @@ inline void rewrite_text_stl(const Sink& sink, const Source& source, const Coord
 inline void write_stl(const Sink& sink, const Source& source, const Coordinates& positions,
                       Warnings& warnings) {
   check_floats_suffice(source, positions, warnings);
-  std::string title = "binary STL written by flo";
+  std::string title = "binary STL written by flo" + (source.space.empty() ? "" : ". " + source.space);
   title.resize(stl_title_bytes, '\0');
   const Index facets = source.polygons.triangle_count();
   sink(Buffer().text(title).binary(facets).bytes());
