@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "flo/errors.hpp"
+#include "flo/io/detail/encoding.hpp"
 #include "message.hpp"
 
 namespace flo::detail {
@@ -19,16 +20,6 @@ std::string_view without_comment(std::string_view line) {
     if (line.substr(hash, error.size()) == error) return line;
   }
   return line.substr(0, hash);
-}
-
-template <class Visit>
-void split(std::string_view line, Visit visit) {
-  constexpr std::string_view separators = " \t,;[]\"";
-  for (std::size_t start = line.find_first_not_of(separators); start != std::string_view::npos;) {
-    const std::size_t end = line.find_first_of(separators, start);
-    visit(line.substr(start, end - start));
-    start = line.find_first_not_of(separators, end);
-  }
 }
 
 }  // namespace
@@ -49,20 +40,39 @@ std::string printable(std::string_view word) {
   return shown;
 }
 
+std::vector<std::string_view> words_of(std::string_view line) {
+  constexpr std::string_view separators = " \t,;[]\"";
+  std::vector<std::string_view> words;
+  for (std::size_t start = line.find_first_not_of(separators); start != std::string_view::npos;) {
+    const std::size_t end = line.find_first_of(separators, start);
+    words.push_back(line.substr(start, end - start));
+    start = line.find_first_not_of(separators, end);
+  }
+  return words;
+}
+
+std::vector<Line> lines_of(const std::filesystem::path& path) {
+  const std::string contents = files::as_utf8(contents_of(path));
+  std::string_view rest = files::without_byte_order_mark(contents);
+  std::vector<Line> lines;
+  for (std::size_t number = 1; !rest.empty(); ++number) {
+    const std::size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
+    const std::string_view line = without_comment(rest.substr(0, end));
+    if (line.find_first_not_of(" \t,;\"") != std::string_view::npos)
+      lines.push_back({number, std::string(line)});
+    rest.remove_prefix(std::min(rest.size(), end + (rest.substr(end, 2) == "\r\n" ? 2 : 1)));
+  }
+  return lines;
+}
+
 void for_each_word(const std::filesystem::path& path,
                    const std::function<void(std::string_view, std::size_t)>& visit) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  const std::string contents = contents_of(path);
-  std::string_view rest = contents;
-  if (rest.substr(0, byte_order_mark.size()) == byte_order_mark) rest.remove_prefix(byte_order_mark.size());
-  for (std::size_t line = 1; !rest.empty(); ++line) {
-    const std::size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
+  for (const Line& line : lines_of(path)) {
     try {
-      split(without_comment(rest.substr(0, end)), [&](std::string_view word) { visit(word, line); });
+      for (const std::string_view word : words_of(line.text)) visit(word, line.number);
     } catch (const InputError& error) {
-      throw InputError(text(path.string(), ": line ", line, ": ", error.what()));
+      throw InputError(text(path.string(), ": line ", line.number, ": ", error.what()));
     }
-    rest.remove_prefix(std::min(rest.size(), end + (rest.substr(end, 2) == "\r\n" ? 2 : 1)));
   }
 }
 

@@ -7,10 +7,22 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace flo::detail {
 
 std::string contents_of(const std::filesystem::path& path);
+
+struct Line {
+  /// From 1.
+  std::size_t number;
+  std::string text;
+};
+
+/// Without their comments, and without those that are then blank.
+std::vector<Line> lines_of(const std::filesystem::path& path);
+
+std::vector<std::string_view> words_of(std::string_view line);
 
 /// Calls visit(word, line) for each word outside comments. An InputError gains the file and the line.
 void for_each_word(const std::filesystem::path& path,

@@ -5,8 +5,8 @@
 
 #include "flo/detail/core/stopwatch.hpp"
 #include "flo/io/detail/writing.hpp"
-#include "flo/text.hpp"
 #include "frames.hpp"
+#include "vertex_files.hpp"
 
 namespace flo {
 namespace detail {
@@ -55,19 +55,10 @@ Options watched_options(const FileJob& job, const WarningLog& warn) {
   return options;
 }
 
-}  // namespace
-
-std::vector<std::filesystem::path> side_files(const FileJob& job) {
-  std::vector<std::filesystem::path> all = FileJobAccess::recipe(job).files;
-  all.insert(all.end(), job.pin_files.begin(), job.pin_files.end());
-  if (job.region_file) all.push_back(*job.region_file);
-  return all;
-}
-
-Held read_held(const FileJob& job, Index vertex_count, const std::function<void(const std::string&)>& warn) {
-  const auto read = [&](const std::filesystem::path& path) {
-    std::vector<Index> indices = read_indices(path, vertex_count);
-    if (indices.empty()) warn(path.string() + " names no vertex");
+Held held_in(const FileJob& job, const files::Source* mesh, Index vertex_count, const Warn& warn) {
+  const auto read = [&](const std::filesystem::path& name) {
+    std::vector<Index> indices = read_vertices(name, mesh, vertex_count, warn);
+    if (indices.empty()) warn(name.string() + " names no vertex");
     return indices;
   };
   Held held = job.held;
@@ -77,6 +68,22 @@ Held read_held(const FileJob& job, Index vertex_count, const std::function<void(
   }
   if (job.region_file) held.region = read(*job.region_file);
   return held;
+}
+
+}  // namespace
+
+std::vector<std::filesystem::path> side_files(const FileJob& job) {
+  std::vector<std::filesystem::path> all = FileJobAccess::recipe(job).files;
+  all.insert(all.end(), job.pin_files.begin(), job.pin_files.end());
+  if (job.region_file) all.push_back(*job.region_file);
+  for (std::size_t i = all.size(); i-- > 0;) {
+    if (const auto file = file_of_property(all[i])) all.push_back(*file);
+  }
+  return all;
+}
+
+Held read_held(const FileJob& job, Index vertex_count, const Warn& warn) {
+  return held_in(job, nullptr, vertex_count, warn);
 }
 
 FileReport run_file(const FileJob& job, const std::filesystem::path& input,
@@ -104,7 +111,7 @@ FileReport run_file(const FileJob& job, const std::filesystem::path& input,
                 source,
                 {view_of(source.positions), view_of(triangles)},
                 watched_options(job, warn),
-                read_held(job, source.vertex_count(), warn),
+                held_in(job, &source, source.vertex_count(), warn),
                 job.interrupt,
                 /*may_use_host=*/false,
                 warn,

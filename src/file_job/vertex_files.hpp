@@ -1,0 +1,31 @@
+#pragma once
+
+// What --pin and --region may name; docs/files.md has the forms. Everything here throws InputError.
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "flo/view.hpp"
+
+namespace flo::detail {
+
+namespace files {
+struct Source;
+}
+
+using Warn = std::function<void(const std::string&)>;
+
+/// A list, a mask or a column of a table. `vertex_count` is max_vertices where the mesh is not known.
+std::vector<Index> read_vertex_list(const std::filesystem::path& path, Index vertex_count, const Warn& warn);
+
+/// Any of the forms. `mesh` may be null, and then its own properties cannot be named.
+std::vector<Index> read_vertices(const std::filesystem::path& name, const files::Source* mesh,
+                                 Index vertex_count, const Warn& warn);
+
+/// The FILE of FILE.ply:PROPERTY.
+std::optional<std::filesystem::path> file_of_property(const std::filesystem::path& name);
+
+}  // namespace flo::detail
