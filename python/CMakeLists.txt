@@ -27,11 +27,16 @@ find_path(FLO_STB stb/stb_image.h)
 if(NOT FLO_STB)
   message(WARNING "stb is not installed (apt install libstb-dev), so flo.render will have no image files or text.")
 endif()
+find_path(FLO_JSON nlohmann/json.hpp)
+if(NOT FLO_JSON)
+  message(WARNING "nlohmann-json is not installed (apt install nlohmann-json3-dev), so flo will have no glTF.")
+endif()
 include(cmake/cuda.cmake)
 
 add_library(settings INTERFACE)
 target_include_directories(settings INTERFACE "${root}/include")
-target_include_directories(settings SYSTEM INTERFACE "${FLO_EIGEN}" $<$<BOOL:${FLO_STB}>:${FLO_STB}>)
+target_include_directories(settings SYSTEM INTERFACE "${FLO_EIGEN}" $<$<BOOL:${FLO_STB}>:${FLO_STB}>
+  $<$<BOOL:${FLO_JSON}>:${FLO_JSON}>)
 target_compile_definitions(settings INTERFACE FLO_LINKED $<$<BOOL:${with_cuda}>:FLO_WITH_CUDA>)
 target_compile_options(settings INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-Wall;-Wextra;-Wpedantic>"

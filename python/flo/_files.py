@@ -1,4 +1,4 @@
-"""OBJ, OFF, PLY and STL files."""
+"""OBJ, OFF, PLY, STL and glTF files."""
 
 from __future__ import annotations
 
@@ -140,14 +140,14 @@ def checked_path(path: FilePath) -> FilePath:
 
 
 def read(path: FilePath, *, threads: int = 0) -> Mesh:
-    """Reads OBJ, OFF, PLY or STL, by the extension. An InputError names the file, the place and the cause."""
+    """Reads OBJ, OFF, PLY, STL or glTF, by the extension. An InputError names the file, place and cause."""
     positions, triangles, file, warnings = _core.read(checked_path(path), whole(threads, "threads"))
     warn(warnings)
     return Mesh(positions, triangles, _file=file)
 
 
 def write(path: FilePath, mesh: Mesh, *, threads: int = 0) -> None:
-    """Writes OBJ, OFF, PLY or STL, by the extension. The file is replaced whole or not at all.
+    """Writes OBJ, OFF, PLY, STL or glTF, by the extension. The file is replaced whole or not at all.
 
     In the format that the mesh was read from, only positions, normals and the arrays that were set change.
     Another format gets what it can hold, with a warning of what is left out.

@@ -70,6 +70,25 @@ nb::object to_optional_numpy(const std::optional<std::vector<double>>& values) {
       Eigen::VectorXd::Map(values->data(), static_cast<Eigen::Index>(values->size())));
 }
 
+nb::tuple pickled(const io::Mesh& mesh) {
+  const auto to_bytes = [](std::string_view text) { return nb::bytes(text.data(), text.size()); };
+  nb::dict linked;
+  for (const auto& [uri, bytes] : mesh.linked_bytes()) linked[to_bytes(uri)] = to_bytes(bytes);
+  return nb::make_tuple(Path(mesh.file_name()), to_bytes(mesh.file_bytes()), linked);
+}
+
+void unpickle(io::Mesh& mesh, const nb::tuple& file) {
+  std::map<std::string, std::string> linked;
+  // Earlier releases pickled only the first two.
+  const nb::dict given = file.size() > 2 ? nb::cast<nb::dict>(file[2]) : nb::dict();
+  for (const auto& [uri, bytes] : given)
+    linked[to_string(nb::cast<nb::bytes>(uri))] = to_string(nb::cast<nb::bytes>(bytes));
+  new (&mesh) io::Mesh(
+      io::parse(nb::cast<Path>(file[0]), to_string(nb::cast<nb::bytes>(file[1])), 0, std::move(linked)));
+  mesh.positions.resize(0, 3);
+  mesh.triangles.resize(0, 3);
+}
+
 nb::object faces_of_triangles(const io::Mesh& mesh) {
   Eigen::Matrix<Index, Eigen::Dynamic, 1> faces(mesh.triangles.rows());
   for (Index triangle = 0; triangle < faces.size(); ++triangle) faces[triangle] = mesh.face_of(triangle);
@@ -82,17 +101,8 @@ void bind_files(nb::module_& module) {
   using io::Mesh;
   nb::class_<Mesh>(module, "Mesh")
       .def("__deepcopy__", [](nb::object self, nb::handle /*memo*/) { return self; })
-      .def("__getstate__",
-           [](const Mesh& mesh) {
-             return nb::make_tuple(Path(mesh.file_name()),
-                                   nb::bytes(mesh.file_bytes().data(), mesh.file_bytes().size()));
-           })
-      .def("__setstate__",
-           [](Mesh& mesh, const nb::tuple& file) {
-             new (&mesh) Mesh(io::parse(nb::cast<Path>(file[0]), to_string(nb::cast<nb::bytes>(file[1]))));
-             mesh.positions.resize(0, 3);
-             mesh.triangles.resize(0, 3);
-           })
+      .def("__getstate__", pickled)
+      .def("__setstate__", unpickle)
       .def("write",
            [](const Mesh& mesh, const Path& path, int threads) { return write_file(path, mesh, threads); })
       .def("array_names", array_names)

@@ -19,15 +19,21 @@ def run_example(checkout, monkeypatch):
     return run
 
 
-def test_fairing_a_trimesh_mesh_smooths_it_in_one_piece(run_example, checkout, spot, tmp_path):
-    pytest.importorskip("trimesh")
-    run_example("fair_trimesh.py", checkout / "demo/data/spot.obj", tmp_path / "fair.off", "--radius", 1)
-    fair = flo.read(tmp_path / "fair.off")
-    info = flo.inspect(fair.positions, fair.triangles)
-    assert (info.components, info.genus, info.boundary_loops) == (1, 0, 0)
-    before = np.empty_like(fair.positions)
-    before[fair.triangles] = spot.positions[spot.triangles]
-    figures = flo.compare(before, fair.positions, fair.triangles)
+def test_fairing_a_textured_glb_smooths_it_and_keeps_its_texture(run_example, checkout, spot, tmp_path):
+    trimesh = pytest.importorskip("trimesh")
+    image = pytest.importorskip("PIL.Image").open(checkout / "demo/data/spot_texture.png")
+    scan = trimesh.load_mesh(checkout / "demo/data/spot.obj", process=False)
+    scan.visual = trimesh.visual.TextureVisuals(uv=scan.visual.uv, image=image)
+    scan.export(tmp_path / "scan.glb")
+    run_example("fair_textured.py", tmp_path / "scan.glb", tmp_path / "fair.glb", "--radius", 1)
+    fair = trimesh.load_mesh(tmp_path / "fair.glb", process=False)
+    assert_array_equal(fair.faces, scan.faces)
+    assert_allclose(fair.visual.uv, scan.visual.uv, atol=1e-6)
+    assert_array_equal(fair.visual.material.baseColorTexture.convert("RGB"), image.convert("RGB"))
+    after = np.empty_like(spot.positions)
+    after[spot.triangles] = fair.vertices[fair.faces]
+    assert_array_equal(after[spot.triangles], fair.vertices[fair.faces], "the seams have come apart")
+    figures = flo.compare(spot.positions, after, spot.triangles)
     assert figures.energy < 0.8 * figures.energy_before and figures.moved_in_edges < 1
 
 

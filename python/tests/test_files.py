@@ -150,3 +150,18 @@ def test_a_pickled_mesh_keeps_its_file_and_arrays(labelled, tmp_path):
     flo.write(tmp_path / "copy.ply", pickle.loads(pickled))
     assert "comment kept" in (tmp_path / "copy.ply").read_text()
     assert (tmp_path / "copy.ply").read_text() == (tmp_path / "original.ply").read_text()
+
+
+def test_a_pickle_holds_the_buffers_of_a_gltf(spot, tmp_path):
+    trimesh = pytest.importorskip("trimesh")
+    trimesh.Trimesh(spot.positions, spot.triangles, process=False).export(tmp_path / "a.gltf")
+    pickled = pickle.dumps(flo.read(tmp_path / "a.gltf"))
+    buffers = list(tmp_path.glob("*.bin"))
+    assert buffers
+    for buffer in buffers:
+        buffer.unlink()
+    mesh = pickle.loads(pickled)
+    mesh.positions = 2 * mesh.positions
+    flo.write(tmp_path / "b.glb", mesh)
+    written = trimesh.load_mesh(tmp_path / "b.glb", process=False)
+    assert_array_equal(written.vertices, 2 * np.float32(spot.positions))

@@ -5,6 +5,7 @@
 #include "file_job/run_file.hpp"
 #include "flo/batch_plan.hpp"
 #include "flo/io/detail/formats.hpp"
+#include "gltf/gltf.hpp"
 #include "message.hpp"
 #include "records.hpp"
 
@@ -71,6 +72,8 @@ std::vector<BatchTask> plan_tasks(const FileJob& job, const std::vector<fs::path
     const fs::path name = output_name(input, options);
     tasks.push_back({tasks.size(), input, options.folder / name, record_path(options.folder, name),
                      origin + version_of(input, resolved_folder)});
+    for (const fs::path& part : gltf::linked_files(input))
+      tasks.back().origin += version_of(part, resolved_folder);
   }
   refuse_shared_outputs(tasks);
   refuse_overwritten_inputs(tasks, side_files(job));

@@ -1,6 +1,6 @@
 #pragma once
 
-// Finds the images that a mesh file names: an OBJ's materials, or a PLY's TextureFile.
+// Finds the images that a mesh file names: an OBJ's or a glTF's materials, or a PLY's TextureFile.
 
 #include <filesystem>
 #include <map>
@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "colors.hpp"
+#include "gltf/gltf.hpp"
 
 namespace flo::detail::drawing {
 
@@ -58,6 +59,12 @@ inline void read_libraries(const std::filesystem::path& obj, std::string_view na
                        " cannot be read");
 }
 
+/// As the user named it, unless the working folder has changed since.
+inline std::filesystem::path whereabouts(const files::Source& source) {
+  std::error_code absent;
+  return equivalent(source.path, source.name, absent) ? std::filesystem::path(source.name) : source.path;
+}
+
 inline Materials of_obj(const files::Source& source, std::vector<std::string>& warnings) {
   Library library;
   std::map<Index, std::string_view> name_from_face;
@@ -65,7 +72,7 @@ inline Materials of_obj(const files::Source& source, std::vector<std::string>& w
   for_each(source.bytes, [&](std::string_view word, std::string_view rest) {
     if (files::is_obj_face(word)) ++faces;
     if (word == "usemtl") name_from_face[faces] = rest;
-    if (word == "mtllib") read_libraries(source.name, rest, library, warnings);
+    if (word == "mtllib") read_libraries(whereabouts(source), rest, library, warnings);
   });
   if (name_from_face.empty() && library.size() == 1) return {{library.begin()->second}};
 
@@ -85,16 +92,32 @@ inline Materials of_obj(const files::Source& source, std::vector<std::string>& w
 inline Materials of_ply(const files::Source& source, std::vector<std::string>& warnings) {
   const std::vector<std::string_view> images = files::statements::ply_texture_names(source.bytes);
   if (images.size() > 1) warnings.push_back(source.name + ": only its first TextureFile is shown");
-  return images.empty() ? Materials{} : one_image(beside(source.name, images.front()));
+  return images.empty() ? Materials{} : one_image(beside(whereabouts(source), images.front()));
 }
 
 }  // namespace statements
 
+inline Materials materials_in_text(const files::Source& source, std::vector<std::string>& warnings) {
+  if (source.format == "obj") return statements::of_obj(source, warnings);
+  return source.format == "ply" ? statements::of_ply(source, warnings) : Materials{};
+}
+
+inline Materials materials_in_gltf(const files::Source& source, std::vector<std::string>& warnings) {
+  Materials materials;
+  std::vector<std::string> faults;
+  for (const auto& [triangle, paint] : gltf::paints_of(source, faults)) {
+    materials.changes[triangle] = materials.list.size();
+    materials.list.push_back({paint.color, paint.image_bytes ? "" : paint.image});
+  }
+  for (std::string& fault : files::with_name(source.name, faults)) warnings.push_back(std::move(fault));
+  return materials;
+}
+
 inline Materials materials_of(const Sitter& sitter, std::vector<std::string>& warnings) {
   const files::Source* source = sitter.origin.get();
-  if (source != nullptr && source->format == "obj") return statements::of_obj(*source, warnings);
-  if (source != nullptr && source->format == "ply") return statements::of_ply(*source, warnings);
-  return {};
+  if (source == nullptr) return {};
+  const bool is_gltf = source->format == "glb" || source->format == "gltf";
+  return (is_gltf ? materials_in_gltf : materials_in_text)(*source, warnings);
 }
 
 }  // namespace flo::detail::drawing

@@ -1,4 +1,4 @@
-// The libFuzzer target of every reader; --format=obj, off, ply or stl picks one. See scripts/fuzz.
+// The libFuzzer target of every reader; --format=EXTENSION picks one. See scripts/fuzz.
 
 #include <cstdint>
 #include <cstdio>
@@ -34,11 +34,14 @@ void check_round_trip(const files::Format& format, const files::Source& source,
   const files::Source copy = files::parse(format, written(format, source, positions));
   require(copy.polygons.triangle_count() == source.polygons.triangle_count(), "triangles are kept");
   if (copy.is_welded) return;
+  const Coordinates stored = files::stored_positions(format, source, positions);
+  if (format.name == "glTF" && !files::is_rewrite_of(source, format)) {
+    return require(copy.positions.topRows(stored.rows()) == stored, "positions come before their copies");
+  }
   require(
       copy.polygons.starts == source.polygons.starts && copy.polygons.vertices == source.polygons.vertices,
       "faces are kept");
-  const bool rounds = files::rounds_to_float(format, source, positions);
-  require(copy.positions == (rounds ? files::rounded_to_float(positions) : positions), "positions are kept");
+  require(copy.positions == stored, "positions are kept");
 }
 
 /// Replaces or removes each of the file's arrays, and gives it colours and texture coordinates.
@@ -61,18 +64,34 @@ void check_arrays(const files::Source& source) {
   const files::Source copy = files::parse(*fuzzed_format, bytes);
   require(copy.positions == source.positions && copy.polygons.vertices == source.polygons.vertices,
           "new arrays leave the mesh");
-  require(copy.is_welded || files::read_array(copy, Element::corner, "uv").value().values == arrays[1].values,
+  // A glTF's texture transform may round them.
+  require(copy.is_welded || copy.may_be_split ||
+              files::read_array(copy, Element::corner, "uv").value().values == arrays[1].values,
           "new arrays are kept");
+}
+
+/// Writers refuse what single precision cannot hold.
+bool fits(const files::Format& format, const files::Source& source, const Coordinates& positions) {
+  if (format.extension == "stl") return files::fits_float(positions.cwiseAbs().maxCoeff());
+  try {
+    files::stored_positions(format, source, positions);
+  } catch (const flo::InputError&) {
+    return false;
+  }
+  return true;
 }
 
 void check(const files::Source& source) {
   require(source.positions.allFinite(), "positions are finite");
-  require(written(*fuzzed_format, source, source.positions) == source.bytes, "an unmoved mesh is unchanged");
+  const bool is_misnamed =
+      fuzzed_format->name == "glTF" && (source.bytes[0] == 'g') != (source.format == "glb");
+  require(is_misnamed || !source.linked_bytes.empty() ||
+              written(*fuzzed_format, source, source.positions) == source.bytes,
+          "an unmoved mesh is unchanged");
   Coordinates moved = 0.3 * source.positions;
   moved(0, 0) += 0.1;
   for (const files::Format& format : files::formats()) {
-    if (format.extension != "stl" || files::fits_float(moved.cwiseAbs().maxCoeff()))
-      check_round_trip(format, source, moved);
+    if (fits(format, source, moved)) check_round_trip(format, source, moved);
   }
   check_arrays(source);
 }

@@ -215,7 +215,7 @@ TEST_F(WriteFile, ABadPathIsRefusedInAdvanceAndAGoodOneLeftAlone) {
   std::filesystem::create_directory(folder / "folder.obj");
   EXPECT_TRUE(mentions(refusal("folder.obj"), "it is a folder"));
   EXPECT_TRUE(mentions(refusal("absent/a.obj"), "its folder does not exist"));
-  EXPECT_TRUE(mentions(refusal("a.glb"), "a.glb: the name does not tell the format"));
+  EXPECT_TRUE(mentions(refusal("a.fbx"), "a.fbx: the name does not tell the format"));
   EXPECT_TRUE(mentions(refusal(std::string(300, 'a') + ".obj"), "cannot be written"));
   EXPECT_EQ(refusal(std::string(250, 'a') + ".PLY"), "no error");
   EXPECT_EQ(file_count(), 1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -57,6 +58,11 @@ class Mesh {
   /// Both are empty for a mesh that no file gave. `parse` makes the mesh from them again, as it was read.
   [[nodiscard]] std::string_view file_name() const { return source_ ? source_->name : std::string_view(); }
   [[nodiscard]] std::string_view file_bytes() const { return source_ ? source_->bytes : std::string_view(); }
+
+  /// Those of a glTF's buffers that lay in other files, by their URIs.
+  [[nodiscard]] std::map<std::string, std::string> linked_bytes() const {
+    return source_ ? source_->linked_bytes : detail::files::LinkedBytes();
+  }
 
   /// The file's arrays, and then those that were set.
   [[nodiscard]] std::vector<std::string> array_names(Element element) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -8,8 +9,9 @@
 #include "flo/io/detail/writing.hpp"
 #include "flo/io/mesh.hpp"
 
-/// OBJ, OFF, PLY and STL, chosen by the extension; docs/files.md has the details. Everything here throws
-/// InputError, with the file, the line or element, and the cause. 0 `threads` leaves their number to OpenMP.
+/// OBJ, OFF, PLY, STL and, with the compiled library, glTF, chosen by the extension; docs/files.md has the
+/// details. Everything here throws InputError, with the file, the line or element, and the cause. 0 `threads`
+/// leaves their number to OpenMP.
 namespace flo::io {
 
 /// Of the formats that flo reads and writes, without the dot.
@@ -24,9 +26,11 @@ inline Mesh read(const std::filesystem::path& path, int threads) {
 }
 inline Mesh read(const std::filesystem::path& path) { return read(path, 0); }
 
-/// Reads bytes as if they were a file of that name. See `Mesh::file_bytes`.
-inline Mesh parse(const std::filesystem::path& name, std::string bytes, int threads = 0) {
-  return detail::files::MeshAccess::mesh_of(detail::files::read_source(name, threads, std::move(bytes)));
+/// Reads bytes as if they were a file of that name. See `Mesh::file_bytes` and `Mesh::linked_bytes`.
+inline Mesh parse(const std::filesystem::path& name, std::string bytes, int threads = 0,
+                  std::map<std::string, std::string> linked_bytes = {}) {
+  return detail::files::MeshAccess::mesh_of(
+      detail::files::read_source(name, threads, std::move(bytes), std::move(linked_bytes)));
 }
 
 /// In the format that the mesh was read from, only positions, normals and the arrays that were set change.
@@ -65,6 +69,7 @@ inline Positions stored_positions(const std::filesystem::path& path, const Mesh&
 
 /// The positions of `after` in the vertex numbering of `before`. STL numbers no vertices, so with one on
 /// either side they are matched through the triangles' corners, and those in no triangle stay as in `before`.
+/// So they are with a glTF that has another number of vertices.
 inline Positions matching_positions(const Mesh& before, const Mesh& after) {
   namespace files = detail::files;
   return files::matching_positions(files::MeshAccess::in_memory(before), files::MeshAccess::in_memory(after));

@@ -82,8 +82,7 @@ inline Vec3 triangle_vector(const Source& source, const Coordinates& positions, 
 
 /// Counts the triangles whose area vector rounding to float would change by half its length or more,
 /// which takes in all that collapse or flip.
-inline Index count_crushed(const Source& source, const Coordinates& exact) {
-  const Coordinates rounded = rounded_to_float(exact);
+inline Index count_crushed(const Source& source, const Coordinates& exact, const Coordinates& rounded) {
   // No edge changes by more than this, so most triangles are safe without a look at their rounded corners.
   const double slack = 4 * (rounded - exact).cwiseAbs().maxCoeff();
   Index crushed = 0;
@@ -101,6 +100,16 @@ inline Index count_crushed(const Source& source, const Coordinates& exact) {
     if (norm(area) > 0 && 2 * norm(change) >= norm(area)) ++crushed;
   }
   return crushed;
+}
+
+inline Index count_crushed(const Source& source, const Coordinates& exact) {
+  return count_crushed(source, exact, rounded_to_float(exact));
+}
+
+inline void warn_of_crushing(const std::string& format, Index crushed, Warnings& warnings) {
+  if (crushed == 0) return;
+  warnings.push_back(format + "'s single precision collapses, flips or badly distorts " +
+                     counted(crushed, "triangle", "triangles") + "; PLY, OBJ and OFF keep double precision");
 }
 
 }  // namespace flo::detail::files

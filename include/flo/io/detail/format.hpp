@@ -41,9 +41,9 @@ struct Format {
   std::string_view extension;
   std::string_view name;
   /// Fills in a source from its bytes.
-  void (*read)(Source&);
-  void (*write)(const Sink&, const Draft&);
-  double (*estimate_triangles)(std::string_view start, double file_size);
+  void (*read)(Source&) = nullptr;
+  void (*write)(const Sink&, const Draft&) = nullptr;
+  double (*estimate_triangles)(std::string_view start, double file_size) = nullptr;
   /// Refuses a large file before the rest is read.
   void (*check_header)(std::string_view start, std::size_t file_size) = nullptr;
   bool (*rounds_to_float)(const Source&, const Coordinates&, bool is_rewrite) = nullptr;
@@ -54,6 +54,8 @@ struct Format {
   std::vector<Link> (*links)(const Source&) = nullptr;
   /// For a format whose binary files have no mark, and so might pass for UTF-16.
   bool (*is_binary)(std::string_view start) = nullptr;
+  /// For a format that rounds positions in some other way than straight to float.
+  Coordinates (*stored_positions)(const Source&, const Coordinates&, bool is_rewrite) = nullptr;
 };
 
 /// Text takes about 45 bytes for a triangle and half a vertex.

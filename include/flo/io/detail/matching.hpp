@@ -14,6 +14,7 @@ struct MeshInMemory {
   const Source* origin;
 
   [[nodiscard]] bool is_welded() const { return origin != nullptr && origin->is_welded; }
+  [[nodiscard]] bool may_be_split() const { return origin != nullptr && origin->may_be_split; }
 };
 
 inline void check_indices(const MeshInMemory& mesh) {
@@ -55,10 +56,12 @@ inline Coordinates matching_positions(const MeshInMemory& before, const MeshInMe
     throw InputError(pair + " have " + std::to_string(a) + " and " + std::to_string(b) + ' ' + things +
                      "; one must be a deformed copy of the other");
   };
-  const bool is_welded = before.is_welded() || after.is_welded();
-  if (!is_welded) require_equal(before.positions.rows(), after.positions.rows(), "vertices");
+  const bool is_split =
+      (before.may_be_split() || after.may_be_split()) && before.positions.rows() != after.positions.rows();
+  const bool is_renumbered = before.is_welded() || after.is_welded() || is_split;
+  if (!is_renumbered) require_equal(before.positions.rows(), after.positions.rows(), "vertices");
   require_equal(before.triangles.rows(), after.triangles.rows(), "triangles");
-  return is_welded ? match_through_corners(before, after, pair) : Coordinates(after.positions);
+  return is_renumbered ? match_through_corners(before, after, pair) : Coordinates(after.positions);
 }
 
 }  // namespace flo::detail::files

@@ -82,12 +82,13 @@ inline Source parse(const Format& format, std::string bytes, Source source = {})
 
 /// From the bytes if they are given, and otherwise from the file.
 inline Source read_source(const std::filesystem::path& path, int threads,
-                          std::optional<std::string> bytes = {}) {
+                          std::optional<std::string> bytes = {}, LinkedBytes linked = {}) {
   const ThreadLimit limit(threads);
   return naming_file(path, [&] {
     const Format& format = format_of(path);
     Source source;
     source.name = path.string();
+    source.linked_bytes = std::move(linked);
     std::error_code no_working_folder;
     source.path = std::filesystem::absolute(path, no_working_folder);
     source.path =

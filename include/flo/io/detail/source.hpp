@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,8 @@ using triangulation::point;
 using triangulation::Polygons;
 
 using Warnings = std::vector<std::string>;
+/// The bytes of other files that hold parts of a mesh, by the names that its file gives them.
+using LinkedBytes = std::map<std::string, std::string>;
 using Uv = std::array<double, 2>;
 
 /// Normals or texture coordinates, shared as the file shares them.
@@ -86,6 +89,7 @@ struct Source {
   /// Absolute, so that the files that it names are found from any working folder.
   std::filesystem::path path;
   std::string bytes;
+  LinkedBytes linked_bytes;
   /// The parts of `bytes` that hold positions or normals, in order.
   std::vector<Block> blocks;
 
@@ -102,6 +106,9 @@ struct Source {
   Warnings warnings;
   /// The file numbers no vertices, so they were found by joining corners.
   bool is_welded = false;
+  /// Writing this format adds copies of vertices, so its count may differ from that of the mesh that it came
+  /// from.
+  bool may_be_split = false;
   /// "SPACE=RAS" or "SPACE=LPS", by which medical programs name the axes; or empty.
   std::string space;
   /// What else the file holds that no other format gets, such as "animation".

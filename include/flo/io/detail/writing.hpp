@@ -73,15 +73,19 @@ inline Warnings serialize(const Sink& sink, const Format& format, const Source& 
   return warnings;
 }
 
-/// Whether serialize() rounds these positions to float.
-inline bool rounds_to_float(const Format& format, const Source& source, const Coordinates& positions) {
-  return format.rounds_to_float != nullptr &&
-         format.rounds_to_float(source, positions, is_rewrite_of(source, format));
+/// As they will be read back after serialize().
+inline Coordinates stored_positions(const Format& format, const Source& source,
+                                    const Coordinates& positions) {
+  const bool is_rewrite = is_rewrite_of(source, format);
+  if (format.stored_positions != nullptr) return format.stored_positions(source, positions, is_rewrite);
+  const bool rounds =
+      format.rounds_to_float != nullptr && format.rounds_to_float(source, positions, is_rewrite);
+  return rounds ? rounded_to_float(positions) : positions;
 }
 
 inline Coordinates stored_positions(const std::filesystem::path& path, const Source& source,
                                     const Coordinates& positions) {
-  return rounds_to_float(format_of(path), source, positions) ? rounded_to_float(positions) : positions;
+  return stored_positions(format_of(path), source, positions);
 }
 
 inline void check_finite(const Coordinates& positions) {

@@ -2,30 +2,14 @@
 
 // The element "tristrips", which has lists of vertices in which -1 starts a new strip.
 
-#include <array>
 #include <string>
 #include <vector>
 
 #include "flo/io/detail/output.hpp"
 #include "flo/io/detail/ply/rows.hpp"
+#include "flo/io/detail/strip.hpp"
 
 namespace flo::detail::files {
-
-/// Turns a strip into triangles of one winding, and leaves out those that only join its pieces.
-class Strip {
- public:
-  void add(Index vertex, std::vector<Index>& corners) {
-    const auto [a, b] = last_;
-    if (length_ >= 2 && a != b && a != vertex && b != vertex)
-      corners.insert(corners.end(), {length_ % 2 == 0 ? a : b, length_ % 2 == 0 ? b : a, vertex});
-    last_ = {b, vertex};
-    ++length_;
-  }
-
- private:
-  std::array<Index, 2> last_{};
-  std::size_t length_ = 0;
-};
 
 template <class Cursor>
 Index checked_ply_index(const Cursor& cursor, double vertex, Index vertex_count) {

@@ -12,11 +12,7 @@ inline void check_floats_suffice(const Source& source, const Coordinates& positi
   if (!fits_float(positions.cwiseAbs().maxCoeff())) {
     throw InputError("a coordinate is too large for STL's single precision; write PLY, OBJ or OFF");
   }
-  if (const Index crushed = count_crushed(source, positions); crushed > 0) {
-    warnings.push_back("STL's single precision collapses, flips or badly distorts " +
-                       counted(crushed, "triangle", "triangles") +
-                       "; PLY, OBJ and OFF keep double precision");
-  }
+  warn_of_crushing("STL", count_crushed(source, positions), warnings);
 }
 
 inline Vec3 facet_normal(const Source& source, const Coordinates& positions, Index facet) {
