@@ -4,7 +4,7 @@
 #include <iomanip>
 #include <map>
 
-#include "file_job/number_files.hpp"
+#include "file_job/vertex_files.hpp"
 #include "flo/io/detail/scanner.hpp"
 #include "message.hpp"
 
@@ -31,23 +31,7 @@ std::optional<std::size_t> parse_size(std::string_view word) {
 }
 
 std::vector<Index> read_indices(const std::filesystem::path& path, Index vertex_count) {
-  using detail::printable;
-  using detail::text;
-  std::vector<Index> indices;
-  detail::for_each_word(path, [&](std::string_view word, std::size_t /*line*/) {
-    // A real number, since NumPy and MATLAB save whole numbers as 1.2e+01 by default.
-    const double value = parse_number(word).value_or(NAN);
-    if (value != std::floor(value)) {
-      throw InputError(text("'", printable(word), "' is not a vertex index; give whole numbers, as UTF-8 ",
-                            "text, and start comments with #"));
-    }
-    if (value < 0 || value >= vertex_count) {
-      throw InputError(text("there is no vertex ", printable(word), "; the mesh's are numbered ",
-                            vertex_count == max_vertices ? "from 0" : text("0 to ", vertex_count - 1)));
-    }
-    indices.push_back(static_cast<Index>(value));
-  });
-  return indices;
+  return detail::read_vertices(path, nullptr, vertex_count, [](const std::string& /*warning*/) {});
 }
 
 std::string on_one_line(std::string_view message) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QBuffer>
 #include <QFileDialog>
 #include <QFileInfo>
 #include <QImageReader>
@@ -16,8 +17,13 @@ inline std::filesystem::path native_path(const QString& path) {
 }
 
 /// Throws InputError.
-inline QImage read_image(const std::filesystem::path& path) {
+inline QImage read_image(const std::filesystem::path& path, const std::string* bytes = nullptr) {
+  QBuffer embedded;
   QImageReader reader(QFile::decodeName(path.c_str()));
+  if (bytes != nullptr) {
+    embedded.setData(QByteArray::fromStdString(*bytes));
+    reader.setDevice(&embedded);
+  }
   const QImage image = reader.read();
   if (image.isNull())
     throw InputError(path.string() + ": the image cannot be read: " + reader.errorString().toStdString());
@@ -37,7 +43,7 @@ inline Textures read_textures(picture::Materials materials, std::vector<std::str
     QImage& image = textures.images.emplace_back(1, 1, QImage::Format_RGB32);
     image.fill(qt_color(material.color));
     try {
-      if (!material.image.empty()) image = read_image(material.image);
+      if (!material.image.empty()) image = read_image(material.image, material.image_bytes.get());
     } catch (const InputError& error) {
       warnings.emplace_back(error.what());
     }

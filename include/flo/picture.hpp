@@ -71,6 +71,8 @@ struct Material {
   /// Used where there is no image. By default that of clay.
   Triple color{0xd9 / 255.0, 0xc3 / 255.0, 0xa5 / 255.0};
   std::filesystem::path image = {};
+  /// Those of an image within the mesh's file. `image` is then only a name for it.
+  std::shared_ptr<const std::string> image_bytes = {};
 };
 
 struct Materials {
@@ -93,7 +95,7 @@ class Model {
   explicit Model(const io::Mesh& mesh) : Model(detail::drawing::sitter_of(mesh)) {}
 
   [[nodiscard]] bool has_texture_coordinates() const;
-  /// From an OBJ's material files, or a PLY's TextureFile.
+  /// From a glTF's materials, an OBJ's material files, or a PLY's TextureFile.
   [[nodiscard]] Materials materials(std::vector<std::string>& warnings) const;
   /// The radius of a sphere of the mesh's area, in a pose's units.
   [[nodiscard]] double sphere_radius() const;

@@ -55,7 +55,7 @@ std::string held_words(const FileJob& job, const fs::path& resolved_folder) {
   } catch (const InputError&) {
     return " unreadable " + by_names();
   }
-  return words(job.held) + " files " + by_names();
+  return words(job.held) + " files " + by_names() + (job.region_file ? " with a region" : "");
 }
 
 /// In version 1, flo-distributed kept records of its own.

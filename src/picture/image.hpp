@@ -21,8 +21,8 @@ class Image {
         bytes_(std::size_t{1} * width * height * channels_, transparent ? 0 : 255) {}
 
   /// Throws InputError.
-  explicit Image(const std::filesystem::path& path) {
-    Decoded<std::uint8_t> decoded = read_color_image(path);
+  Image(const std::filesystem::path& path, const std::string* bytes) {
+    Decoded<std::uint8_t> decoded = read_color_image(path, bytes);
     width_ = decoded.width;
     height_ = decoded.height;
     bytes_ = std::move(decoded.samples);

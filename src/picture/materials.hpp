@@ -107,7 +107,7 @@ inline Materials materials_in_gltf(const files::Source& source, std::vector<std:
   std::vector<std::string> faults;
   for (const auto& [triangle, paint] : gltf::paints_of(source, faults)) {
     materials.changes[triangle] = materials.list.size();
-    materials.list.push_back({paint.color, paint.image_bytes ? "" : paint.image});
+    materials.list.push_back({paint.color, paint.image, paint.image_bytes});
   }
   for (std::string& fault : files::with_name(source.name, faults)) warnings.push_back(std::move(fault));
   return materials;

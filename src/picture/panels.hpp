@@ -19,7 +19,9 @@ class Textures {
   explicit Textures(Materials materials = {}) : materials_(std::move(materials)) {
     for (const Material& material : materials_.list) {
       const std::filesystem::path& path = material.image;
-      image_of_.push_back(path.empty() ? nullptr : &images_.try_emplace(path, path).first->second);
+      image_of_.push_back(path.empty()
+                              ? nullptr
+                              : &images_.try_emplace(path, path, material.image_bytes.get()).first->second);
     }
   }
   Textures(const Textures&) = delete;

@@ -30,13 +30,17 @@
 namespace flo::detail::drawing {
 namespace {
 
-template <class Sample, class Load>
-Decoded<Sample> read_image(const std::filesystem::path& path, int channels, Load load) {
+std::string image_file(const std::filesystem::path& path) {
   std::error_code error;
   const std::uintmax_t size = file_size(path, error);
   if (error) throw InputError(path.string() + ": the image cannot be read: " + error.message());
   if (size > std::numeric_limits<int>::max()) throw InputError(path.string() + ": the image is over 2 GB");
-  const std::string file = contents_of(path);
+  return contents_of(path);
+}
+
+template <class Sample, class Load>
+Decoded<Sample> read_image(const std::filesystem::path& path, const std::string& file, int channels,
+                           Load load) {
   const auto* bytes = reinterpret_cast<const stbi_uc*>(file.data());
   Decoded<Sample> image;
   const std::unique_ptr<Sample, void (*)(void*)> samples(
@@ -51,12 +55,13 @@ Decoded<Sample> read_image(const std::filesystem::path& path, int channels, Load
 
 }  // namespace
 
-Decoded<std::uint8_t> read_color_image(const std::filesystem::path& path) {
-  return read_image<std::uint8_t>(path, STBI_rgb, stbi_load_from_memory);
+Decoded<std::uint8_t> read_color_image(const std::filesystem::path& path, const std::string* bytes) {
+  return read_image<std::uint8_t>(path, bytes != nullptr ? *bytes : image_file(path), STBI_rgb,
+                                  stbi_load_from_memory);
 }
 
 Decoded<std::uint16_t> read_grey_image(const std::filesystem::path& path) {
-  return read_image<std::uint16_t>(path, STBI_grey_alpha, stbi_load_16_from_memory);
+  return read_image<std::uint16_t>(path, image_file(path), STBI_grey_alpha, stbi_load_16_from_memory);
 }
 
 std::string encode_png(const std::uint8_t* pixels, int width, int height, int channels) {
@@ -100,7 +105,9 @@ namespace {
 
 }  // namespace
 
-Decoded<std::uint8_t> read_color_image(const std::filesystem::path& /*path*/) { refuse(); }
+Decoded<std::uint8_t> read_color_image(const std::filesystem::path& /*path*/, const std::string* /*bytes*/) {
+  refuse();
+}
 Decoded<std::uint16_t> read_grey_image(const std::filesystem::path& /*path*/) { refuse(); }
 std::string encode_png(const std::uint8_t* /*pixels*/, int /*width*/, int /*height*/, int /*channels*/) {
   refuse();

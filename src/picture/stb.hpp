@@ -19,8 +19,8 @@ struct Decoded {
   std::vector<Sample> samples;
 };
 
-/// Red, green and blue. Throws InputError.
-Decoded<std::uint8_t> read_color_image(const std::filesystem::path& path);
+/// Red, green and blue; from the bytes unless they are null. Throws InputError.
+Decoded<std::uint8_t> read_color_image(const std::filesystem::path& path, const std::string* bytes);
 /// Grey and opacity. Throws InputError.
 Decoded<std::uint16_t> read_grey_image(const std::filesystem::path& path);
 

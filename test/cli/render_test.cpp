@@ -86,6 +86,18 @@ TEST_F(Render, TexturesAreUprightHoweverTheyAreNamed) {
   }
 }
 
+TEST_F(Render, AGlbShowsTheImageWithinIt) {
+  put_image("skin.tga");
+  put("a.obj", std::string("mtllib a.mtl\n") + square + quad);
+  put("a.mtl", "newmtl skin\nmap_Kd skin.png\n");
+  ASSERT_EQ(
+      flo("render a.obj skin.png --color texture --texture skin.tga --view front --bare --size 100x100").exit,
+      0);
+  ASSERT_EQ(shell("flo fair a.obj a.glb --pin boundary && rm skin.*").exit, 0);
+  const Png png = drawn("a.glb", "--color texture --view front --bare --size 100x100");
+  EXPECT_TRUE(png.at(33, 33).is_red() && png.at(66, 33).is_green() && png.at(33, 66).is_blue());
+}
+
 TEST_F(Render, TheNearerFaceHidesTheOtherAndEachHasItsMaterial) {
   put_image("skin.tga");
   put("a.mtl", "newmtl image\nmap_Kd skin.tga\nnewmtl plain\nKd 0 1 0\n");
