@@ -11,7 +11,7 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a keyword and a type
 #define FLO_SHARED_STAGES(LINKAGE, Backend)                                                                \
   namespace flo::detail {                                                                                  \
-  LINKAGE template LoadedMesh load(Backend&, const MeshView&, std::size_t);                                \
+  LINKAGE template LoadedMesh load(Backend&, const MeshView&, Seams, std::size_t);                         \
   LINKAGE template Surface build_surface(Backend&, const PartSource&);                                     \
   LINKAGE template Solver build_solver(Backend&, Rows, Index);                                             \
   LINKAGE template void prepare(Backend&, const Solver&, const float*);                                    \

@@ -4,6 +4,7 @@
 FLO_JOB(flow, FlowOptions)
 FLO_JOB(sphere, SphereOptions)
 FLO_JOB(fair, FairOptions)
+FLO_JOB(denoise, DenoiseOptions)
 FLO_JOB(spin, SpinRequest)
 FLO_JOB(custom_flow, CustomRequest)
 FLO_JOB(operators, StageOptions)

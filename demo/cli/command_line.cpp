@@ -29,10 +29,17 @@ void add_common_options(CLI::App& app, Arguments& arguments) {
   app.add_flag("-q,--quiet", arguments.quiet, "Print no progress, warnings or summary");
 }
 
+void add_job_options(const JobEntry& entry, CLI::App& command, Arguments& arguments) {
+  entry.describe(command, arguments);
+  command.add_flag_callback(
+      "--no-weld", [&arguments] { arguments.options.weld = false; },
+      "Let the copies of a vertex along a seam move apart");
+}
+
 void describe_job(const JobEntry& entry, CLI::App& command, Arguments& arguments) {
   add_mesh(command, "IN", arguments.input, "The mesh to read");
   add_mesh(command, "OUT", arguments.output, "The mesh to write; it may be IN");
-  entry.describe(command, arguments);
+  add_job_options(entry, command, arguments);
   if (entry.has_frames)
     add_value(command, "--frames", "DIR", arguments.frames, to_path,
               "Also write the mesh after each step here");
@@ -58,7 +65,8 @@ void describe_render(CLI::App& command, Arguments& arguments) {
   add_mesh(command, "IN", arguments.input, "The mesh to draw");
   add_value(command, "OUT", "FILE", arguments.output, to_path, "The picture to write (.png)")->required();
   command
-      .add_option("--color", render.color, "shaded (the default), distortion, curvature, checker or texture")
+      .add_option("--color", render.color,
+                  "shaded (the default), distortion, curvature, checker, texture or intersections")
       ->type_name("NAME");
   add_value(command, "--before", "MESH", arguments.before, to_path, "The original of IN, drawn on its left");
   add_value(command, "--texture", "IMAGE", render.texture, to_path, "By default the one that the mesh names");
@@ -102,7 +110,7 @@ void describe_batch(CLI::App& command, Arguments& arguments) {
   for (const JobEntry& entry : jobs()) {
     if (entry.batch_summary == nullptr) continue;
     CLI::App& job = *command.add_subcommand(entry.name, entry.batch_summary);
-    entry.describe(job, arguments);
+    add_job_options(entry, job, arguments);
     add_batch_options(job, arguments);
   }
 }

@@ -34,6 +34,20 @@ std::string describe(const Defect& defect, const Json& places) {
   return defect.count > static_cast<std::int64_t>(defect.places.size()) ? line + ", ..." : line;
 }
 
+Json genus_json(std::optional<Index> genus) { return genus ? Json(*genus) : Json(); }
+
+std::string box_text(const std::array<double, 3>& low, const std::array<double, 3>& high) {
+  return text(high[0] - low[0], " x ", high[1] - low[1], " x ", high[2] - low[2], ", from (", low[0], ", ",
+              low[1], ", ", low[2], ")");
+}
+
+std::string welded_text(const WeldedInfo& welded) {
+  return text("jobs join ", welded.joined_vertices,
+              " of the vertices to others along seams, which gives components ", welded.components,
+              ", genus ", welded.genus ? text(*welded.genus) : "undefined", ", boundary loops ",
+              welded.boundary_loops);
+}
+
 }  // namespace
 
 Outcome run_info(const Arguments& arguments, Console& console) {
@@ -41,10 +55,9 @@ Outcome run_info(const Arguments& arguments, Console& console) {
   const MeshInfo info = inspect(mesh.positions, mesh.triangles);
   Json json;
   Rows rows;
-  const auto add = [&](std::string key, const Json& value, const std::string& shown) {
+  const auto add = [&](const std::string& key, const Json& value, const std::string& shown) {
     json[key] = value;
-    std::replace(key.begin(), key.end(), '_', ' ');
-    rows.emplace_back(key, shown);
+    rows.emplace_back(with_spaces(key), shown);
   };
   const auto add_number = [&](const std::string& key, auto value) { add(key, value, text(value)); };
   add_number("vertices", info.vertices);
@@ -53,10 +66,22 @@ Outcome run_info(const Arguments& arguments, Console& console) {
   add_number("faces", mesh.face_count());
   add_number("triangles", info.triangles);
   add_number("area", info.area);
+  add_number("mean_edge_length", info.mean_edge_length);
+  const auto& [low, high] = info.bounding_box;
+  add("bounding_box", {{"min", low}, {"max", high}}, box_text(low, high));
   add_number("components", info.components);
-  add("genus", info.genus ? Json(*info.genus) : Json(),
+  add("genus", genus_json(info.genus),
       info.genus ? text(*info.genus) : "undefined: the mesh is non-manifold or one-sided");
   add_number("boundary_loops", info.boundary_loops);
+  const WeldedInfo& welded = info.welded;
+  add("welded",
+      {{"joined_vertices", welded.joined_vertices},
+       {"components", welded.components},
+       {"genus", genus_json(welded.genus)},
+       {"boundary_loops", welded.boundary_loops}},
+      welded_text(welded));
+  if (welded.joined_vertices == 0) rows.pop_back();
+  add_number("self_intersections", info.self_intersections);
 
   json["defects"] = Json::object();
   for (const Defect& defect : info.defects) {

@@ -1,5 +1,7 @@
 #include "job.hpp"
 
+#include <cmath>
+
 #include "commands.hpp"
 #include "interrupt.hpp"
 #include "text.hpp"
@@ -11,6 +13,14 @@ std::string reason_of(const Report& report) {
   return report.status == Status::cancelled ? "interrupted" : report.reason;
 }
 
+bool is_count(double figure) { return figure == std::floor(figure) && std::abs(figure) < 1e15; }
+
+std::string figures_text(const Report& report) {
+  std::string figures;
+  for (const auto& [name, value] : report.figures) figures += text(", ", with_spaces(name), ' ', value);
+  return figures;
+}
+
 std::string summary(const FileReport& outcome) {
   const Report& report = outcome.report;
   const double total =
@@ -18,7 +28,7 @@ std::string summary(const FileReport& outcome) {
   return text(report.converged() ? "converged" : "stopped", " after ", report.steps,
               report.steps == 1 ? " step" : " steps", " on ", report.device, " in ", fixed(total, 2),
               " s: energy ", fixed(report.energy_before, 4), " -> ", fixed(report.energy, 4), ", distortion ",
-              fixed(report.distortion, 4), '\n');
+              fixed(report.distortion, 4), figures_text(report), '\n');
 }
 
 }  // namespace
@@ -70,6 +80,8 @@ Json to_json(const FileReport& outcome) {
         {"write", outcome.write_seconds}}},
       {"warnings", outcome.warnings}};
   for (const auto& [name, count] : report.named_iterations) json["iterations"][name] = count;
+  for (const auto& [name, value] : report.figures)
+    json[name] = is_count(value) ? Json(static_cast<std::int64_t>(value)) : Json(value);
   if (outcome.exit() != Exit::done) json["reason"] = reason_of(report);
   return json;
 }

@@ -23,6 +23,10 @@ void add_held_options(CLI::App& command, Arguments& arguments) {
   add_value(command, "--region", "FILE", arguments.region, to_path, "The only vertices that may move");
 }
 
+void add_keep_apart(CLI::App& command, bool& keep_apart) {
+  command.add_flag("--keep-apart", keep_apart, "Make no new self-intersections");
+}
+
 void describe_flow(CLI::App& command, Arguments& arguments) {
   auto& flow = options_of<FlowOptions>(command, arguments);
   add_value(
@@ -41,8 +45,19 @@ void describe_sphere(CLI::App& command, Arguments& arguments) {
 
 void describe_fair(CLI::App& command, Arguments& arguments) {
   auto& fair = options_of<FairOptions>(command, arguments);
-  add_value(command, "--radius", "R", fair.radius, to_size,
-            "The size of the detail, in mean edge lengths; by default 1, and 0.5 suits noise");
+  CLI::Option* radius = add_value(command, "--radius", "R", fair.radius, to_size,
+                                  "The size of the detail, in mean edge lengths; by default 1");
+  add_value(command, "--length", "L", fair.length, to_size, "The radius in the file's own units")
+      ->excludes(radius);
+  add_keep_apart(command, fair.keep_apart);
+  add_held_options(command, arguments);
+}
+
+void describe_denoise(CLI::App& command, Arguments& arguments) {
+  auto& denoise = options_of<DenoiseOptions>(command, arguments);
+  add_value(command, "--strength", "S", denoise.strength, to_size,
+            "Multiplies the noise that is found; by default 1");
+  add_keep_apart(command, denoise.keep_apart);
   add_held_options(command, arguments);
 }
 
@@ -75,6 +90,8 @@ const std::vector<JobEntry>& jobs() {
        describe_sphere},
       {"fair", "Remove detail below a radius, keeping the shape", "Remove each mesh's detail below a radius",
        describe_fair},
+      {"denoise", "Remove noise, keeping sharp edges and flat faces", "Remove each mesh's noise",
+       describe_denoise},
       {"spin", "Apply a change of mean curvature", nullptr, describe_spin},
   };
   return table;

@@ -26,6 +26,11 @@ inline std::string joined(const std::vector<std::string>& words, const std::stri
   return line;
 }
 
+inline std::string with_spaces(std::string key) {
+  std::replace(key.begin(), key.end(), '_', ' ');
+  return key;
+}
+
 using Rows = std::vector<std::pair<std::string, std::string>>;
 
 /// One line for each label, with the values in a column.

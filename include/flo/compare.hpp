@@ -1,132 +1,33 @@
 #pragma once
 
-#include <cmath>
-#include <limits>
-#include <string>
-#include <vector>
-
-#include "flo/detail/mesh/check.hpp"
-#include "flo/detail/mesh/figures.hpp"
-#include "flo/detail/mesh/magnitude.hpp"
-#include "flo/detail/mesh/sphere_fit.hpp"
+#include "flo/comparison.hpp"
+#include "flo/detail/engine/linkage.hpp"
 #include "flo/mesh.hpp"
 
+#ifndef FLO_LINKED
+#include "flo/detail/examination/job.hpp"
+#endif
+
 namespace flo {
+inline namespace FLO_LINKAGE {
 
-/// Every figure is finite. A ratio of nothing to nothing is 1, and of something to nothing is 0.
-struct Comparison {
-  /// The integral of H^2 over interior vertices, divided by 4 pi: 1 for each round sphere.
-  double energy_before = 0;
-  double energy = 0;
-  /// The ratio of the singular values of each triangle's map, averaged by area before: 1 is conformal.
-  /// A triangle that had no area is left out, and one that lost it counts as 1e12.
-  double distortion = 1;
-  double distortion_max = 1;
-  /// After over before. The volume of an open mesh is that of the cone from its vertices' mean.
-  double area_ratio = 1;
-  double volume_ratio = 1;
-  /// The root mean square of the vertices' movement, in mean edge lengths before.
-  double moved_in_edges = 0;
-  /// How far a vertex lies off the best-fitting sphere afterwards, at most, as a share of its radius.
-  double off_sphere = 0;
-  /// Triangles that then face that sphere's centre: the flips, if the mesh faced outwards.
-  Index facing_centre = 0;
-};
-
-namespace detail {
-
-/// after / before * 2^exponent, kept finite.
-inline double finite_ratio(double after, double before, int exponent) {
-  if (before == 0) return after == 0 ? 1 : 0;
-  constexpr double largest = std::numeric_limits<double>::max();
-  return greater(-largest, lesser(std::ldexp(after / before, exponent), largest));
-}
-
-/// In units of 2^exponent.
-inline double rms_movement(const std::vector<Index>& vertices, const View<const double>& before,
-                           const View<const double>& after, int exponent) {
-  const double factor = std::ldexp(1.0, -exponent);
-  double sum = 0;
-  for (const Index vertex : vertices) {
-    const Vec3 movement = factor * row(after, vertex) - factor * row(before, vertex);
-    sum += dot(movement, movement);
-  }
-  return std::sqrt(sum / static_cast<double>(vertices.size()));
-}
-
-inline Index count_facing(const std::vector<Face>& faces, const std::vector<Vec3>& points, Vec3 centre) {
-  Index count = 0;
-  for (const Face& face : faces) {
-    if (dot(area_vector(edges_of(points.data(), face)), points[face[0]] - centre) < 0) ++count;
-  }
-  return count;
-}
-
-inline void check_comparable(const MeshView& before, const MeshView& after) {
-  check_on_host(before);
-  check_on_host(after);
-  if (after.positions.rows != before.positions.rows) {
-    throw InputError("the mesh has " + std::to_string(before.positions.rows) + " vertices before and " +
-                     std::to_string(after.positions.rows) + " after; only positions may differ");
-  }
-  check_mesh(before);
-  check_positions(after.positions);
-}
-
-inline Comparison compare_meshes(const MeshView& before, const MeshView& after) {
-  check_comparable(before, after);
-  const int exponent_before = magnitude(before);
-  const int exponent_after = magnitude(after);
-  const std::vector<Vec3> from = scaled_down(before.positions, exponent_before);
-  const std::vector<Vec3> to = scaled_down(after.positions, exponent_after);
-
-  Comparison result;
-  std::vector<Index> vertices;
-  std::vector<Face> faces;
-  for (const Part& part : split_into_parts(before)) {
-    const std::vector<bool> is_interior = interior_vertices(part);
-    result.energy_before += willmore_energy(part, is_interior, from);
-    result.energy += willmore_energy(part, is_interior, to);
-    vertices.insert(vertices.end(), part.vertices.begin(), part.vertices.end());
-    for (const Face& face : part.faces) faces.push_back(callers_face(part, face));
-  }
-  if (faces.empty()) return result;
-
-  const Distortions ratios = distortions(faces, from, to);
-  result.distortion = ratios.mean;
-  result.distortion_max = ratios.largest;
-
-  const Extent old_extent = extent_of(faces, vertices, from);
-  const Extent new_extent = extent_of(faces, vertices, to);
-  const int growth = exponent_after - exponent_before;
-  result.area_ratio = finite_ratio(new_extent.area, old_extent.area, 2 * growth);
-  result.volume_ratio = finite_ratio(new_extent.volume, old_extent.volume, 3 * growth);
-  const int common = greater(exponent_before, exponent_after);
-  const double moved = rms_movement(vertices, before.positions, after.positions, common);
-  if (moved > 0) result.moved_in_edges = finite_ratio(moved, old_extent.mean_edge, common - exponent_before);
-
-  const Vec3 centre = fitted_centre(vertices, to, new_extent.centroid);
-  result.off_sphere = off_sphere(vertices, to, centre);
-  result.facing_centre = count_facing(faces, to, centre);
-  return result;
-}
-
-}  // namespace detail
-
-/// The figures of a deformation, from n x 3 positions before and after it and m x 3 vertex indices F.
-/// Triangles are taken as the jobs take them: each once, and wound like most of their neighbours.
+/// The figures of a deformation of a mesh in the host's memory. Triangles are taken as the jobs take them:
+/// each once, wound like most of their neighbours, and joined along seams, unless one of those has opened.
 /// Throws InputError as `inspect` does, and if the numbers of vertices differ.
+#ifdef FLO_LINKED
+Comparison compare(const MeshView& before, const View<const double>& after);
+#else
+inline Comparison compare(const MeshView& before, const View<const double>& after) {
+  return detail::examine(before, after);
+}
+#endif
+
+/// From n x 3 positions before and after, and m x 3 vertex indices F.
 template <class DerivedBefore, class DerivedAfter, class DerivedF>
 Comparison compare(const Eigen::MatrixBase<DerivedBefore>& before,
                    const Eigen::MatrixBase<DerivedAfter>& after, const Eigen::MatrixBase<DerivedF>& F) {
-  const detail::BorrowedMesh mesh(before, F);
-  const detail::Borrowed<double> moved(after, "after");
-  return detail::compare_meshes(mesh.view(), {moved.view(), mesh.view().triangles});
+  return compare(detail::BorrowedMesh(before, F).view(), detail::Borrowed<double>(after, "after").view());
 }
 
-/// The arrays must be in the host's memory.
-inline Comparison compare(const MeshView& before, const View<const double>& after) {
-  return detail::compare_meshes(before, {after, before.triangles});
-}
-
+}  // namespace FLO_LINKAGE
 }  // namespace flo

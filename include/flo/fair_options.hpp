@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "flo/options.hpp"
 
 namespace flo {
@@ -9,6 +11,10 @@ struct FairOptions : Options {
   /// height at a wavelength of six radii, half at ten, and 6% at twenty. 0.5 suits a scan's noise.
   double radius = 1;
   Held held;
+  /// The radius in the mesh's own units. If it is given, `radius` is not used.
+  std::optional<double> length = {};
+  /// Holds vertices back where a triangle would come to intersect another.
+  bool keep_apart = false;
 };
 
 }  // namespace flo

@@ -31,7 +31,7 @@ Failure current_failure();
 /// Any job with its options.
 class FileJob {
  public:
-  /// From FlowOptions, SphereOptions, FairOptions or SpinFileOptions. Include that job's header too.
+  /// From the options of a job, such as FairOptions, or from SpinFileOptions. Include that job's header too.
   template <class JobOptions>
   explicit FileJob(const JobOptions& own)
       : options(own),

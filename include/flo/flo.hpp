@@ -4,6 +4,7 @@
 
 #include "flo/compare.hpp"
 #include "flo/custom_flow.hpp"
+#include "flo/denoise.hpp"
 #include "flo/device/stages.hpp"
 #include "flo/devices.hpp"
 #include "flo/errors.hpp"

@@ -23,9 +23,11 @@ struct Options {
   void* cuda_stream = nullptr;
   /// Called after each step. Returning false ends the job with the best mesh so far.
   std::function<bool(const Report&)> progress;
+  /// Whether copies of a vertex along open edges, as on a texture's seams, move as one.
+  bool weld = true;
 };
 
-/// Vertices that come back bit for bit: the union of the three choices.
+/// Vertices that come back bit for bit: the union of the three choices, and their copies on a seam.
 struct Held {
   std::vector<Index> pins;
   bool boundary = false;

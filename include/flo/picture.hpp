@@ -20,7 +20,7 @@ using Triple = std::array<double, 3>;
 /// Entry 3t + k belongs to corner k of triangle t.
 using CornerValues = std::vector<std::array<float, 3>>;
 
-enum class Coloring { shaded, distortion, curvature, checker, texture };
+enum class Coloring { shaded, distortion, curvature, checker, texture, intersections };
 
 /// The enumerator's name.
 const char* name_of(Coloring coloring);
@@ -36,7 +36,7 @@ struct Legend {
 struct Skin {
   Coloring coloring = Coloring::shaded;
   /// With a legend, the first value is a share of it. A checker has u and v, in squares, and a share for its
-  /// dark squares. A texture has u and v.
+  /// dark squares. A texture has u and v. Intersections have 1 where they are, and otherwise 0.
   CornerValues corners = {};
   std::optional<Legend> legend = {};
 

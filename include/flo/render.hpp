@@ -15,8 +15,8 @@
 namespace flo {
 
 struct RenderOptions {
-  /// "shaded", "distortion", "curvature", "checker" or "texture". Empty means "shaded", or "texture" with
-  /// one.
+  /// "shaded", "distortion", "curvature", "checker", "texture" or "intersections". Empty means "shaded", or
+  /// "texture" with one.
   std::string color;
   /// An image in place of those that the mesh names.
   std::optional<std::filesystem::path> texture;

@@ -76,6 +76,9 @@ struct Report {
   StepsByMethod steps_by_method = {};
   /// Counts that only this job has, such as a flow's iterations of "descent".
   std::map<std::string, std::int64_t> named_iterations = {};
+  /// Figures that only this job has, such as the "largest_movement" of `fair`. Lengths are in the mesh's
+  /// units.
+  std::map<std::string, double> figures = {};
   /// What the job gives beside positions. They are filled in when the positions are fetched.
   std::vector<NamedArray> arrays = {};
 

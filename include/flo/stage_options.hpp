@@ -5,7 +5,8 @@
 
 namespace flo {
 
-/// For CustomFlow, and for the functions of flo::host and flo::device, which never call `progress`.
+/// For CustomFlow, and for the functions of flo::host and flo::device, which never call `progress` and never
+/// weld.
 struct StageOptions : Options {
   /// Of the stages, only `rotations` and `positions` heed it.
   Held held;

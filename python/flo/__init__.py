@@ -12,9 +12,9 @@ from . import _core, operators
 from ._batch import batch
 from ._devices import Device, devices, release_cached_memory
 from ._errors import DeviceError, Error, FloWarning, InputError, OptionError, OutOfMemoryError
-from ._figures import Comparison, Defect, MeshInfo, compare, inspect
+from ._figures import Comparison, Defect, MeshInfo, WeldedInfo, compare, inspect
 from ._files import Mesh, read, write
-from ._jobs import fair, flow, sphere, spin
+from ._jobs import denoise, fair, flow, sphere, spin
 from ._pictures import Picture, render
 from ._report import Report, Result
 from ._stepping import CustomFlow, Flow
@@ -42,8 +42,10 @@ __all__ = [
     "Report",
     "Result",
     "Summary",
+    "WeldedInfo",
     "batch",
     "compare",
+    "denoise",
     "devices",
     "fair",
     "flow",

@@ -29,7 +29,7 @@ def batch(
     on_result: Callable[[FileResult], object] | None = None,
     **options: Any,
 ) -> Summary:
-    """Runs "flow", "sphere" or "fair" on each file as `flo batch` does, and writes into the folder `out`.
+    """Runs a job, such as "denoise", on each file as `flo batch` does, and writes into the folder `out`.
 
     A bad file fails alone, and one FloWarning lists those that failed or stalled. A second run skips what is
     done, also after Ctrl-C, which raises KeyboardInterrupt.

@@ -29,9 +29,10 @@ class BatchJob:
     held: tuple[list[int], bool, list[int] | None]
     mask_size: int | None
     memory_limit: int
+    weld: bool
 
     def on(self, device: str, threads: int) -> _core.BatchJob:
-        common = placement(device, threads, self.memory_limit), _core.Held(*self.held)
+        common = placement(device, threads, self.memory_limit, self.weld), _core.Held(*self.held)
         return _core.BatchJob(getattr(_core, self.name)(*common, *self.settings), self.mask_size)
 
 
@@ -54,10 +55,11 @@ def batch_job(name: str, given: dict[str, Any]) -> BatchJob:
         raise InputError(f"pins is a mask of {pins_size} vertices, but region is one of {region_size}")
     held = pins or [], bool(options.pop("pin_boundary", False)), region
     memory_limit = whole(options.pop("memory_limit"), "memory_limit", 63)
+    weld = bool(options.pop("weld"))
     with collected_warnings():
         function(*_TETRAHEDRON, **options, device="host", threads=1, progress=lambda _: False)
     return BatchJob(
-        name, settings(**options), held, region_size if pins_size is None else pins_size, memory_limit
+        name, settings(**options), held, region_size if pins_size is None else pins_size, memory_limit, weld
     )
 
 

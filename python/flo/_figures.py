@@ -21,6 +21,7 @@ class Comparison:
         moved_in_edges: The root mean square of the vertices' movement, in mean edge lengths before.
         off_sphere: The largest distance of a vertex from the best-fitting sphere, as a share of its radius.
         facing_centre: Triangles that face that sphere's centre: the flips, if the mesh faced outwards.
+        self_intersections: Afterwards, as MeshInfo counts them.
     """
 
     energy_before: float
@@ -32,6 +33,8 @@ class Comparison:
     moved_in_edges: float
     off_sphere: float
     facing_centre: int
+    self_intersections_before: int = 0
+    self_intersections: int = 0
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,16 @@ class Defect:
 
 
 @dataclass(frozen=True)
+class WeldedInfo:
+    """A mesh as the jobs take it, with the copies of a vertex along open edges joined."""
+
+    joined_vertices: int = 0
+    components: int = 0
+    genus: int | None = None
+    boundary_loops: int = 0
+
+
+@dataclass(frozen=True)
 class MeshInfo:
     """The counts, topology and defects of a mesh.
 
@@ -51,6 +64,8 @@ class MeshInfo:
         components: Joined through shared vertices. An unreferenced vertex is not one.
         genus: Summed over the components; None for a non-manifold or one-sided mesh.
         defects: The kinds that occur, under the names that `flo info` gives them, such as "slivers".
+        bounding_box: The lowest and the highest corner of the box around the triangles.
+        self_intersections: Triangles that cross or overlap another.
     """
 
     vertices: int
@@ -60,6 +75,10 @@ class MeshInfo:
     genus: int | None
     boundary_loops: int
     defects: dict[str, Defect]
+    mean_edge_length: float = 0.0
+    bounding_box: tuple[tuple[float, ...], ...] = ()
+    self_intersections: int = 0
+    welded: WeldedInfo = WeldedInfo()
 
 
 def compare(before: Array, after: Array, F: Array) -> Comparison:
@@ -74,4 +93,6 @@ def inspect(V: Array, F: Array) -> MeshInfo:
         kind: Defect(count, element, tuple((a, b) if element == "edge" else a for a, b in places))
         for kind, count, element, places in fields["defects"]
     }
+    fields["bounding_box"] = tuple(map(tuple, fields["bounding_box"]))
+    fields["welded"] = WeldedInfo(*fields["welded"])
     return MeshInfo(**fields)

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from . import _core
 from ._arrays import Array, in_library, library_of, mesh_arrays, one_per_element
-from ._errors import warn
+from ._errors import OptionError, warn
 from ._options import Vertices, held, placement, real, whole
 from ._report import Report, Result, complaints, report_from
 
@@ -43,6 +43,7 @@ def flow(
     pins: Vertices | None = None,
     pin_boundary: bool = False,
     region: Vertices | None = None,
+    weld: bool = True,
     device: str = "auto",
     threads: int = 0,
     memory_limit: int = 0,
@@ -61,9 +62,10 @@ def flow(
         price: What distortion costs. The flow lowers energy + price * (distortion - 1).
         sphere_map: Whether a closed genus-0 mesh that cannot flow to the sphere may jump there by the map of
             `sphere`. It never does with `steps`.
-        pins: Vertices that come back bit for bit, as indices or as a boolean mask.
+        pins: Vertices that come back bit for bit, as indices or as a mask.
         pin_boundary: Pins the boundary too.
-        region: The only vertices that may move, as indices or as a boolean mask.
+        region: The only vertices that may move, as indices or as a mask.
+        weld: Whether copies of a vertex along open edges, as on a texture's seams, move as one.
         device: "auto", "host", "cuda" or "cuda:N". For arrays on a GPU, "auto" is that GPU.
         threads: Host threads; 0 leaves the number to OpenMP.
         memory_limit: The most bytes of working memory to hold on the device; 0 sets no limit.
@@ -76,7 +78,7 @@ def flow(
         DeviceError: The device is absent, has failed or is out of memory.
     """
     mesh = mesh_arrays(V, F)
-    common = placement(device, threads, memory_limit), held(mesh, pins, pin_boundary, region)
+    common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
     return _run(_core.flow(*(common + flow_settings(steps, tau, price, sphere_map))), V, mesh, progress)
 
 
@@ -89,6 +91,7 @@ def sphere(
     F: Array,
     *,
     area_floor: float | None = None,
+    weld: bool = True,
     device: str = "auto",
     threads: int = 0,
     memory_limit: int = 0,
@@ -103,12 +106,14 @@ def sphere(
         area_floor: Long limbs give up angles to keep their triangles from shrinking much below this area, in
             [1e-20, 1e-8]. The default suits float64; give 1e-10 if the result will be stored as float32.
     """
-    common = placement(device, threads, memory_limit), _core.Held([], False, None)
+    common = placement(device, threads, memory_limit, weld), _core.Held([], False, None)
     return _run(_core.sphere(*common, *_sphere_settings(area_floor)), V, mesh_arrays(V, F), progress)
 
 
-def _fair_settings(radius: float) -> tuple[float]:
-    return (real(radius, "radius"),)
+def _fair_settings(radius: float, length: float | None, keep_apart: bool) -> tuple[float, float | None, bool]:
+    if length is not None and radius != 1:
+        raise OptionError("give radius or length, not both")
+    return real(radius, "radius"), None if length is None else real(length, "length"), bool(keep_apart)
 
 
 def fair(
@@ -116,9 +121,12 @@ def fair(
     F: Array,
     *,
     radius: float = 1.0,
+    length: float | None = None,
+    keep_apart: bool = False,
     pins: Vertices | None = None,
     pin_boundary: bool = False,
     region: Vertices | None = None,
+    weld: bool = True,
     device: str = "auto",
     threads: int = 0,
     memory_limit: int = 0,
@@ -130,11 +138,45 @@ def fair(
     `flow`.
 
     Args:
-        radius: The size of the detail to remove, in mean edge lengths. 0.5 suits a scan's noise.
+        radius: The size of the detail to remove, in mean edge lengths.
+        length: The radius in the mesh's own units.
+        keep_apart: Holds vertices back where a triangle would come to intersect another.
     """
     mesh = mesh_arrays(V, F)
-    common = placement(device, threads, memory_limit), held(mesh, pins, pin_boundary, region)
-    return _run(_core.fair(*common, *_fair_settings(radius)), V, mesh, progress)
+    common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
+    return _run(_core.fair(*common, *_fair_settings(radius, length, keep_apart)), V, mesh, progress)
+
+
+def _denoise_settings(strength: float, keep_apart: bool) -> tuple[float, bool]:
+    return real(strength, "strength"), bool(keep_apart)
+
+
+def denoise(
+    V: Array,
+    F: Array,
+    *,
+    strength: float = 1.0,
+    keep_apart: bool = False,
+    pins: Vertices | None = None,
+    pin_boundary: bool = False,
+    region: Vertices | None = None,
+    weld: bool = True,
+    device: str = "auto",
+    threads: int = 0,
+    memory_limit: int = 0,
+    progress: Progress | None = None,
+) -> Result:
+    """Removes noise, and keeps sharp edges, corners, flat faces and the shapes of the triangles.
+
+    The report's figures are the "noise" that was found and the "largest_movement". The other arguments and
+    the exceptions are those of `fair`.
+
+    Args:
+        strength: Multiplies the noise that is found in each component.
+    """
+    mesh = mesh_arrays(V, F)
+    common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
+    return _run(_core.denoise(*common, *_denoise_settings(strength, keep_apart)), V, mesh, progress)
 
 
 def spin(
@@ -147,6 +189,7 @@ def spin(
     pins: Vertices | None = None,
     pin_boundary: bool = False,
     region: Vertices | None = None,
+    weld: bool = True,
     device: str = "auto",
     threads: int = 0,
     memory_limit: int = 0,
@@ -164,7 +207,7 @@ def spin(
         per_triangle: Says that rho belongs to the triangles, where they are as many as the vertices.
     """
     mesh = mesh_arrays(V, F)
-    common = placement(device, threads, memory_limit), held(mesh, pins, pin_boundary, region)
+    common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
     change = one_per_element(rho, "rho"), real(scale, "scale"), bool(per_triangle)
     return _run(_core.spin(*(common + change)), V, mesh, progress)
 
@@ -174,4 +217,5 @@ BATCH_JOBS: dict[str, tuple[Callable[..., Result], Callable[..., tuple[Any, ...]
     "flow": (flow, flow_settings),
     "sphere": (sphere, _sphere_settings),
     "fair": (fair, _fair_settings),
+    "denoise": (denoise, _denoise_settings),
 }

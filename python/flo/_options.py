@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numbers
 from collections.abc import Set
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import Array, on_host
@@ -29,8 +30,14 @@ def real(value: object, name: str) -> float:
     return float(value)
 
 
-def placement(device: str, threads: int, memory_limit: int) -> _core.Options:
-    return _core.Options(str(device), whole(threads, "threads"), whole(memory_limit, "memory_limit", 63))
+def placement(device: str, threads: int, memory_limit: int, weld: bool = True) -> _core.Options:
+    return _core.Options(str(device), whole(threads, "threads"), whole(memory_limit, "memory_limit", 63), bool(weld))
+
+
+def _is_mask_of_numbers(values: NDArray[Any], count: int | None) -> bool:
+    """As indices, they would only name two vertices over and over."""
+    is_long = values.size > 8 or 3 < values.size == count
+    return is_long and any(bool(((values == 0) | (values == on)).all()) for on in (1, 255))
 
 
 def indices_and_mask_size(
@@ -40,7 +47,11 @@ def indices_and_mask_size(
     if vertices is None:
         return None, None
     values, mask_size = on_host(list(vertices) if isinstance(vertices, Set) else vertices, name), None
+    if values.dtype != bool and _is_mask_of_numbers(values, count):
+        values = values.astype(bool)
     if values.dtype == bool:
+        if values.shape[1:] == (1,):
+            values = values.ravel()
         if values.shape != (values.size if count is None else count,):
             wanted = "a mask has one dimension" if count is None else f"the mesh has {count} vertices"
             raise InputError(f"{name} is a mask of shape {values.shape}, but {wanted}")

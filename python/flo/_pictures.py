@@ -83,7 +83,7 @@ def render(
 
     Args:
         before: The original of the mesh, drawn on its left.
-        color: "shaded", "distortion" (with `before`), "curvature", "checker" or "texture".
+        color: "shaded", "distortion" (with `before`), "curvature", "checker", "texture" or "intersections".
         texture: An image in place of those that the mesh's file names.
         size: Width and height, each from 16 to 8192.
         view: "front", "back", "left", "right", "top", "bottom", or degrees to the right and up.

@@ -49,6 +49,7 @@ class Report:
         distortion: The ratio of the singular values of each triangle's map, averaged by input area: 1 is
             conformal.
         named_iterations: Counts that only this job has, such as a flow's iterations of "descent".
+        figures: Figures that only this job has, such as "largest_movement". Lengths are in the mesh's units.
         arrays: What the job gives beside positions, by element and name, as a Mesh holds them.
     """
 
@@ -66,6 +67,7 @@ class Report:
     seconds: Seconds
     steps_by_method: StepsByMethod = StepsByMethod()
     named_iterations: dict[str, int] = field(default_factory=dict, hash=False)
+    figures: dict[str, float] = field(default_factory=dict, hash=False)
     arrays: dict[tuple[Element, str], NDArray[Any]] = field(default_factory=dict, compare=False, repr=False)
 
     @property

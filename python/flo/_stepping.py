@@ -63,12 +63,13 @@ class Flow(_Stepped[_core.Flow]):
         pins: Vertices | None = None,
         pin_boundary: bool = False,
         region: Vertices | None = None,
+        weld: bool = True,
         device: str = "auto",
         threads: int = 0,
         memory_limit: int = 0,
     ) -> None:
         mesh = mesh_arrays(V, F)
-        common = mesh, placement(device, threads, memory_limit), held(mesh, pins, pin_boundary, region)
+        common = mesh, placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
         super().__init__(_core.Flow(*(common + flow_settings(steps, tau, price, sphere_map))), V)
 
     def step(self) -> bool:
@@ -99,12 +100,13 @@ class CustomFlow(_Stepped[_core.CustomFlow]):
         pins: Vertices | None = None,
         pin_boundary: bool = False,
         region: Vertices | None = None,
+        weld: bool = True,
         device: str = "auto",
         threads: int = 0,
         memory_limit: int = 0,
     ) -> None:
         mesh = mesh_arrays(V, F)
-        common = mesh, placement(device, threads, memory_limit), held(mesh, pins, pin_boundary, region)
+        common = mesh, placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
         super().__init__(_core.CustomFlow(*common, real(shift, "shift")), V)
 
     def step(self, rho: Array) -> bool:

@@ -24,6 +24,8 @@ nb::dict compare_arrays(const AnyArray& before, const AnyArray& after, const Any
   fields["moved_in_edges"] = figures.moved_in_edges;
   fields["off_sphere"] = figures.off_sphere;
   fields["facing_centre"] = figures.facing_centre;
+  fields["self_intersections_before"] = figures.self_intersections_before;
+  fields["self_intersections"] = figures.self_intersections;
   return fields;
 }
 
@@ -42,6 +44,12 @@ nb::dict inspect_arrays(const MeshArrays& mesh) {
   fields["genus"] = info.genus;
   fields["boundary_loops"] = info.boundary_loops;
   fields["defects"] = defects;
+  fields["mean_edge_length"] = info.mean_edge_length;
+  fields["bounding_box"] = info.bounding_box;
+  fields["self_intersections"] = info.self_intersections;
+  const WeldedInfo& welded = info.welded;
+  fields["welded"] =
+      nb::make_tuple(welded.joined_vertices, welded.components, welded.genus, welded.boundary_loops);
   return fields;
 }
 

@@ -27,8 +27,13 @@ Job sphere_job(const Options& options, const Held& /*held*/, std::optional<doubl
   return job_of(SphereOptions{options, area_floor.value_or(SphereOptions().area_floor)});
 }
 
-Job fair_job(const Options& options, const Held& held, double radius) {
-  return job_of(FairOptions{options, radius, held});
+Job fair_job(const Options& options, const Held& held, double radius, std::optional<double> length,
+             bool keep_apart) {
+  return job_of(FairOptions{options, radius, held, length, keep_apart});
+}
+
+Job denoise_job(const Options& options, const Held& held, double strength, bool keep_apart) {
+  return job_of(DenoiseOptions{options, strength, held, keep_apart});
 }
 
 Job spin_job(const Options& options, const Held& held, const Values& rho, double scale, bool per_triangle) {
@@ -55,11 +60,13 @@ nb::tuple run_on_arrays(const Job& job, const MeshArrays& arrays, nb::handle pro
   return nb::make_tuple(positions.to_python(), to_dict(report));
 }
 
-void construct_options(Options* place, const std::string& device, int threads, std::size_t memory_limit) {
+void construct_options(Options* place, const std::string& device, int threads, std::size_t memory_limit,
+                       bool weld) {
   auto* options = new (place) Options;
   options->device = device;
   options->threads = threads;
   options->memory_limit = memory_limit;
+  options->weld = weld;
 }
 
 }  // namespace
@@ -72,6 +79,7 @@ void bind_jobs(nb::module_& module) {
   module.def("flow", flow_job);
   module.def("sphere", sphere_job);
   module.def("fair", fair_job);
+  module.def("denoise", denoise_job);
   module.def("spin", spin_job);
 }
 

@@ -36,6 +36,7 @@ inline nb::dict to_dict(const Report& report) {
   fields["iterations"] =
       nb::make_tuple(iterations.rotations, iterations.positions, iterations.settling, iterations.handles);
   fields["named_iterations"] = report.named_iterations;
+  fields["figures"] = report.figures;
   fields["seconds"] = nb::make_tuple(report.seconds.setup, report.seconds.steps);
   nb::list arrays;
   for (const NamedArray& array : report.arrays) arrays.append(to_python(array));

@@ -93,7 +93,7 @@ fs::path record_path(const fs::path& folder, const fs::path& name) {
 std::string origin_of(const FileJob& job, const fs::path& resolved_folder) {
   const Recipe& recipe = FileJobAccess::recipe(job);
   std::string origin = text(format_line, "flo ", version, ' ', recipe.name, recipe.settings,
-                            held_words(job, resolved_folder), '\n');
+                            job.options.weld ? "" : " no_weld", held_words(job, resolved_folder), '\n');
   for (const fs::path& path : recipe.files) origin += version_of(path, resolved_folder);
   return origin;
 }

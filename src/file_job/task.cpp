@@ -4,8 +4,7 @@
 
 namespace flo::detail {
 
-Recipe::Recipe(std::string job, std::initializer_list<std::pair<const char*, double>> numbers)
-    : name(std::move(job)) {
+Recipe::Recipe(std::string job, std::initializer_list<Setting> numbers) : name(std::move(job)) {
   files::Buffer words;
   for (const auto& [key, value] : numbers) words.text(" ").text(key).spaced(value);
   settings = words.bytes();

@@ -25,6 +25,7 @@ inline constexpr Ramp dark_squares{rgb(0x2f62ad), rgb(0x1d9a9a), rgb(0x6aa843), 
 inline Color color_at(Coloring coloring, double share) {
   static const Color clay = to_vector(picture::Material().color);
   if (coloring == Coloring::shaded || coloring == Coloring::texture) return clay;
+  if (coloring == Coloring::intersections) return share > 0.5 ? rgb(0xe0162b) : heat.front();
   const Ramp& ramp = coloring == Coloring::distortion  ? heat
                      : coloring == Coloring::curvature ? cold_to_warm
                                                        : dark_squares;

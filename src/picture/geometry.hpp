@@ -8,6 +8,7 @@
 #include <numeric>
 #include <vector>
 
+#include "flo/detail/geometry/box.hpp"
 #include "flo/detail/geometry/triangle.hpp"
 #include "flo/detail/mesh/check.hpp"
 #include "flo/host/threads.hpp"
@@ -57,18 +58,6 @@ inline double area_of(const Points& points, const Corners& F) {
   return area;
 }
 
-struct Box {
-  Vec3 low{HUGE_VAL, HUGE_VAL, HUGE_VAL};
-  Vec3 high = -low;
-
-  void add(Vec3 p) {
-    low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
-    high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
-  }
-  [[nodiscard]] Vec3 centre() const { return 0.5 * low + 0.5 * high; }
-  [[nodiscard]] Vec3 half() const { return 0.5 * high - 0.5 * low; }
-};
-
 /// A ball around a mesh. Pictures take it as the unit ball, so that no scale or offset troubles them.
 struct Placement {
   Vec3 centre{0, 0, 0};
@@ -85,9 +74,9 @@ inline Points placed(const Coordinates& V, const Placement& placement) {
 }
 
 inline Placement placement_of(const Coordinates& V, const Corners& F) {
-  Box box;
-  for (Index corner = 0; corner < F.size(); ++corner) box.add(point_at(V, vertex_at(F, corner)));
-  const double half = std::max({box.half().x, box.half().y, box.half().z});
+  Box box = empty_box;
+  for (Index corner = 0; corner < F.size(); ++corner) box = grown(box, point_at(V, vertex_at(F, corner)));
+  const double half = box.radius();
   if (!(half > 1e-300)) return {box.centre()};
   const Points points = placed(V, {box.centre(), half});
   double farthest = 0;

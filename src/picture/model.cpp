@@ -1,4 +1,5 @@
 #include "flo/picture.hpp"
+#include "intersections.hpp"
 #include "materials.hpp"
 #include "skin.hpp"
 
@@ -7,7 +8,7 @@ namespace flo::picture {
 namespace drawing = detail::drawing;
 
 const char* name_of(Coloring coloring) {
-  constexpr std::array names{"shaded", "distortion", "curvature", "checker", "texture"};
+  constexpr std::array names{"shaded", "distortion", "curvature", "checker", "texture", "intersections"};
   return names.at(static_cast<std::size_t>(coloring));
 }
 
@@ -86,6 +87,7 @@ Skin Model::skin(Coloring coloring, const View<const double>& shape, std::option
   if (coloring == Coloring::checker)
     return checker_skin(state_->points, sitter.triangles, state_->stars, sitter.uvs);
   const detail::Coordinates positions = state_->copy_of(shape);
+  if (coloring == Coloring::intersections) return drawing::intersection_skin(positions, sitter.triangles);
   const drawing::Placement placement = state_->placement_for(positions);
   if (coloring == Coloring::distortion)
     return drawing::distortion_skin(state_->points, placed(positions, placement), sitter.triangles, limit);

@@ -69,7 +69,7 @@ inline Vec3 blended(const CornerValues& values, Index t, Vec3 weights) {
 inline Color surface_color(const Skin& skin, const Textures& textures, Index t, Vec3 weights) {
   if (skin.coloring == Coloring::shaded) return color_at(skin.coloring, 0);
   const Vec3 value = blended(skin.corners, t, weights);
-  if (skin.legend) return color_at(skin.coloring, value.x);
+  if (skin.legend || skin.coloring == Coloring::intersections) return color_at(skin.coloring, value.x);
   if (skin.coloring == Coloring::texture) return textures.at(t, value.x, value.y);
   const bool is_dark = static_cast<std::int64_t>(std::floor(value.x) + std::floor(value.y)) % 2 == 0;
   return is_dark ? color_at(skin.coloring, value.z) : to_vector(picture::light_square);
@@ -92,9 +92,9 @@ void draw_panel(const Scene& scene, const Panel& panel, const ToPixels& to_pixel
 
 inline Box box_as_seen(const Scene& scene, const Points& points) {
   const auto axes = axes_of(scene.camera);
-  Box box;
+  Box box = empty_box;
   for (Index v = 0; v < static_cast<Index>(points.size()); ++v) {
-    if (scene.stars.at(v).begin() != scene.stars.at(v).end()) box.add(seen_along(axes, points[v]));
+    if (scene.stars.at(v).begin() != scene.stars.at(v).end()) box = grown(box, seen_along(axes, points[v]));
   }
   return box;
 }

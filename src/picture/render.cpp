@@ -1,6 +1,7 @@
 #include "flo/render.hpp"
 
 #include "flo/io/atomic_file.hpp"
+#include "intersections.hpp"
 #include "panels.hpp"
 #include "render_options.hpp"
 
@@ -77,6 +78,11 @@ void color_by_curvature(std::vector<Panel>& panels, const Corners& F, std::optio
 void color_panels(std::vector<Panel>& panels, const Scene& scene, Coloring coloring, const Uvs& uvs,
                   std::optional<double> limit) {
   if (coloring == Coloring::curvature) return color_by_curvature(panels, scene.triangles, limit);
+  if (coloring == Coloring::intersections) {
+    for (Panel& panel : panels)
+      panel.skin = std::make_shared<Skin>(intersection_skin(panel.positions, scene.triangles));
+    return;
+  }
   const Points& before = panels.front().points;
   const auto skin = std::make_shared<Skin>();
   if (coloring == Coloring::distortion)

@@ -13,10 +13,11 @@ namespace flo::detail::drawing {
 
 inline picture::Coloring coloring_of(const RenderOptions& options) {
   const std::string name = !options.color.empty() ? options.color : options.texture ? "texture" : "shaded";
-  for (int i = 0; i <= static_cast<int>(picture::Coloring::texture); ++i) {
+  for (int i = 0; i <= static_cast<int>(picture::Coloring::intersections); ++i) {
     if (name == name_of(static_cast<picture::Coloring>(i))) return static_cast<picture::Coloring>(i);
   }
-  throw OptionError("--color: '" + name + "' is not shaded, distortion, curvature, checker or texture");
+  throw OptionError("--color: '" + name +
+                    "' is not shaded, distortion, curvature, checker, texture or intersections");
 }
 
 inline picture::Camera camera_of(const RenderOptions& options) {

@@ -9,8 +9,11 @@
 #include <vector>
 
 #include "cases.hpp"
+#include "flo/denoise.hpp"
+#include "flo/fair.hpp"
 #include "flo/flow.hpp"
 #include "flo/sphere.hpp"
+#include "support/noise.hpp"
 
 namespace flo::bench {
 namespace {
@@ -155,6 +158,15 @@ void time_sphere(benchmark::State& state, const Sample& sample, const Device& de
   }
 }
 
+template <class JobOptions>
+void time_cleaning(benchmark::State& state, const Sample& sample, const Device& device) {
+  const test::Shape noisy = with_noise(sample.shape(), 0.2);
+  const auto options = device.options<JobOptions>();
+  if (!device.is_host()) detail::run(view_of(noisy), options);
+  for ([[maybe_unused]] auto iteration : state)
+    count_outcome(state, detail::run(view_of(noisy), options).report);
+}
+
 }  // namespace
 
 void add_job_benchmarks() {
@@ -169,6 +181,8 @@ void add_job_benchmarks() {
       add_case("setup", sample, device, time_setup)->UseManualTime();
       add_case("first_step", sample, device, time_first_step)->UseManualTime();
       add_case("sphere", sample, device, time_sphere)->UseRealTime();
+      add_case("fair", sample, device, time_cleaning<FairOptions>)->UseRealTime();
+      add_case("denoise", sample, device, time_cleaning<DenoiseOptions>)->UseRealTime();
     }
   }
 }

@@ -1,11 +1,9 @@
 // The figures of docs/quality.md, as counters of benchmarks named quality/table/mesh/method.
 
-#include <Eigen/Geometry>
 #include <Eigen/SparseCore>
 #include <cmath>
 #include <functional>
 #include <limits>
-#include <random>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,9 +11,11 @@
 #include "baselines.hpp"
 #include "cases.hpp"
 #include "flo/compare.hpp"
+#include "flo/denoise.hpp"
 #include "flo/fair.hpp"
 #include "flo/flow.hpp"
 #include "flo/sphere.hpp"
+#include "support/noise.hpp"
 #include "support/survey.hpp"
 
 namespace flo::bench {
@@ -44,48 +44,6 @@ class Taubin {
   Eigen::SparseMatrix<double, Eigen::RowMajor> mean_;
   Positions positions_;
 };
-
-/// Twice the face's area, along its normal.
-Eigen::RowVector3d face_vector(const Positions& x, const Triangles& faces, Index f) {
-  return (x.row(faces(f, 1)) - x.row(faces(f, 0))).cross(x.row(faces(f, 2)) - x.row(faces(f, 0)));
-}
-
-/// Box and Muller's transform; std::normal_distribution differs between standard libraries.
-double gaussian(std::mt19937& random) {
-  const double radius = std::sqrt(-2 * std::log((random() + 1.0) / 0x1p32));
-  return radius * std::cos(2 * detail::pi * random() / 0x1p32);
-}
-
-/// Gaussian noise along the normals, of 0.2 mean edge lengths.
-Shape with_noise(Shape shape) {
-  Positions normals = Positions::Zero(shape.V.rows(), 3);
-  double lengths = 0;
-  for (Index f = 0; f < shape.F.rows(); ++f) {
-    for (int corner = 0; corner < 3; ++corner) {
-      normals.row(shape.F(f, corner)) += face_vector(shape.V, shape.F, f);
-      lengths += (shape.V.row(shape.F(f, corner)) - shape.V.row(shape.F(f, (corner + 1) % 3))).norm();
-    }
-  }
-  const double deviation = 0.2 * lengths / shape.F.size();
-  std::mt19937 random(0);
-  for (Index i = 0; i < shape.V.rows(); ++i) {
-    shape.V.row(i) += deviation * gaussian(random) * normals.row(i).normalized();
-  }
-  return shape;
-}
-
-/// In degrees, averaged by the clean faces' areas.
-double normal_error(const Shape& clean, const Positions& x) {
-  double weighted = 0;
-  double area = 0;
-  for (Index f = 0; f < clean.F.rows(); ++f) {
-    const Eigen::RowVector3d a = face_vector(clean.V, clean.F, f);
-    const Eigen::RowVector3d b = face_vector(x, clean.F, f);
-    weighted += a.norm() * std::atan2(a.cross(b).norm(), a.dot(b));
-    area += a.norm();
-  }
-  return weighted / area * 180 / detail::pi;
-}
 
 /// What a method made of a mesh, and the counters that only it knows.
 struct Scored {
@@ -135,17 +93,21 @@ Scored best_denoised(const Shape& clean, const std::vector<double>& settings,
   return best;
 }
 
-Scored denoised_by_taubin(const Shape& clean) {
+Scored denoised_by_taubin(const Shape& clean, const Shape& noisy) {
   std::vector<double> passes;
   for (int count = 1; count <= 100; ++count) passes.push_back(count);
-  Taubin taubin(with_noise(clean));
+  Taubin taubin(noisy);
   return best_denoised(clean, passes, [&](double) { return taubin.pass(); });
 }
 
-Scored denoised_by_fair(const Shape& clean, const Device& device) {
-  const Shape noisy = with_noise(clean);
-  return best_denoised(clean, {0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85, 1},
-                       [&](double radius) { return faired(noisy, device, radius).positions; });
+Scored denoised_by_fair(const Shape& clean, const Shape& noisy) {
+  return best_denoised(clean, {0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85, 1}, [&](double radius) {
+    return faired(noisy, usable_devices().back(), radius).positions;
+  });
+}
+
+Scored with_error(const Shape& clean, const Positions& x) {
+  return {x, {{"normal_error", normal_error(clean, x)}, {"turned", flips(clean, x)}}};
 }
 
 /// Those without an extension are made here; the others are in FLO_TEST_DATA.
@@ -189,13 +151,26 @@ struct QualityTable {
   }
 
   /// On the GPU, and on the host with all threads.
-  void add_flo(Scored (*method)(const Shape&, const Device&)) const {
+  void add_flo(const std::function<Scored(const Shape&, const Device&)>& method) const {
     for (const Device& device : usable_devices()) {
       if (device.is_host() && device.label != "host:all") continue;
       add_method(device.name, [method, device](const Shape& shape) { return method(shape, device); });
     }
   }
 };
+
+void add_noise_benchmarks(const std::string& level, const std::vector<std::string>& meshes) {
+  const auto noisy = [deviation = std::stod(level)](const Shape& clean) {
+    return with_noise(clean, deviation);
+  };
+  const QualityTable table{"noise/" + level, meshes};
+  table.add_method("noisy", [=](const Shape& clean) { return with_error(clean, noisy(clean).V); });
+  table.add_method("taubin", [=](const Shape& clean) { return denoised_by_taubin(clean, noisy(clean)); });
+  table.add_method("fair", [=](const Shape& clean) { return denoised_by_fair(clean, noisy(clean)); });
+  table.add_flo([=](const Shape& clean, const Device& device) {
+    return with_error(clean, denoise(noisy(clean).V, clean.F, device.options<DenoiseOptions>()).positions);
+  });
+}
 
 }  // namespace
 
@@ -216,12 +191,9 @@ void add_quality_benchmarks() {
   fairings.add_flo([](const Shape& shape, const Device& device) { return scored(faired(shape, device, 1)); });
   fairings.add_method("taubin", taubin_to_match_fair);
 
-  const QualityTable denoisings{"noise", {"spot_subdivided", "fertility.off"}};
-  denoisings.add_method("noisy", [](const Shape& clean) {
-    return best_denoised(clean, {0}, [&](double) { return with_noise(clean).V; });
-  });
-  denoisings.add_flo(denoised_by_fair);
-  denoisings.add_method("taubin", denoised_by_taubin);
+  for (const char* level : {"0.1", "0.3", "0.6"}) add_noise_benchmarks(level, {"fandisk.obj"});
+  add_noise_benchmarks("0.2", {"spot_subdivided", "fertility.off", "rocker-arm.obj", "armadillo.obj",
+                               "bunny.off", "demosthenes-low-res.obj"});
 
   const QualityTable spheres{"sphere",
                              {"spot", "fandisk.obj", "armadillo.obj", "fsaverage5_pial_left.ply", "bunny.off",

@@ -19,6 +19,7 @@ def _file_as_json(file: FileResult) -> dict[str, Any]:
     if file.report is not None:
         fields["report"]["converged"] = file.report.converged
         fields["report"]["iterations"] |= fields["report"].pop("named_iterations")
+        fields["report"] |= fields["report"].pop("figures")
         del fields["report"]["arrays"]
     return {key: value for key, value in fields.items() if value or key not in ("reason", "report", "worker")}
 

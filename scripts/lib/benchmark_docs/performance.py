@@ -100,6 +100,15 @@ def against_cmcf(results: Results) -> str:
     return table([*header, "Speed-up", "With the analysis"], rows)
 
 
+def cleaning(results: Results) -> str:
+    rows = []
+    for level, device, run in cases(results, "denoise"):
+        time, fair = run["real_time"], results.get("fair", "spot", level, device).get("real_time")
+        cells = [results.device_title(device), figure(run["vertices"]), figure(fair), figure(time)]
+        rows.append([*cells, ratio(time, fair), figure(1e3 * time / run["vertices"])])
+    return table(["Device", "Vertices", "`fair`", "`denoise`", "Against `fair`", "µs a vertex"], rows)
+
+
 def stages(results: Results) -> str:
     names = list(dict.fromkeys(parts[0] for parts in results.below("stage")))
     rows = [
@@ -143,6 +152,7 @@ def sections(results: Results) -> dict[str, str]:
         "descent": descents(results),
         "cholmod": against_cholmod(results),
         "cmcf": against_cmcf(results),
+        "cleaning": cleaning(results),
         "stages": stages(results),
         "bandwidth": bandwidth(results),
         "files": files(results),

@@ -8,7 +8,7 @@ from statistics import median
 from .markdown import table
 from .results import Figures, Results
 
-METHODS = {"noisy": "None", "host": "flo, host", "cuda": "flo, GPU", "cmcf": "cMCF", "taubin": "Taubin"}
+METHODS = {"host": "flo, host", "cuda": "flo, GPU", "cmcf": "cMCF", "taubin": "Taubin"}
 
 # Above this the flow warns.
 MOST_QUIET_DISTORTION = 1.5
@@ -19,6 +19,7 @@ STEPS = [("Spin steps", "spin", "{:.0f}"), ("Descent", "descent", "{:.0f}"), ("M
 COST = ("C", "cost", "{:.3f}")
 DISTORTION = ("q", "distortion", "{:.4f}")
 ENERGIES = [("W before", "energy_before", "{:.1f}"), ("W", "energy", "{:.3f}")]
+SHAPES_KEPT = [DISTORTION, ("Largest ratio", "distortion_max", "{:,.1f}"), ("Flips", "turned", "{:.0f}")]
 
 COLUMNS: dict[str, Sequence[Column]] = {
     "flow": [*STEPS, *ENERGIES, DISTORTION, COST],
@@ -30,11 +31,6 @@ COLUMNS: dict[str, Sequence[Column]] = {
         ("Largest ratio", "distortion_max", "{:,.1f}"),
         ("Volume", "volume_ratio", "×{:.4f}"),
         ("Moved, in edges", "moved_in_edges", "{:.3f}"),
-    ],
-    "noise": [
-        ("Radius or passes", "setting", "{:g}"),
-        ("Normals' error", "normal_error", "{:.2f}°"),
-        DISTORTION,
     ],
 }
 
@@ -51,6 +47,16 @@ def job_table(results: Results, job: str) -> str:
                 remark = " (stalled)" if run.get("converged") == 0 else ""
                 rows.append([f"`{mesh}`", title + remark, *cells(run, COLUMNS[job])])
     return table(["Mesh", "Method", *(title for title, _, _ in COLUMNS[job])], rows, text_columns=2)
+
+
+def noise_table(results: Results) -> str:
+    rows = []
+    for level, mesh in dict.fromkeys((level, mesh) for level, mesh, _ in results.below("quality/noise")):
+        runs = [results.get("quality/noise", level, mesh, of) for of in ("noisy", "taubin", "fair", "cuda", "host")]
+        errors = [cell for run in runs for cell in cells(run, [("", "normal_error", "{:.2f}°")])]
+        rows.append([f"`{mesh}`", level, *errors, *cells(runs[-1], SHAPES_KEPT)])
+    header = ["Mesh", "Noise", "None", "Taubin", "`fair`", "`denoise`, GPU", "`denoise`, host"]
+    return table([*header, *(title for title, _, _ in SHAPES_KEPT)], rows)
 
 
 def surveyed(results: Results, method: str) -> list[tuple[str, str, Figures]]:
@@ -93,5 +99,5 @@ def weak_table(results: Results) -> str:
 
 
 def sections(results: Results) -> dict[str, str]:
-    survey = {"survey": survey_table(results), "weak": weak_table(results)}
-    return {job: job_table(results, job) for job in COLUMNS} | survey
+    others = {"noise": noise_table(results), "survey": survey_table(results), "weak": weak_table(results)}
+    return {job: job_table(results, job) for job in COLUMNS} | others

@@ -21,16 +21,17 @@ class PartCustomFlow {
   struct Shared {
     CustomRequest request;
     HeldMarks held;
+    Copies copies;
 
     Shared(Backend& backend, const LoadedMesh& mesh, const CustomRequest& given)
-        : request(given), held(mark_held(backend, given.held, static_cast<Index>(mesh.positions.size()))) {}
+        : request(given), held(mark_held(backend, given.held, mesh)), copies(backend, mesh.leaders) {}
   };
 
   PartCustomFlow(Backend& backend, const Surface& surface, const Shared& shared)
       : backend_(backend),
         surface_(surface),
         request_(shared.request),
-        order_(backend, surface.source_vertices),
+        order_(backend, surface.source_vertices, &shared.copies),
         held_(held_on(backend, surface, shared.held).marks),
         step_(backend, surface, held_.data(), Detail::kept),
         shape_(backend, surface.vertex_count),

@@ -8,17 +8,11 @@
 
 #include "flo/detail/engine/device_name.hpp"
 #include "flo/detail/engine/engine.hpp"
+#include "flo/detail/engine/linkage.hpp"
 
 #ifndef FLO_LINKED
 #include "flo/detail/engine/start.hpp"
 #include "flo/host/backend.hpp"
-#endif
-
-// Keeps the two builds of the public functions apart when one program holds both.
-#ifdef FLO_LINKED
-#define FLO_LINKAGE linked
-#else
-#define FLO_LINKAGE header_only
 #endif
 
 namespace flo::detail {

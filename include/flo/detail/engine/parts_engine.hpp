@@ -17,6 +17,8 @@
 #include "flo/detail/engine/engine.hpp"
 #include "flo/detail/engine/progress.hpp"
 #include "flo/detail/engine/short_text.hpp"
+#include "flo/detail/engine/summary.hpp"
+#include "flo/detail/intersections/keep_apart.hpp"
 #include "flo/detail/surface/loading.hpp"
 
 namespace flo::detail {
@@ -27,6 +29,8 @@ struct EngineHooks {
   std::function<bool()> interrupt;
   /// Adds the warnings that only the whole result can give, once the job has ended.
   void (*add_warnings)(Report&) = nullptr;
+  /// See FairOptions::keep_apart.
+  bool keeps_apart = false;
 };
 
 /// The values of one of a job's arrays, in the caller's order. Rows that no component fills are 0.
@@ -45,21 +49,28 @@ inline constexpr bool stores_arrays = false;
 template <class PartJob>
 inline constexpr bool stores_arrays<PartJob, std::void_t<decltype(&PartJob::store_arrays)>> = true;
 
+template <class PartJob, class = void>
+inline constexpr bool may_keep_apart = false;
+template <class PartJob>
+inline constexpr bool may_keep_apart<PartJob, std::void_t<decltype(&PartJob::note_stored)>> = true;
+
 /// A PartJob has:
 /// - a type `Shared`, built from (backend, loaded mesh, options), for what all components use;
 /// - a constructor from (backend, surface, shared); the surface has area, and all three outlive the job;
 /// - `progress()`, `step()`, which is only called while it is running, and `store(positions)`;
-/// - if it gives more than positions, `store_arrays(report)`, which fills its rows of each `job_array`.
+/// - if it gives more than positions, `store_arrays(report)`, which fills its rows of each `job_array`;
+/// - if it can keep faces apart, `note_stored(positions)`, which updates its progress once they were changed.
 template <class Backend, class PartJob>
 class PartsEngine final : public Engine {
  public:
   template <class JobOptions>
   PartsEngine(const Placement& placement, const MeshView& mesh, const JobOptions& options,
               EngineHooks hooks = {})
-      : backend_(placement), hooks_(std::move(hooks)) {
+      : backend_(placement), hooks_(std::move(hooks)), threads_(available_threads(placement.threads)) {
     [[maybe_unused]] const auto scope = backend_.enter();
     const Stopwatch stopwatch;
-    mesh_ = load(backend_, mesh, placement.most_parts);
+    mesh_ = load(backend_, mesh, options.weld ? Seams::joined : Seams::open, placement.most_parts);
+    if (hooks_.keeps_apart) input_ = on_host(backend_, mesh_);
     shared_.emplace(backend_, mesh_, options);
     for (const Surface& surface : mesh_.surfaces) {
       if (surface.has_area) parts_.emplace_back(backend_, surface, *shared_);
@@ -71,6 +82,7 @@ class PartsEngine final : public Engine {
     report_.triangles = static_cast<Index>(mesh.triangles.rows);
     report_.warnings = mesh_.warnings;
     summarize();
+    if (report_.status != Status::running) add_warnings();
     backend_.wait();
     report_.seconds.setup = stopwatch.seconds();
   }
@@ -104,6 +116,11 @@ class PartsEngine final : public Engine {
       part.job.store(mesh_.positions.data());
       if constexpr (stores_arrays<PartJob>) part.job.store_arrays(report_);
     }
+    if constexpr (may_keep_apart<PartJob>) {
+      if (hooks_.keeps_apart) keep_apart();
+    }
+    follow_leaders(backend_, mesh_.leaders, mesh_.positions.data());
+    if constexpr (stores_arrays<PartJob>) copy_rows_to_copies();
     export_rows(backend_, mesh_.positions, positions);
     report_.seconds.steps += stopwatch.seconds();
   }
@@ -120,6 +137,26 @@ class PartsEngine final : public Engine {
     Running(Backend& backend, const Surface& own, const typename PartJob::Shared& shared)
         : surface(&own), job(backend, own, shared) {}
   };
+
+  void keep_apart() {
+    std::vector<Vec3> result = downloaded(backend_, mesh_.positions);
+    const Index held_back = Retreat(input_, result, threads_).apply(input_.positions, result);
+    backend_.upload(mesh_.positions.data(), result.data(), result.size() * sizeof(Vec3));
+    for (Running& part : parts_) part.job.note_stored(mesh_.positions.data());
+    summarize_figures();
+    report_.figures["vertices_held_back"] = held_back;
+  }
+
+  void copy_rows_to_copies() {
+    if (mesh_.leaders.empty()) return;
+    const std::vector<Index> leaders = downloaded(backend_, mesh_.leaders);
+    for (NamedArray& array : report_.arrays) {
+      for (std::size_t k = 0; array.element == Element::vertex && k < array.values.size(); ++k) {
+        const std::size_t columns = array.columns;
+        array.values[k] = array.values[leaders[k / columns] * columns + k % columns];
+      }
+    }
+  }
 
   void summarize_step(bool is_cancelled) {
     count_step_by_method();
@@ -163,29 +200,14 @@ class PartsEngine final : public Engine {
   }
 
   void summarize() {
-    double largest = 0;
-    for (const Running& part : parts_) largest = greater(largest, part.surface->frame.scale);
-    Progress all;
-    double area = 0;
-    double excess_distortion = 0;
-    for (const Running& part : parts_) {
-      const Progress& progress = part.job.progress();
-      const double share = (part.surface->frame.scale / largest) * (part.surface->frame.scale / largest);
-      area += share;
-      excess_distortion += share * (progress.distortion - 1);
-      all.steps = greater(all.steps, progress.steps);
-      all.energy_before += progress.energy_before;
-      all.energy += progress.energy;
-      all.iterations = all.iterations + progress.iterations;
-      for (const auto& [name, count] : progress.named_iterations) all.named_iterations[name] += count;
-    }
-    report_.steps = all.steps;
-    report_.energy_before = all.energy_before;
-    report_.energy = all.energy;
-    report_.distortion = 1 + (area > 0 ? excess_distortion / area : 0);
-    report_.iterations = all.iterations;
-    report_.named_iterations = std::move(all.named_iterations);
+    summarize_figures();
     summarize_status();
+  }
+
+  void summarize_figures() {
+    std::vector<WeightedProgress> all;
+    for (const Running& part : parts_) all.push_back({&part.job.progress(), part.surface->frame.scale});
+    add_up(all, report_);
   }
 
   void summarize_status() {
@@ -212,7 +234,10 @@ class PartsEngine final : public Engine {
 
   Backend backend_;
   EngineHooks hooks_;
+  int threads_;
   LoadedMesh mesh_;
+  /// Only for keeping faces apart.
+  HostMesh input_;
   std::optional<typename PartJob::Shared> shared_;
   std::deque<Running> parts_;
   Report report_;

@@ -15,6 +15,15 @@ inline Iterations operator+(const Iterations& a, const Iterations& b) {
           a.handles + b.handles};
 }
 
+/// One component's part in an entry of Report::figures.
+struct Figure {
+  /// What the report gives of all components. The mean goes by area.
+  enum class Summary { largest, mean };
+
+  double value;
+  Summary summary;
+};
+
 /// How one component's job stands.
 struct Progress {
   Status status = Status::running;
@@ -29,6 +38,7 @@ struct Progress {
   Iterations iterations;
   /// The engine adds up each name over the components.
   std::map<std::string, std::int64_t> named_iterations;
+  std::map<std::string, Figure> figures;
   /// The solves that the result rests on. The engine warns if any is unfinished.
   SolveTally solves{};
 

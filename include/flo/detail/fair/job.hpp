@@ -2,36 +2,29 @@
 
 // Fairing of one component. See docs/fair.md.
 //
-// Both filters are flows of fourth order, so radius R takes a time of R^4, and times add up. The denoiser
+// Both filters are flows of fourth order, so radius R takes a time of R^4, and times add up. The smoother
 // takes the first half edge length of the radius, and surface diffusion the rest.
 
 #include <cmath>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
+#include "flo/detail/engine/movement.hpp"
 #include "flo/detail/engine/parts_engine.hpp"
-#include "flo/detail/fair/denoising.hpp"
 #include "flo/detail/fair/diffusion.hpp"
+#include "flo/detail/fair/graph_smoothing.hpp"
+#include "flo/detail/fair/proportions.hpp"
 #include "flo/fair_options.hpp"
 
 namespace flo::detail {
 
-template <class Backend>
-double mean_edge_length(Backend& backend, const Surface& surface) {
-  const Face* faces = surface.connectivity.faces.data();
-  const Vec3* x = surface.rest.data();
-  const auto total = sum<double>(backend, surface.face_count, [=] FLO_KERNEL(Index f) {
-    const Edges edges = edges_of(x, faces[f]);
-    return norm(edges[0]) + norm(edges[1]) + norm(edges[2]);
-  });
-  return total / (3.0 * surface.face_count);
-}
-
 /// The scalars of a step, in the back end's memory, so that one read-back fetches them.
 struct FairReadings {
   ShapeFigures trial;
+  Movement movement;
   DiffusionReadings diffusion;
 };
 
@@ -40,11 +33,11 @@ class PartFair {
  public:
   struct Shared {
     double radius;
+    std::optional<double> length;
     HeldMarks held;
 
     Shared(Backend& backend, const LoadedMesh& mesh, const FairOptions& options)
-        : radius(options.radius),
-          held(mark_held(backend, options.held, static_cast<Index>(mesh.positions.size()))) {}
+        : radius(options.radius), length(options.length), held(mark_held(backend, options.held, mesh)) {}
   };
 
   PartFair(Backend& backend, const Surface& surface, const Shared& shared)
@@ -52,16 +45,17 @@ class PartFair {
         surface_(surface),
         held_(held_on(backend, surface, shared.held)),
         edge_(mean_edge_length(backend, surface)),
-        denoiser_(build_denoiser(backend, surface, 2 * edge_)),
+        smoother_(build_smoother(backend, surface, 2 * edge_)),
         solver_(build_solver(backend, surface.laplacian())),
         shape_(backend, surface.vertex_count),
         trial_(backend, surface.vertex_count),
         scratch_(backend, surface.vertex_count),
         marks_(backend, surface.vertex_count),
         readings_(zeros<FairReadings>(backend, 1)),
-        duration_(std::pow(lesser(shared.radius, widest_blur / (blur_per_radius * edge_)), 4)) {
+        duration_(std::pow(lesser(radius_of(shared), widest_blur / (blur_per_radius * edge_)), 4)) {
     progress_.energy_before = start_at_rest(backend, surface, shape_);
     least_energy_ = progress_.energy = progress_.energy_before;
+    note_movement(surface, {0}, progress_);
     if (held_.count == surface.vertex_count || progress_.energy < 1e-12 || !has_time_left()) {
       progress_.status = Status::converged;
     }
@@ -71,7 +65,7 @@ class PartFair {
 
   void step() {
     const int steps = progress_.steps;
-    if (steps == 0) take_denoising();
+    if (steps == 0) take_smoothing();
     while (progress_.steps == steps && goes_on()) take_diffusion();
     if (!goes_on()) conclude();
   }
@@ -80,30 +74,39 @@ class PartFair {
     if (progress_.steps > 0) detail::store(backend_, surface_, shape_.positions.data(), held(), positions);
   }
 
+  void note_stored(const Vec3* positions) { note_positions(backend_, surface_, positions, progress_); }
+
  private:
   /// With these, either filter about halves a ripple whose wavelength is ten radii.
   static constexpr double blur_per_radius = 1.7;
-  static constexpr double denoising_per_time = 115;
-  static constexpr double denoising_time = 1.0 / 16;
+  static constexpr double smoothing_per_time = 115;
+  static constexpr double smoothing_time = 1.0 / 16;
   /// A wider blur spans the whole component, which has the area of the unit sphere.
   static constexpr double widest_blur = 2;
   /// The time of a step that blurs over about one edge.
   static constexpr double short_step = 0.25;
   static constexpr int most_refusals = 6;
+  static constexpr const char* lost_shape =
+      "the shape was not kept, because fair rounds sharp edges and thin walls; denoise keeps them";
+
+  /// In mean edge lengths.
+  [[nodiscard]] double radius_of(const Shared& shared) const {
+    return shared.length ? *shared.length / surface_.frame.scale / edge_ : shared.radius;
+  }
 
   [[nodiscard]] const std::uint8_t* held() const { return held_.marks.data(); }
   [[nodiscard]] bool has_time_left() const { return duration_ - time_ > 1e-8 * greater(duration_, 1.0); }
   [[nodiscard]] bool goes_on() const { return has_time_left() && refusals_ < most_refusals; }
 
   /// If it is refused, as on a coarse CAD model, diffusion takes over its time.
-  void take_denoising() {
-    const double time = lesser(duration_, denoising_time);
+  void take_smoothing() {
+    const double time = lesser(duration_, smoothing_time);
     Vec3* x = trial_.positions.data();
-    denoise(backend_, surface_, denoiser_, held(), denoising_per_time * time, scratch_.data(), x);
+    smooth_over_graph(backend_, surface_, smoother_, held(), smoothing_per_time * time, scratch_.data(), x);
     if (held_.count == 0) {
-      restore_volume(backend_, surface_, denoiser_.normals.data(), &readings_.data()->diffusion.swept, x);
+      restore_volume(backend_, surface_, smoother_.normals.data(), &readings_.data()->diffusion.swept, x);
     }
-    denoiser_ = {};
+    smoother_ = {};
     if (accept(measure_trial())) time_ = time;
   }
 
@@ -136,6 +139,7 @@ class PartFair {
   FairReadings measure_trial() {
     measure(backend_, surface_, trial_, &readings_.data()->trial.totals);
     measure_distortion(backend_, surface_, trial_.positions.data(), &readings_.data()->trial.distortion);
+    measure_movement(backend_, surface_, trial_.positions.data(), &readings_.data()->movement);
     const FairReadings readings = fetch(backend_, readings_.data());
     progress_.iterations.settling = readings.diffusion.blurring.iterations;
     progress_.iterations.positions = readings.diffusion.moving.iterations;
@@ -149,6 +153,7 @@ class PartFair {
     if (!is_sound(readings.trial, Tears::tolerated) || readings.trial.totals.energy >= highest) return false;
     std::swap(shape_, trial_);
     progress_.count_step(readings.trial);
+    note_movement(surface_, readings.movement, progress_);
     least_energy_ = lesser(least_energy_, progress_.energy);
     return true;
   }
@@ -165,6 +170,8 @@ class PartFair {
                         trial_.positions.data())) {
         accept(measure_trial());
       }
+      if (!keeps_proportions(backend_, surface_, shape_.positions.data(), edge_))
+        progress_.warning = lost_shape;
     }
     progress_.status = has_time_left() ? Status::stalled : Status::converged;
     if (has_time_left()) progress_.reason = reason_for_stall();
@@ -179,7 +186,7 @@ class PartFair {
   const Surface& surface_;
   HeldVertices held_;
   double edge_;
-  Denoiser denoiser_;
+  GraphSmoother smoother_;
   Solver solver_;
   Shape shape_;
   Shape trial_;
@@ -202,7 +209,11 @@ struct Job<FairOptions> {
     if (!(options.radius >= 0 && std::isfinite(options.radius))) {
       throw OptionError("the radius must be a finite number that is not negative");
     }
-    return std::make_unique<PartsEngine<Backend, PartFair<Backend>>>(placement, mesh, options);
+    if (options.length && !(*options.length >= 0 && std::isfinite(*options.length))) {
+      throw OptionError("the length must be a finite number that is not negative");
+    }
+    return std::make_unique<PartsEngine<Backend, PartFair<Backend>>>(
+        placement, mesh, options, EngineHooks{nullptr, nullptr, options.keep_apart});
   }
 };
 

@@ -23,7 +23,9 @@ struct Source;
 
 /// All that decides a job's result, apart from the mesh and its held vertices. A batch records it.
 struct Recipe {
-  Recipe(std::string job, std::initializer_list<std::pair<const char*, double>> numbers);
+  using Setting = std::pair<const char*, double>;
+
+  Recipe(std::string job, std::initializer_list<Setting> numbers);
 
   std::string name;
   std::string settings;

@@ -35,7 +35,7 @@ class PartFlow {
           tau(options.tau),
           price(options.price),
           may_map(options.sphere_map && !options.steps),
-          held(mark_held(backend, options.held, static_cast<Index>(mesh.positions.size()))) {}
+          held(mark_held(backend, options.held, mesh)) {}
   };
 
   PartFlow(Backend& backend, const Surface& surface, const Shared& shared)

@@ -17,6 +17,8 @@ FLO_HD inline Vec3 operator*(double s, Vec3 a) { return {s * a.x, s * a.y, s * a
 FLO_HD inline Vec3& operator+=(Vec3& a, Vec3 b) { return a = a + b; }
 FLO_HD inline Vec3& operator-=(Vec3& a, Vec3 b) { return a = a - b; }
 
+FLO_HD inline bool coincide(Vec3 a, Vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
+
 FLO_HD inline double dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 FLO_HD inline double norm(Vec3 a) { return std::sqrt(dot(a, a)); }
 FLO_HD inline Vec3 cross(Vec3 a, Vec3 b) {

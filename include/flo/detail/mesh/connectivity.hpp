@@ -23,6 +23,12 @@ struct Rings {
   }
 };
 
+/// Whether entry k of row i is one of several for an edge with more than two faces.
+FLO_HD inline bool is_shared_edge(const Rings& rings, Index i, Index k) {
+  return (k > rings.offsets[i] && rings.columns[k - 1] == rings.columns[k]) ||
+         (k + 1 < rings.offsets[i + 1] && rings.columns[k + 1] == rings.columns[k]);
+}
+
 struct Connectivity {
   Array<Face> faces;
   Array<Index> offsets;

@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "flo/detail/mesh/check.hpp"
 #include "flo/detail/mesh/cut_surface.hpp"
 #include "flo/detail/mesh/magnitude.hpp"
 #include "flo/detail/mesh/parts.hpp"
@@ -127,9 +126,8 @@ inline Index count_boundary_loops(const EdgeRings& rings, Index vertex_count) {
   return label_components(edges_as_faces, vertex_count).count;
 }
 
-/// flo::inspect, for a mesh in host memory.
+/// The counts, topology and defects of a checked mesh in the host's memory, as it is stored.
 inline MeshInfo inspect_mesh(const MeshView& mesh) {
-  check_mesh(mesh);
   MeshInfo info;
   DefectTally tally;
   info.vertices = static_cast<Index>(mesh.positions.rows);

@@ -7,35 +7,16 @@
 
 #include "flo/detail/core/buckets.hpp"
 #include "flo/detail/core/reductions.hpp"
+#include "flo/detail/geometry/box.hpp"
 #include "flo/detail/geometry/triangle.hpp"
 
 namespace flo::detail {
 
-struct Box {
-  Vec3 low;
-  Vec3 high;
-
-  // Halved first, so that the largest doubles do not overflow.
-  [[nodiscard]] FLO_HD Vec3 centre() const { return 0.5 * low + 0.5 * high; }
-  [[nodiscard]] FLO_HD double radius() const {
-    const Vec3 half = 0.5 * high - 0.5 * low;
-    return greater(half.x, greater(half.y, half.z));
-  }
-};
-
-struct JoinBoxes {
-  FLO_HD Box operator()(const Box& a, const Box& b) const {
-    return {{lesser(a.low.x, b.low.x), lesser(a.low.y, b.low.y), lesser(a.low.z, b.low.z)},
-            {greater(a.high.x, b.high.x), greater(a.high.y, b.high.y), greater(a.high.z, b.high.z)}};
-  }
-};
-
 /// The box around points[chosen[0..count)].
 template <class Backend>
 Box bounding_box(Backend& backend, const Vec3* points, const Index* chosen, Index count) {
-  constexpr double huge = std::numeric_limits<double>::max();
   return reduce(
-      backend, count, Box{{huge, huge, huge}, {-huge, -huge, -huge}},
+      backend, count, empty_box,
       [=] FLO_KERNEL(Index i) {
         return Box{points[chosen[i]], points[chosen[i]]};
       },

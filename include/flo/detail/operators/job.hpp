@@ -19,7 +19,7 @@ class OperatorsEngine final : public Operators {
     report_.triangles = static_cast<Index>(mesh.triangles.rows);
     report_.status = Status::converged;
     report_.warnings = mesh_.warnings;
-    held_ = mark_held(backend_, options.held, report_.vertices);
+    held_ = mark_held(backend_, options.held, mesh_);
     for (const Surface& surface : mesh_.surfaces) {
       if (surface.has_area) parts_.emplace_back(backend_, surface, held_);
     }

@@ -26,8 +26,7 @@ struct SpinBalance {
   bool holds_vertices = false;
 };
 
-struct BalancedSpin {
-  const SpinRequest& request;
+struct BalancedSpin : SpinRequest {
   SpinBalance& balance;
 };
 
@@ -42,16 +41,18 @@ class PartSpin {
     /// From the caller's rho to the caller's units: `scale` over the radius of a sphere of the mesh's area.
     double unit = 0;
     HeldMarks held;
+    Copies copies;
     SpinBalance& balance;
 
     Shared(Backend& backend, const LoadedMesh& mesh, const BalancedSpin& spin)
-        : rho(spin.request.rho),
-          per_triangle(spin.request.per_triangle),
-          held(mark_held(backend, spin.request.held, static_cast<Index>(mesh.positions.size()))),
+        : rho(spin.rho),
+          per_triangle(spin.per_triangle),
+          held(mark_held(backend, spin.held, mesh)),
+          copies(backend, mesh.leaders),
           balance(spin.balance) {
       double radius = 0;
       for (const Surface& surface : mesh.surfaces) radius = std::hypot(radius, surface.frame.scale);
-      if (radius > 0) unit = spin.request.scale / radius;
+      if (radius > 0) unit = spin.scale / radius;
     }
   };
 
@@ -104,7 +105,9 @@ class PartSpin {
   static constexpr double shift = 0.02;
 
   static Array<double> import_rho(Backend& backend, const Surface& surface, const Shared& shared) {
-    const CallerOrder order(backend, shared.per_triangle ? surface.source_faces : surface.source_vertices);
+    const CallerOrder order = shared.per_triangle
+                                  ? CallerOrder(backend, surface.source_faces)
+                                  : CallerOrder(backend, surface.source_vertices, &shared.copies);
     Array<double> rho = uploaded(backend, order.gathered_rho(shared.rho, shared.unit * surface.frame.scale,
                                                              shared.per_triangle ? "triangle" : "vertex"));
     return shared.per_triangle ? averaged_to_vertices(backend, surface, rho) : std::move(rho);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "flo/detail/core/reductions.hpp"
-#include "flo/detail/surface/surface.hpp"
+#include "flo/detail/surface/loading.hpp"
 #include "flo/errors.hpp"
 #include "flo/options.hpp"
 
@@ -18,9 +18,11 @@ struct HeldMarks {
   bool boundary = false;
 };
 
+/// A vertex on a seam is held if any of its copies is.
 template <class Backend>
-HeldMarks mark_held(Backend& backend, const Held& held, Index vertex_count) {
+HeldMarks mark_held(Backend& backend, const Held& held, const LoadedMesh& mesh) {
   if (held.pins.empty() && !held.region) return {{}, held.boundary};
+  const auto vertex_count = static_cast<Index>(mesh.positions.size());
   std::vector<std::uint8_t> marks(vertex_count, held.region ? 1 : 0);
   const auto mark = [&](const std::vector<Index>& vertices, std::uint8_t value, const std::string& list) {
     for (const Index vertex : vertices) {
@@ -33,20 +35,23 @@ HeldMarks mark_held(Backend& backend, const Held& held, Index vertex_count) {
   };
   if (held.region) mark(*held.region, 0, "the region names");
   mark(held.pins, 1, "the pins name");
+  if (!mesh.leaders.empty()) {
+    const std::vector<Index> leaders = downloaded(backend, mesh.leaders);
+    for (Index i = 0; i < vertex_count; ++i) marks[leaders[i]] |= marks[i];
+  }
   return {uploaded(backend, marks), held.boundary};
 }
 
 /// Whether vertex i has an edge with exactly one face.
 FLO_HD inline bool is_on_boundary(const Rings& rings, Index i) {
-  const Index begin = rings.offsets[i];
-  const Index end = rings.offsets[i + 1];
-  for (Index k = begin; k < end; ++k) {
-    const bool is_shared = (k > begin && rings.columns[k - 1] == rings.columns[k]) ||
-                           (k + 1 < end && rings.columns[k + 1] == rings.columns[k]);
-    if (!is_shared && (rings.left[k] == none || rings.right[k] == none)) return true;
+  for (Index k = rings.offsets[i]; k < rings.offsets[i + 1]; ++k) {
+    if (!is_shared_edge(rings, i, k) && (rings.left[k] == none || rings.right[k] == none)) return true;
   }
   return false;
 }
+
+/// The marks may be null.
+FLO_HD inline bool is_held(const std::uint8_t* marks, Index i) { return marks != nullptr && marks[i] != 0; }
 
 struct HeldVertices {
   /// By the surface's numbers; empty if none is held.

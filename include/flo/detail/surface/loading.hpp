@@ -5,18 +5,21 @@
 
 #include <cmath>
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <vector>
 
 #include "flo/detail/mesh/check.hpp"
 #include "flo/detail/mesh/defect_text.hpp"
+#include "flo/detail/mesh/host_mesh.hpp"
 #include "flo/detail/mesh/inspect.hpp"
 #include "flo/detail/mesh/parts.hpp"
+#include "flo/detail/mesh/welding.hpp"
 #include "flo/detail/surface/surface.hpp"
 #include "flo/detail/surface/transfer.hpp"
 
 namespace flo::detail {
+
+enum class Seams { joined, open };
 
 struct LoadedMesh {
   /// As the caller numbers them. Jobs write their results over these.
@@ -24,58 +27,43 @@ struct LoadedMesh {
   /// One for each component.
   std::vector<Surface> surfaces;
   std::vector<std::string> warnings;
+  /// See find_leaders. The surfaces have only the leaders.
+  Array<Index> leaders;
 };
 
-/// Whether all positions are finite, and all faces name three different vertices that exist.
+/// Counts what keeps a mesh from being loaded at all, and from being loaded without repair.
+struct Flaws {
+  /// Positions that are not finite, and vertices that do not exist.
+  Index fatal;
+  Index repeated_vertices;
+
+  FLO_HD friend Flaws operator+(const Flaws& a, const Flaws& b) {
+    return {a.fatal + b.fatal, a.repeated_vertices + b.repeated_vertices};
+  }
+};
+
 template <class Backend>
-bool is_well_formed(Backend& backend, const Array<Vec3>& positions, const Array<Face>& triangles) {
+Flaws count_flaws(Backend& backend, const Array<Vec3>& positions, const Array<Face>& triangles) {
   const Vec3* x = positions.data();
   const Face* faces = triangles.data();
   const auto vertex_count = static_cast<Index>(positions.size());
   const auto face_count = static_cast<Index>(triangles.size());
-  return 0 == sum<Index>(backend, greater(vertex_count, face_count), [=] FLO_KERNEL(Index i) {
-           bool is_good =
-               i >= vertex_count || (std::isfinite(x[i].x) && std::isfinite(x[i].y) && std::isfinite(x[i].z));
-           for (int c = 0; c < 3 && i < face_count; ++c) {
-             is_good = is_good && faces[i][c] >= 0 && faces[i][c] < vertex_count &&
-                       faces[i][c] != faces[i][next(c)];
-           }
-           return is_good ? 0 : 1;
-         });
-}
-
-FLO_HD inline std::uint32_t hash_of(Vec3 p) {
-  std::uint32_t hash = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double value = (axis == 0 ? p.x : axis == 1 ? p.y : p.z) + 0.0;  // -0 becomes 0
-    std::uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    hash = scrambled(scrambled(hash ^ static_cast<std::uint32_t>(bits)) ^
-                     static_cast<std::uint32_t>(bits >> 32));
-  }
-  return hash;
-}
-
-template <class Backend>
-Index count_coincident(Backend& backend, const Array<Vec3>& positions) {
-  const auto count = static_cast<Index>(positions.size());
-  const Vec3* x = positions.data();
-  const Index size = 2 * count;
-  const Array<Index> table = zeros<Index>(backend, size);
-  Index* cells = table.data();  // a vertex's number plus 1
-  return sum<Index>(backend, count, [=] FLO_KERNEL(Index i) {
-    for (auto slot = static_cast<Index>(hash_of(x[i]) % size);; slot = slot + 1 == size ? 0 : slot + 1) {
-      const Index other = compare_and_swap(cells + slot, 0, i + 1) - 1;
-      if (other == none) return 0;
-      if (x[other].x == x[i].x && x[other].y == x[i].y && x[other].z == x[i].z) return 1;
+  return sum<Flaws>(backend, greater(vertex_count, face_count), [=] FLO_KERNEL(Index i) {
+    const bool is_finite =
+        i >= vertex_count || (std::isfinite(x[i].x) && std::isfinite(x[i].y) && std::isfinite(x[i].z));
+    Flaws flaws{is_finite ? 0 : 1, 0};
+    for (int c = 0; c < 3 && i < face_count; ++c) {
+      if (faces[i][c] < 0 || faces[i][c] >= vertex_count) flaws.fatal = 1;
+      if (faces[i][c] == faces[i][next(c)]) flaws.repeated_vertices = 1;
     }
+    return flaws;
   });
 }
 
 /// The defects that a mesh can have when its topology is sound. They have counts, but no places.
 template <class Backend>
-std::vector<Defect> geometric_defects(Backend& backend, const Surface& surface,
-                                      const Array<Vec3>& positions) {
+std::vector<Defect> geometric_defects(Backend& backend, const Surface& surface, const Array<Vec3>& positions,
+                                      Index coincident) {
   const Vec3* x = positions.data();
   const Index* source = surface.source_vertices.data();
   const Face* faces = surface.connectivity.faces.data();
@@ -92,7 +80,7 @@ std::vector<Defect> geometric_defects(Backend& backend, const Surface& surface,
   };
   note(DefectKind::slivers, thin[0]);
   note(DefectKind::zero_area_faces, thin[1]);
-  note(DefectKind::coincident_vertices, count_coincident(backend, positions));
+  note(DefectKind::coincident_vertices, coincident);
   return defects;
 }
 
@@ -106,44 +94,94 @@ Surface whole_surface(Backend& backend, const Array<Vec3>& positions, const Arra
       backend, {positions.data(), vertex, count, faces.data(), static_cast<Index>(faces.size()), nullptr});
 }
 
-/// Fills `loaded.surfaces`, and returns the defects.
+/// Fills `surfaces`, and returns the defects.
 template <class Backend>
-std::vector<Defect> load_in_parts(Backend& backend, LoadedMesh& loaded, const Array<Face>& triangles,
-                                  std::size_t most_parts) {
-  const std::vector<Vec3> positions = downloaded(backend, loaded.positions);
-  const std::vector<Face> faces = downloaded(backend, triangles);
-  const MeshView mesh{{&positions.front().x, static_cast<std::ptrdiff_t>(positions.size())},
-                      {&faces.front()[0], static_cast<std::ptrdiff_t>(faces.size())}};
-  check_mesh(mesh);
-  const std::vector<Part> parts = split_into_parts(mesh);
+std::vector<Defect> load_in_parts(Backend& backend, const Array<Vec3>& positions, const Array<Face>& faces,
+                                  std::size_t most_parts, std::vector<Surface>& surfaces) {
+  const HostMesh mesh{downloaded(backend, positions), downloaded(backend, faces)};
+  const std::vector<Part> parts = split_into_parts(mesh.view());
   if (most_parts > 0 && parts.size() > most_parts) throw TooManyParts();
   for (const Part& part : parts) {
     const Array<Index> vertices = uploaded(backend, part.vertices);
     const Array<Face> part_faces = uploaded(backend, part.faces);
     const Array<Index> source_faces = uploaded(backend, part.source_faces);
-    loaded.surfaces.push_back(build_surface(
-        backend, {loaded.positions.data(), vertices.data(), static_cast<Index>(vertices.size()),
-                  part_faces.data(), static_cast<Index>(part_faces.size()), source_faces.data()}));
+    surfaces.push_back(build_surface(
+        backend, {positions.data(), vertices.data(), static_cast<Index>(vertices.size()), part_faces.data(),
+                  static_cast<Index>(part_faces.size()), source_faces.data()}));
   }
-  return inspect_mesh(mesh).defects;
+  return inspect_mesh(mesh.view()).defects;
 }
 
+/// A mesh without fatal flaws, in the back end's memory.
+struct CheckedMesh {
+  const Array<Vec3>& positions;
+  const Array<Face>& faces;
+  Flaws flaws;
+  Index coincident;
+};
+
+/// Sets the surfaces and the warnings.
 template <class Backend>
-LoadedMesh load(Backend& backend, const MeshView& mesh, std::size_t most_parts = 0) {
-  check_sizes(mesh);
-  LoadedMesh loaded{import_rows<Vec3>(backend, mesh.positions), {}, {}};
-  const Array<Face> faces = import_rows<Face>(backend, mesh.triangles);
-  if (is_well_formed(backend, loaded.positions, faces)) {
-    Surface whole = whole_surface(backend, loaded.positions, faces);
+void load_surfaces(Backend& backend, const CheckedMesh& mesh, std::size_t most_parts, LoadedMesh& loaded) {
+  if (mesh.flaws.repeated_vertices == 0) {
+    Surface whole = whole_surface(backend, mesh.positions, mesh.faces);
     if (whole.topology.defective_vertices == 0 && whole.topology.components == 1) {
       loaded.surfaces.push_back(std::move(whole));
     }
   }
   const std::vector<Defect> defects =
-      loaded.surfaces.empty() ? load_in_parts(backend, loaded, faces, most_parts)
-                              : geometric_defects(backend, loaded.surfaces.front(), loaded.positions);
+      loaded.surfaces.empty()
+          ? load_in_parts(backend, mesh.positions, mesh.faces, most_parts, loaded.surfaces)
+          : geometric_defects(backend, loaded.surfaces.front(), mesh.positions, mesh.coincident);
   if (!defects.empty()) loaded.warnings.push_back(defect_warning(defects));
+}
+
+template <class Backend>
+void load_welded(Backend& backend, Array<Face> faces, Index coincident, std::size_t most_parts,
+                 LoadedMesh& loaded) {
+  const WeldedMesh welded = weld(backend, loaded.positions, faces, loaded.leaders);
+  faces = {};
+  const auto joined = static_cast<Index>(loaded.positions.size() - welded.positions.size());
+  const Flaws flaws = count_flaws(backend, welded.positions, welded.faces);
+  load_surfaces(backend, {welded.positions, welded.faces, flaws, coincident - joined}, most_parts, loaded);
+  const Index* callers = welded.sources.data();
+  for (const Surface& surface : loaded.surfaces) {
+    Index* source = surface.source_vertices.data();
+    backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) { source[i] = callers[source[i]]; });
+  }
+}
+
+template <class Backend>
+LoadedMesh load(Backend& backend, const MeshView& mesh, Seams seams = Seams::open,
+                std::size_t most_parts = 0) {
+  check_sizes(mesh);
+  LoadedMesh loaded{import_rows<Vec3>(backend, mesh.positions), {}, {}, {}};
+  Array<Face> faces = import_rows<Face>(backend, mesh.triangles);
+  const Flaws flaws = count_flaws(backend, loaded.positions, faces);
+  if (flaws.fatal > 0)
+    check_mesh(HostMesh{downloaded(backend, loaded.positions), downloaded(backend, faces)}.view());
+  Coincidence coincidence = find_coincidence(backend, loaded.positions);
+  if (seams == Seams::joined) loaded.leaders = find_leaders(backend, loaded.positions, faces, coincidence);
+  coincidence.lowest = {};
+  if (loaded.leaders.empty()) {
+    load_surfaces(backend, {loaded.positions, faces, flaws, coincidence.count}, most_parts, loaded);
+  } else {
+    load_welded(backend, std::move(faces), coincidence.count, most_parts, loaded);
+  }
   return loaded;
+}
+
+/// The faces of all surfaces, which name the caller's vertices.
+template <class Backend>
+HostMesh on_host(Backend& backend, const LoadedMesh& mesh) {
+  HostMesh copy{downloaded(backend, mesh.positions), {}};
+  for (const Surface& surface : mesh.surfaces) {
+    const std::vector<Index> source = downloaded(backend, surface.source_vertices);
+    for (const Face& face : downloaded(backend, surface.connectivity.faces)) {
+      copy.faces.push_back({{source[face[0]], source[face[1]], source[face[2]]}});
+    }
+  }
+  return copy;
 }
 
 /// Writes a surface's vertices, but for the held ones, into the caller's numbering and frame.

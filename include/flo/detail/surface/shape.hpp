@@ -45,6 +45,17 @@ FLO_HD void for_faces_at(const Rings& rings, Index i, Visit visit) {
   }
 }
 
+template <class Backend>
+double mean_edge_length(Backend& backend, const Surface& surface) {
+  const Face* faces = surface.connectivity.faces.data();
+  const Vec3* x = surface.rest.data();
+  const auto total = sum<double>(backend, surface.face_count, [=] FLO_KERNEL(Index f) {
+    const Edges edges = edges_of(x, faces[f]);
+    return norm(edges[0]) + norm(edges[1]) + norm(edges[2]);
+  });
+  return total / (3.0 * surface.face_count);
+}
+
 /// Row i of L x, in double.
 FLO_HD inline Vec3 laplacian_at(const Rows& a, const Vec3* x, Index i) {
   Vec3 total{0, 0, 0};

@@ -14,7 +14,7 @@
 
 namespace flo::detail {
 
-struct Denoiser {
+struct GraphSmoother {
   /// For each entry of the rings. A row's sum is at most 1.
   Array<float> weights;
   /// How far each vertex is off the mean of its neighbours: along the surface, and in the last lane across
@@ -27,13 +27,13 @@ struct Denoiser {
 
 /// Edges longer than `reach` count for less, so that coarse parts of a mesh are not taken for noise.
 template <class Backend>
-Denoiser build_denoiser(Backend& backend, const Surface& surface, double reach) {
-  Denoiser denoiser{Array<float>(backend, surface.weights.size()),
-                    Array<Float4>(backend, surface.vertex_count), Array<Vec3>(backend, surface.vertex_count),
-                    Array<Float4>(backend, surface.face_count)};
+GraphSmoother build_smoother(Backend& backend, const Surface& surface, double reach) {
+  GraphSmoother smoother{
+      Array<float>(backend, surface.weights.size()), Array<Float4>(backend, surface.vertex_count),
+      Array<Vec3>(backend, surface.vertex_count), Array<Float4>(backend, surface.face_count)};
   const Rings rings = surface.rings();
   const Vec3* x = surface.rest.data();
-  float* weights = denoiser.weights.data();
+  float* weights = smoother.weights.data();
   backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
     const auto faces = [&](Index k) {
       return (rings.left[k] == none ? 0 : 1) + (rings.right[k] == none ? 0 : 1);
@@ -45,17 +45,18 @@ Denoiser build_denoiser(Backend& backend, const Surface& surface, double reach) 
       weights[k] = static_cast<float>(faces(k) / (total * greater(1.0, dot(edge, edge) / (reach * reach))));
     }
   });
-  return denoiser;
+  return smoother;
 }
 
-/// Sets the denoiser's `normals` and `offsets`. A border is not drawn inwards.
+/// Sets the smoother's `normals` and `offsets`. A border is not drawn inwards.
 template <class Backend>
-void measure_guide(Backend& backend, const Surface& surface, const Denoiser& denoiser, const Vec3* guide) {
+void measure_guide(Backend& backend, const Surface& surface, const GraphSmoother& smoother,
+                   const Vec3* guide) {
   const Rings rings = surface.rings();
   const std::uint8_t* border = surface.border.data();
-  const float* weights = denoiser.weights.data();
-  Float4* offsets = denoiser.offsets.data();
-  Vec3* normals = denoiser.normals.data();
+  const float* weights = smoother.weights.data();
+  Float4* offsets = smoother.offsets.data();
+  Vec3* normals = smoother.normals.data();
   backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
     const Vec3 own = guide[i];
     Vec3 offset{0, 0, 0};
@@ -75,13 +76,13 @@ void measure_guide(Backend& backend, const Surface& surface, const Denoiser& den
 /// Evens out the offsets rather than removing them, so that balls and tubes do not shrink. A ripple for which
 /// the offset is k times the height is multiplied by 1 - size k^2, and on triangles k is at most 1.5.
 template <class Backend>
-void smooth_guide(Backend& backend, const Surface& surface, const Denoiser& denoiser,
+void smooth_guide(Backend& backend, const Surface& surface, const GraphSmoother& smoother,
                   const std::uint8_t* held, double size, Vec3* guide) {
   const Rings rings = surface.rings();
   const std::uint8_t* border = surface.border.data();
-  const float* weights = denoiser.weights.data();
-  const Float4* offsets = denoiser.offsets.data();
-  const Vec3* normals = denoiser.normals.data();
+  const float* weights = smoother.weights.data();
+  const Float4* offsets = smoother.offsets.data();
+  const Vec3* normals = smoother.normals.data();
   backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
     if (held != nullptr && held[i] != 0) return;
     Float4 total = Float4::zero();
@@ -96,10 +97,10 @@ void smooth_guide(Backend& backend, const Surface& surface, const Denoiser& deno
 /// Turns each face towards the guide's (Sun, Rosin, Martin and Langbein, "Fast and Effective
 /// Feature-Preserving Mesh Denoising", 2007).
 template <class Backend>
-void level_faces(Backend& backend, const Surface& surface, const Denoiser& denoiser, const std::uint8_t* held,
-                 const Vec3* from, Vec3* to) {
+void level_faces(Backend& backend, const Surface& surface, const GraphSmoother& smoother,
+                 const std::uint8_t* held, const Vec3* from, Vec3* to) {
   const Rings rings = surface.rings();
-  const Float4* face_normals = denoiser.face_normals.data();
+  const Float4* face_normals = smoother.face_normals.data();
   backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
     const Vec3 own = from[i];
     Vec3 move{0, 0, 0};
@@ -117,29 +118,29 @@ void level_faces(Backend& backend, const Surface& surface, const Denoiser& denoi
 
 /// Sets `result` to the input, smoothed by steps whose sizes add up to `amount`. `guide` is scratch space.
 template <class Backend>
-void denoise(Backend& backend, const Surface& surface, const Denoiser& denoiser, const std::uint8_t* held,
-             double amount, Vec3* guide, Vec3* result) {
+void smooth_over_graph(Backend& backend, const Surface& surface, const GraphSmoother& smoother,
+                       const std::uint8_t* held, double amount, Vec3* guide, Vec3* result) {
   constexpr double largest_step = 0.6;
   const Vec3* rest = surface.rest.data();
   backend.copy(guide, rest, surface.rest.size() * sizeof(Vec3));
-  measure_guide(backend, surface, denoiser, guide);
+  measure_guide(backend, surface, smoother, guide);
   const auto steps = static_cast<int>(std::ceil(amount / largest_step));
   for (int step = 0; step < steps; ++step) {
-    smooth_guide(backend, surface, denoiser, held, amount / steps, guide);
-    measure_guide(backend, surface, denoiser, guide);
+    smooth_guide(backend, surface, smoother, held, amount / steps, guide);
+    measure_guide(backend, surface, smoother, guide);
   }
-  const Vec3* normals = denoiser.normals.data();
+  const Vec3* normals = smoother.normals.data();
   backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
     result[i] = rest[i] + dot(normals[i], guide[i] - rest[i]) * normals[i];
   });
   const Face* faces = surface.connectivity.faces.data();
-  Float4* face_normals = denoiser.face_normals.data();
+  Float4* face_normals = smoother.face_normals.data();
   backend.for_each(surface.face_count, [=] FLO_KERNEL(Index f) {
     face_normals[f] = narrowed(normalized(area_vector(edges_of(guide, faces[f]))));
   });
   for (int round = 0; round < 2; ++round) {
-    level_faces(backend, surface, denoiser, held, result, guide);
-    level_faces(backend, surface, denoiser, held, guide, result);
+    level_faces(backend, surface, smoother, held, result, guide);
+    level_faces(backend, surface, smoother, held, guide, result);
   }
 }
 

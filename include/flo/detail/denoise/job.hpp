@@ -1,0 +1,152 @@
+#pragma once
+
+// Denoising of one component. See docs/denoise.md.
+
+#include <cmath>
+#include <cstdint>
+#include <memory>
+
+#include "flo/denoise_options.hpp"
+#include "flo/detail/denoise/fit.hpp"
+#include "flo/detail/denoise/stiffness.hpp"
+#include "flo/detail/denoise/untangling.hpp"
+#include "flo/detail/engine/movement.hpp"
+#include "flo/detail/engine/parts_engine.hpp"
+
+namespace flo::detail {
+namespace denoising {
+
+template <class Backend>
+class PartDenoise {
+ public:
+  struct Shared {
+    double strength;
+    HeldMarks held;
+
+    Shared(Backend& backend, const LoadedMesh& mesh, const DenoiseOptions& options)
+        : strength(options.strength), held(mark_held(backend, options.held, mesh)) {}
+  };
+
+  PartDenoise(Backend& backend, const Surface& surface, const Shared& shared)
+      : backend_(backend),
+        surface_(surface),
+        held_(held_on(backend, surface, shared.held).marks),
+        hinges_(find_hinges(backend, surface)),
+        bends_(backend, hinges_.mesh().count),
+        shape_(backend, surface.vertex_count),
+        anchors_(backend, surface.vertex_count),
+        normals_(backend, surface.vertex_count),
+        scales_{0, mean_edge_length(backend, surface)} {
+    progress_.energy = progress_.energy_before = start_at_rest(backend, surface, shape_);
+    note_movement(surface, {0}, progress_);
+    const double noise = find_noise();
+    progress_.figures["noise"] = {noise * surface.frame.scale, Figure::Summary::mean};
+    scales_.noise = shared.strength * noise;
+    if (!is_noticeable(scales_.noise)) progress_.status = Status::converged;
+  }
+
+  [[nodiscard]] const Progress& progress() const { return progress_; }
+
+  void step() {
+    if (progress_.steps == 0) start();
+    for (int k = 0; k < rounds / steps; ++k) take_round(progress_.steps * (rounds / steps) + k);
+    if (++progress_.steps == steps) conclude();
+    note_shape(backend_, surface_, shape_, progress_);
+  }
+
+  void store(Vec3* positions) {
+    if (progress_.steps > 0) detail::store(backend_, surface_, x(), held_.data(), positions);
+  }
+
+  void note_stored(const Vec3* positions) { note_positions(backend_, surface_, positions, progress_); }
+
+ private:
+  static constexpr int rounds = 12;
+  static constexpr int steps = 3;
+  /// The rounds over which the penalty sharpens.
+  static constexpr double sharpening_rounds = 7;
+
+  [[nodiscard]] Vec3* x() const { return shape_.positions.data(); }
+  /// Less turns a face by under a hundredth of a degree, and may be the rounding of a file.
+  [[nodiscard]] bool is_noticeable(double noise) const { return noise > 1e-4 * scales_.mean_edge; }
+
+  /// Heavy noise hides itself by tilting the frames, so each estimate is made in a shape blurred by the last.
+  double find_noise() {
+    double noise = 0;
+    for (int estimate = 0; estimate < 3; ++estimate) {
+      if (estimate > 0) blur_input(backend_, surface_, held_.data(), noise, x());
+      measure_bends(backend_, surface_, hinges_.mesh(), x(), noise, Creases::by_angle, bends_);
+      noise = estimate_noise(backend_, surface_, hinges_.mesh(), held_.data(), bends_);
+      if (!is_noticeable(noise)) return 0;
+    }
+    return noise;
+  }
+
+  void start() {
+    blur_input(backend_, surface_, held_.data(), scales_.noise, x());
+    measure_normals(backend_, surface_, x(), normals_.data());
+    set_anchors(backend_, surface_, x(), normals_.data(), scales_.noise, anchors_.data());
+  }
+
+  void take_round(int round) {
+    const HingeMesh mesh = hinges_.mesh();
+    measure_bends(backend_, surface_, mesh, x(), scales_.noise,
+                  round == 0 ? Creases::by_angle : Creases::by_last_excess, bends_);
+    const Array<float> stiffness = stiffness_of_hinges(backend_, surface_.face_count, mesh, bends_, scales_,
+                                                       penalty_at(lesser(round / sharpening_rounds, 1.0)));
+    fit(backend_,
+        {mesh, bends_, stiffness.data(), anchors_.data(), normals_.data(), held_.data(), scales_.noise},
+        shape_.positions);
+    progress_.iterations.positions += Fit::iterations;
+    measure_normals(backend_, surface_, x(), normals_.data());
+    tangles_ = untangle_once();
+  }
+
+  Tangles untangle_once() {
+    return untangle(backend_, {surface_, held_.data(), scales_.noise, x(), anchors_.data(), normals_.data()});
+  }
+
+  void conclude() {
+    constexpr int most_passes = 20;
+    for (int pass = 0; pass < most_passes && tangles_.folded + tangles_.squeezed > 0; ++pass)
+      tangles_ = untangle_once();
+    if (tangles_.folded > 0)
+      progress_.warning =
+          "some triangles are still folded over; the noise may be larger than the detail there";
+    progress_.status = Status::converged;
+  }
+
+  Backend& backend_;
+  const Surface& surface_;
+  Array<std::uint8_t> held_;
+  Hinges hinges_;
+  Bends bends_;
+  Shape shape_;
+  /// Where the input puts each vertex.
+  Array<Vec3> anchors_;
+  Array<Float4> normals_;
+  Scales scales_;
+  Tangles tangles_{};
+  Progress progress_;
+};
+
+inline void add_warnings(Report& report) {
+  if (report.figures["noise"] == 0)
+    report.warnings.emplace_back("no noise was found, so nothing was moved; fair smooths any mesh");
+}
+
+}  // namespace denoising
+
+template <>
+struct Job<DenoiseOptions> {
+  template <class Backend>
+  static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
+                                       const DenoiseOptions& options) {
+    if (!(options.strength >= 0 && options.strength <= 100))
+      throw OptionError("the strength must be from 0 to 100");
+    return std::make_unique<PartsEngine<Backend, denoising::PartDenoise<Backend>>>(
+        placement, mesh, options, EngineHooks{nullptr, denoising::add_warnings, options.keep_apart});
+  }
+};
+
+}  // namespace flo::detail
