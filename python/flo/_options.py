@@ -31,7 +31,9 @@ def real(value: object, name: str) -> float:
 
 
 def placement(device: str, threads: int, memory_limit: int, weld: bool = True) -> _core.Options:
-    return _core.Options(str(device), whole(threads, "threads"), whole(memory_limit, "memory_limit", 63), bool(weld))
+    return _core.Options(
+        str(device), whole(threads, "threads"), whole(memory_limit, "memory_limit", 63), bool(weld)
+    )
 
 
 def _is_mask_of_numbers(values: NDArray[Any], count: int | None) -> bool:

@@ -40,7 +40,7 @@ TEST_F(FilesTool, ABatchNoticesThatTheBufferOfAGltfHasChanged) {
   GltfSample sample;
   const int positions = sample.add<float>({V.begin(), V.end()}, 3);
   sample.add_mesh({{"attributes", {{"POSITION", positions}}},
-                   {"indices", sample.add<std::uint32_t>({F.begin(), F.end()}, 1)}});
+                   {"indices", sample.add<std::uint16_t>({F.begin(), F.end()}, 1)}});
   put("a.gltf", sample.with_buffer("a.bin"));
   put("a.bin", sample.bin);
   const auto state = [&] {

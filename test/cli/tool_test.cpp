@@ -196,7 +196,12 @@ TEST_F(Tool, HoldsTheBoundaryAndAllOutsideARegion) {
 TEST_F(Tool, InfoPlacesDefectsInTheFilesTerms) {
   put("in.obj",
       "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 2 0 0\nv 7 7 7\nv 0 -1 0\nf 1 2 3 4\nf 2 5 5\nf 1 2 7\n");
-  EXPECT_EQ(flo("info in.obj --json").json(), json::parse(R"({
+  json info = flo("info in.obj --json").json();
+  EXPECT_NEAR(info.at("mean_edge_length"), (8 + 3 * std::sqrt(2.0)) / 12, 1e-12);
+  info.erase("mean_edge_length");
+  EXPECT_EQ(info, json::parse(R"({
+    "bounding_box": {"min": [0, -1, 0], "max": [2, 1, 0]}, "self_intersections": 0,
+    "welded": {"joined_vertices": 0, "components": 1, "genus": 0, "boundary_loops": 1},
     "vertices": 7, "stored_vertices": 7, "faces": 3, "triangles": 4, "area": 1.5, "components": 1,
     "genus": 0, "boundary_loops": 1, "warnings": [], "defects": {
       "zero_area_faces": {"count": 1, "element": "face", "places": [1]},
@@ -232,10 +237,10 @@ TEST_F(Tool, ComparesAcrossFormatsAndRefusesOtherMeshes) {
   put_obj("other.obj", icosphere(1));
   const json report = flo("flow in.obj out.stl --json").json();
   const json figures = flo("compare in.obj out.stl --json").json();
-  EXPECT_EQ(figures.size(), 9U);
+  EXPECT_EQ(figures.size(), 11U);
   EXPECT_NEAR(figures.at("distortion"), report.at("distortion"), 1e-4);
   EXPECT_EQ(flo("info out.stl --json").json()["stored_vertices"], 3 * 320);
-  EXPECT_TRUE(has(flo("compare in.obj in.obj").out, "area_ratio      1\n"));
+  EXPECT_TRUE(has(flo("compare in.obj in.obj").out, "area_ratio                 1\n"));
   EXPECT_TRUE(fails(flo("compare in.obj other.obj"), 1, "162 and 42 vertices"));
 }
 

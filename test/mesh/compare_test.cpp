@@ -3,6 +3,7 @@
 #include <Eigen/Geometry>
 
 #include "damage.hpp"
+#include "flo/detail/core/portable.hpp"
 
 namespace flo::test::damage {
 namespace {

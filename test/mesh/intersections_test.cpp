@@ -52,6 +52,16 @@ TEST(Intersections, FollowTheCircleInWhichTwoBallsMeet) {
   EXPECT_NEAR(count(5), 4 * count(3), 0.4 * count(3));
 }
 
+TEST(Intersections, AreOnlyThePagesThatLieOnEachOtherAtACrowdedEdge) {
+  Draft book{{{0, 0, 0}, {0, 0, 1}}, {}};
+  for (Index page = 0; page <= 100; ++page) {
+    const double angle = full_turn * (page == 100 ? 50 : page) / 100;
+    book.points.push_back({std::cos(angle), std::sin(angle), 0.01 * page});
+    book.faces.push_back({{0, 1, 2 + page}});
+  }
+  EXPECT_EQ(intersections(tilted(finished(book))), 2);
+}
+
 TEST(Intersections, AreTheSameByTheTreeAsByEveryPair) {
   for_seeded_cases([] {
     Shape shape = tilted(pick(2) == 0 ? pipe(33 + pick(40), 1 + pick(20)) : icosphere(2));

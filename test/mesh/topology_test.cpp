@@ -4,8 +4,10 @@
 #include <string>
 
 #include "damage.hpp"
+#include "flo/detail/mesh/check.hpp"
 #include "flo/detail/mesh/closed_forms.hpp"
 #include "flo/detail/mesh/defect_text.hpp"
+#include "flo/detail/mesh/parts.hpp"
 #include "flo/inspect.hpp"
 #include "support/errors.hpp"
 

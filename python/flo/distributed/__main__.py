@@ -54,7 +54,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--length", type=float, metavar="L", help="fair: the radius in the file's own units")
     add("--strength", type=float, metavar="S", help="denoise: multiplies the noise that is found")
     add("--keep-apart", action="store_true", help="fair, denoise: make no new self-intersections")
-    add("--no-weld", dest="weld", action="store_false", help="let the copies of a vertex on a seam move apart")
+    add(
+        "--no-weld", dest="weld", action="store_false", help="let the copies of a vertex on a seam move apart"
+    )
     add("--pin", action="append", metavar="FILE|boundary", help="vertices that stay")
     add("--region", metavar="FILE", help="the only vertices that may move")
     add("--json", action="store_true", help="print one JSON object instead of text")

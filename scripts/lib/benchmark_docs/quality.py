@@ -52,7 +52,10 @@ def job_table(results: Results, job: str) -> str:
 def noise_table(results: Results) -> str:
     rows = []
     for level, mesh in dict.fromkeys((level, mesh) for level, mesh, _ in results.below("quality/noise")):
-        runs = [results.get("quality/noise", level, mesh, of) for of in ("noisy", "taubin", "fair", "cuda", "host")]
+        runs = [
+            results.get("quality/noise", level, mesh, of)
+            for of in ("noisy", "taubin", "fair", "cuda", "host")
+        ]
         errors = [cell for run in runs for cell in cells(run, [("", "normal_error", "{:.2f}°")])]
         rows.append([f"`{mesh}`", level, *errors, *cells(runs[-1], SHAPES_KEPT)])
     header = ["Mesh", "Noise", "None", "Taubin", "`fair`", "`denoise`, GPU", "`denoise`, host"]

@@ -78,7 +78,9 @@ def vessel_table(flo: str) -> str:
         surface = vessel(width)
         results = [faired(surface, flo, 1), *(windowed_sinc(surface, band) for band in PASS_BANDS)]
         rows.append([str(width), *(f"{volume_of(result) / volume_of(surface):.1%}" for result in results)])
-    return table(["Width in voxels", "`fair`", *(f"VTK, {band}" for band in PASS_BANDS)], rows, text_columns=0)
+    return table(
+        ["Width in voxels", "`fair`", *(f"VTK, {band}" for band in PASS_BANDS)], rows, text_columns=0
+    )
 
 
 if __name__ == "__main__":

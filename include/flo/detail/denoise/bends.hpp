@@ -67,7 +67,7 @@ void measure_hinges(Backend& backend, const HingeMesh mesh, const Vec3* x, Creas
   HingeFrame* frames = result.frames.data();
   Bend* bends = result.bends.data();
   backend.for_each_costly(mesh.count, [=] FLO_KERNEL(Index h) {
-    constexpr float half_smooth_angle = 0.6F;
+    constexpr float half_smooth_angle = 0.58F;
     const Spokes spokes(x, mesh.hinges[h]);
     const HingeFrame frame = frame_of(spokes);
     const auto actual = static_cast<float>(frame.bend_of(spokes));
@@ -117,7 +117,7 @@ void measure_bends(Backend& backend, const Surface& surface, const HingeMesh mes
   const Curvature* curvature = of_faces.data();
   const HingeFrame* frames = result.frames.data();
   Bend* bends = result.bends.data();
-  const auto faint = static_cast<float>(0.21 * noise);
+  const auto faint = static_cast<float>(0.28 * noise);
   backend.for_each_costly(mesh.count, [=] FLO_KERNEL(Index h) {
     // Under 1, so that the rounds settle.
     constexpr float trust = 0.9F;

@@ -12,7 +12,7 @@ namespace flo::detail::denoising {
 
 /// A slide along the surface costs this many times as much as a move across it, which keeps the triangles'
 /// shapes.
-inline constexpr float sliding_cost = 16;
+inline constexpr float sliding_cost = 64;
 
 FLO_HD inline Float4 anchor_force(const Float4& normal, const Float4& move) {
   return sliding_cost * move + ((1 - sliding_cost) * dot(normal, move)) * normal;

@@ -2,6 +2,7 @@
 
 // Denoising of one component. See docs/denoise.md.
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <memory>
@@ -36,21 +37,28 @@ class PartDenoise {
         shape_(backend, surface.vertex_count),
         anchors_(backend, surface.vertex_count),
         normals_(backend, surface.vertex_count),
-        scales_{0, mean_edge_length(backend, surface)} {
+        scales_{0, mean_edge_length(backend, surface)},
+        strength_(shared.strength) {
     progress_.energy = progress_.energy_before = start_at_rest(backend, surface, shape_);
     note_movement(surface, {0}, progress_);
-    const double noise = find_noise();
-    progress_.figures["noise"] = {noise * surface.frame.scale, Figure::Summary::mean};
-    scales_.noise = shared.strength * noise;
-    if (!is_noticeable(scales_.noise)) progress_.status = Status::converged;
+    scales_.noise = find_noise();
+    progress_.figures["noise"] = {scales_.noise * surface.frame.scale, Figure::Summary::mean};
+    if (!is_noticeable(strength_ * scales_.noise)) progress_.status = Status::converged;
   }
 
   [[nodiscard]] const Progress& progress() const { return progress_; }
 
+  /// The first run finds how much of the noise can go without the detail. Another strength than 1 scales
+  /// that, in a second run.
   void step() {
-    if (progress_.steps == 0) start();
-    for (int k = 0; k < rounds / steps; ++k) take_round(progress_.steps * (rounds / steps) + k);
-    if (++progress_.steps == steps) conclude();
+    if (progress_.steps == steps) scales_.noise *= strength_;
+    const int first_round = progress_.steps % steps * (rounds / steps);
+    if (first_round == 0) start();
+    for (int round = first_round; round < first_round + rounds / steps; ++round) {
+      take_round(round);
+      if (progress_.steps < steps && round >= 4 && round < rounds - 2) spare_detail();
+    }
+    if (++progress_.steps == (strength_ == 1 ? steps : 2 * steps)) conclude();
     note_shape(backend_, surface_, shape_, progress_);
   }
 
@@ -102,6 +110,14 @@ class PartDenoise {
     tangles_ = untangle_once();
   }
 
+  /// Noise that is taken off has a correlation a little under 0, since its smooth part stays. With more,
+  /// detail has gone too, so the later rounds assume less noise.
+  void spare_detail() {
+    constexpr double of_noise_alone = -0.062;
+    const double excess = correlation_of_removal(backend_, surface_, x(), normals_.data()) - of_noise_alone;
+    scales_.noise *= std::clamp(1 - 5 * excess, 0.7, 1.0);
+  }
+
   Tangles untangle_once() {
     return untangle(backend_, {surface_, held_.data(), scales_.noise, x(), anchors_.data(), normals_.data()});
   }
@@ -126,6 +142,7 @@ class PartDenoise {
   Array<Vec3> anchors_;
   Array<Float4> normals_;
   Scales scales_;
+  double strength_;
   Tangles tangles_{};
   Progress progress_;
 };

@@ -92,4 +92,18 @@ double estimate_noise(Backend& backend, const Surface& surface, const HingeMesh 
   return lesser(deviation_of(plain), excess_to_noise * deviation_of(excess));
 }
 
+/// The correlation between neighbours of the heights that were taken off the input.
+template <class Backend>
+double correlation_of_removal(Backend& backend, const Surface& surface, const Vec3* x,
+                              const Float4* normals) {
+  const Face* faces = surface.connectivity.faces.data();
+  const Vec3* input = surface.rest.data();
+  const auto sums = sum<Sums<2>>(backend, surface.face_count, [=] FLO_KERNEL(Index f) {
+    const auto height = [&](Index i) { return dot(widened(normals[i]).v, input[i] - x[i]); };
+    const Vec3 h{height(faces[f][0]), height(faces[f][1]), height(faces[f][2])};
+    return Sums<2>{{dot(h, Vec3{h.y, h.z, h.x}), dot(h, h)}};
+  });
+  return sums[1] > 0 ? sums[0] / sums[1] : 0;
+}
+
 }  // namespace flo::detail::denoising

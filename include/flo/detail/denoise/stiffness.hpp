@@ -23,7 +23,7 @@ inline Penalty penalty_at(double progress) {
   const auto between = [&](double first, double last) {
     return static_cast<float>(first * std::pow(last / first, progress));
   };
-  return {between(26, 40), between(0.44, 0.19)};
+  return {between(36, 70), between(0.32, 0.23)};
 }
 
 /// The mean size of the excess around each face, and in `typical` the mean of its root.
@@ -68,16 +68,16 @@ Array<float> stiffness_of_hinges(Backend& backend, Index face_count, const Hinge
   const auto per_edge = static_cast<float>(1 / scales.mean_edge);
   // That of two equilateral faces of the mean edge length.
   const auto usual_angle_per_bend = static_cast<float>(4 / std::sqrt(3.0) / scales.mean_edge);
-  const auto scale = static_cast<float>(penalty.scale * std::pow(5 * scales.noise / scales.mean_edge, -0.14));
+  const auto scale = static_cast<float>(penalty.scale * std::pow(5 * scales.noise / scales.mean_edge, -0.2));
   backend.for_each_costly(mesh.count, [=] FLO_KERNEL(Index h) {
     const float nearby = (roughness[mesh.faces[h].left] + roughness[mesh.faces[h].right]) / 2;
     const auto overall = static_cast<float>(*root * *root);
-    const Float4 terms = per_length * Float4::of(bends[h].actual - bends[h].expected, 0.75F * nearby,
-                                                 0.69F * overall, 0.58F * bends[h].expected);
+    const Float4 terms = per_length * Float4::of(bends[h].actual - bends[h].expected, 0.5F * nearby,
+                                                 1.45F * overall, 0.35F * bends[h].expected);
     // A long edge stands for more of the surface, and a mesh has small triangles where it has detail.
     const float length = bends[h].edge_length * per_edge;
     const float smallness = frames[h].angle_per_bend() / usual_angle_per_bend;
-    const float exponent = 0.85F * std::log(length) - 0.34F * std::log(smallness) -
+    const float exponent = 0.75F * std::log(length) - 0.23F * std::log(smallness) -
                            0.82F * std::log(dot(terms, terms) + penalty.floor * penalty.floor);
     stiffness[h] = smallness > 0 ? scale * std::exp(exponent) : 0;
   });

@@ -26,18 +26,20 @@ FLO_HD inline Vec3 along_surface(Vec3 move, const Float4& normal) {
 }
 
 /// Sets the anchors to the input. Where the noise outgrows the edges it has shuffled the vertices, and their
-/// places along the surface are taken from the blurred shape x.
+/// places are taken from the blurred shape x: first along the surface, and for still finer edges across it
+/// too.
 template <class Backend>
 void set_anchors(Backend& backend, const Surface& surface, const Vec3* x, const Float4* normals, double noise,
                  Vec3* anchors) {
   const Rings rings = surface.rings();
   const Vec3* input = surface.rest.data();
   const std::uint8_t* border = surface.border.data();
-  const double reach = 3.6 * noise * noise;
   backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
-    const double fineness = Umbrella(rings, x, i).squared_length / reach;
-    anchors[i] = input[i] + (border[i] == 0 ? 1 / (1 + fineness * fineness) : 0) *
-                                along_surface(x[i] - input[i], normals[i]);
+    const double squared = Umbrella(rings, x, i).squared_length / (noise * noise);
+    const auto share = [&](double reach) { return reach * reach / (reach * reach + squared * squared); };
+    const Vec3 blur = border[i] == 0 ? x[i] - input[i] : Vec3{0, 0, 0};
+    const Vec3 slide = along_surface(blur, normals[i]);
+    anchors[i] = input[i] + share(3) * slide + share(1) * (blur - slide);
   });
 }
 

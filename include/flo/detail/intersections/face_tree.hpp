@@ -18,11 +18,11 @@ namespace flo::detail {
 
 class FaceTree {
  public:
-  /// The bounds hold each face wherever its vertices are on their way between the `shapes`. `hubs` has, for
-  /// each face, a vertex of it or `none`: faces with the same hub are never offered to each other.
-  FaceTree(const std::vector<Face>& faces, std::vector<const Vec3*> shapes, const std::vector<Index>& hubs,
+  /// The bounds hold each face wherever its vertices are on their way between the `shapes`. `groups` has, for
+  /// each face, a number or `none`: faces with the same group are never offered to each other.
+  FaceTree(const std::vector<Face>& faces, std::vector<const Vec3*> shapes, const std::vector<Index>& groups,
            int threads)
-      : faces_(faces), shapes_(std::move(shapes)), hubs_(hubs), items_(faces.size()) {
+      : faces_(faces), shapes_(std::move(shapes)), groups_(groups), items_(faces.size()) {
     const auto count = static_cast<Index>(faces.size());
     for (Index f = 0; f < count; ++f) items_[f] = {box_of(f), f};
     std::size_t leaves = 1;
@@ -45,13 +45,13 @@ class FaceTree {
   template <class Test>
   bool any_near(Index face, const Triple<Vec3>& corners, const Test& test) const {
     const Box box = grown(grown({corners[0], corners[0]}, corners[1]), corners[2]);
-    const Index hub = hubs_[face];
+    const Index group = groups_[face];
     std::array<std::size_t, 64> waiting{};
     std::size_t count = 0;
     for (waiting[count++] = 1; count > 0;) {
       const std::size_t number = waiting[--count];
       const Node& node = nodes_[number];
-      if (!node.box.meets(box) || (hub != none && node.hub == hub)) continue;
+      if (!node.box.meets(box) || (group != none && node.group == group)) continue;
       if (node.slanted && !node.slanted->box.meets(node.slanted->around(corners))) continue;
       if (!is_leaf(number)) {
         waiting[count++] = 2 * number + 1;
@@ -61,7 +61,7 @@ class FaceTree {
       for (Index k = node.begin; k < node.end; ++k) {
         const Index other = items_[k].face;
         const bool is_offered =
-            items_[k].box.meets(box) && other != face && (hub == none || hubs_[other] != hub);
+            items_[k].box.meets(box) && other != face && (group == none || groups_[other] != group);
         if (is_offered && test(other)) return true;
       }
     }
@@ -96,7 +96,7 @@ class FaceTree {
     Index begin = 0;
     Index end = 0;
     /// That of all its faces, or `none`.
-    Index hub = none;
+    Index group = none;
     std::unique_ptr<Slanted> slanted;
   };
 
@@ -126,9 +126,10 @@ class FaceTree {
       centres = grown(centres, item->box.centre());
       widths += item->box.radius();
     }
-    const Index hub = hubs_[begin->face];
-    if (hub != none && std::all_of(begin, end, [&](const Item& item) { return hubs_[item.face] == hub; }))
-      node.hub = hub;
+    const Index group = groups_[begin->face];
+    if (group != none &&
+        std::all_of(begin, end, [&](const Item& item) { return groups_[item.face] == group; }))
+      node.group = group;
     // Faces of this width would not fit side by side in the box unless they were slivers.
     const auto count = static_cast<double>(node.end - node.begin);
     if (widths > 2 * std::sqrt(count) * node.box.radius()) node.slanted = slanted_box(node);
@@ -162,7 +163,7 @@ class FaceTree {
 
   const std::vector<Face>& faces_;
   std::vector<const Vec3*> shapes_;
-  const std::vector<Index>& hubs_;
+  const std::vector<Index>& groups_;
   std::vector<Item> items_;
   std::vector<Node> nodes_;
 };

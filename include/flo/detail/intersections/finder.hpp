@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "flo/detail/geometry/crossing.hpp"
+#include "flo/detail/intersections/books.hpp"
 #include "flo/detail/intersections/face_tree.hpp"
 #include "flo/detail/intersections/hubs.hpp"
 
@@ -37,11 +38,23 @@ void for_each_face(const FaceTree& tree, Index count, int threads, const Visit& 
 /// 1 for each face that intersects another. The coordinates are about 1 at most.
 inline std::vector<std::uint8_t> intersecting_faces(const std::vector<Face>& faces,
                                                     const std::vector<Vec3>& x, int threads) {
-  const std::vector<Index> hubs = find_hubs(faces, x);
-  const FaceTree tree(faces, {x.data()}, hubs, threads);
   std::vector<std::uint8_t> marks(faces.size());
+  std::vector<Index> groups = find_hubs(faces, x);
+  auto group = static_cast<Index>(x.size());
+  for (const std::vector<Index>& pages : find_books(faces, x)) {
+    Index last = pages.back();
+    for (const Index page : pages) {
+      groups[page] = group;
+      if (FlatTriangle(x.data(), faces[page]).intersects({x.data(), faces[last]}))
+        marks[page] = marks[last] = 1;
+      last = page;
+    }
+    ++group;
+  }
+  const FaceTree tree(faces, {x.data()}, groups, threads);
   for_each_face(tree, static_cast<Index>(faces.size()), threads, [&](Index face) {
-    marks[face] = any_intersecting(tree, faces, x.data(), face, [](Index) { return true; }) ? 1 : 0;
+    if (marks[face] == 0 && any_intersecting(tree, faces, x.data(), face, [](Index) { return true; }))
+      marks[face] = 1;
   });
   return marks;
 }

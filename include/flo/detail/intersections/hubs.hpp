@@ -14,6 +14,17 @@
 
 namespace flo::detail {
 
+/// Fewer faces at a vertex or an edge are simply tested each against each.
+inline constexpr Index crowd = 32;
+
+inline std::vector<Index> valences_of(const std::vector<Face>& faces, std::size_t vertex_count) {
+  std::vector<Index> valences(vertex_count, 0);
+  for (const Face& face : faces) {
+    for (const Index vertex : face.item) ++valences[vertex];
+  }
+  return valences;
+}
+
 /// Whether the faces cover no direction twice, seen along their mean normal. Each is the pair of its other
 /// two corners, from the hub.
 inline bool is_simple_fan(const std::vector<std::pair<Vec3, Vec3>>& spokes) {
@@ -37,16 +48,11 @@ inline bool is_simple_fan(const std::vector<std::pair<Vec3, Vec3>>& spokes) {
 
 /// For each face, a vertex of it that has a large and simple fan, or `none`.
 inline std::vector<Index> find_hubs(const std::vector<Face>& faces, const std::vector<Vec3>& x) {
-  constexpr Index least_valence = 32;
-  std::vector<Index> valences(x.size(), 0);
-  for (const Face& face : faces) {
-    for (const Index vertex : face.item) ++valences[vertex];
-  }
+  std::vector<Index> valences = valences_of(faces, x.size());
   std::map<Index, std::vector<std::pair<Vec3, Vec3>>> fans;
   for (const Face& face : faces) {
     for (int c = 0; c < 3; ++c) {
-      if (valences[face[c]] < least_valence || coincide(area_vector(edges_of(x.data(), face)), {0, 0, 0}))
-        continue;
+      if (valences[face[c]] < crowd || coincide(area_vector(edges_of(x.data(), face)), {0, 0, 0})) continue;
       fans[face[c]].emplace_back(x[face[next(c)]] - x[face[c]], x[face[previous(c)]] - x[face[c]]);
     }
   }
@@ -57,7 +63,7 @@ inline std::vector<Index> find_hubs(const std::vector<Face>& faces, const std::v
   for (std::size_t f = 0; f < faces.size(); ++f) {
     const Index* busiest = std::max_element(faces[f].item, faces[f].item + 3,
                                             [&](Index a, Index b) { return valences[a] < valences[b]; });
-    if (valences[*busiest] >= least_valence) hubs[f] = *busiest;
+    if (valences[*busiest] >= crowd) hubs[f] = *busiest;
   }
   return hubs;
 }

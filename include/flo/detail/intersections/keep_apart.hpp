@@ -29,8 +29,8 @@ class Retreat {
         has_changed_(result.size(), 1),
         intersected_before_(intersecting_faces(faces_, from_, threads)),
         // A fan that is simple now need not be so later.
-        no_hubs_(faces_.size(), none),
-        tree_(faces_, {from_.data(), to_.data()}, no_hubs_, threads) {
+        no_groups_(faces_.size(), none),
+        tree_(faces_, {from_.data(), to_.data()}, no_groups_, threads) {
     while (take_round()) {
     }
   }
@@ -104,7 +104,7 @@ class Retreat {
   std::vector<std::uint8_t> tenths_;
   std::vector<std::uint8_t> has_changed_;
   std::vector<std::uint8_t> intersected_before_;
-  std::vector<Index> no_hubs_;
+  std::vector<Index> no_groups_;
   FaceTree tree_;
 };
 

@@ -27,6 +27,10 @@ struct SeamEdges {
     return vertices[runs_upwards(corner) == (end == 0) ? next_corner(corner) : previous_corner(corner)];
   }
   [[nodiscard]] FLO_HD Index place(Index corner, int end) const { return places[vertex(corner, end)]; }
+  /// Whether the face names one of the edge's vertices twice.
+  [[nodiscard]] FLO_HD bool is_collapsed(Index corner) const {
+    return vertices[corner] == vertex(corner, 0) || vertices[corner] == vertex(corner, 1);
+  }
   [[nodiscard]] FLO_HD bool is_same_edge(Index a, Index b) const {
     return vertex(a, 0) == vertex(b, 0) && vertex(a, 1) == vertex(b, 1);
   }
@@ -72,14 +76,20 @@ struct Stitcher {
   static constexpr double least_turn = 1e-4;
   static constexpr Index most_paired = 16;
 
-  /// Moves the corners that have an edge to themselves to the front, and counts them.
+  /// Moves the corners that have an edge to themselves to the front, and counts them. A collapsed face closes
+  /// no edge.
   FLO_HD Index keep_open(Index* first, const Index* last) const {
     Index count = 0;
     for (const Index* at = first; at != last;) {
-      const Index* end = at + 1;
-      while (end != last && edges.is_same_edge(*at, *end)) ++end;
-      if (end - at == 1) first[count++] = *at;
-      at = end;
+      const Index sample = *at;
+      Index kept = sample;
+      Index sound = 0;
+      for (; at != last && edges.is_same_edge(sample, *at); ++at) {
+        if (edges.is_collapsed(*at)) continue;
+        kept = *at;
+        ++sound;
+      }
+      if (sound <= 1) first[count++] = kept;
     }
     return count;
   }
