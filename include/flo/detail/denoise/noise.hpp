@@ -55,6 +55,10 @@ inline double deviation_of(std::vector<float>& sizes) {
   return *place / of_unit_normal;
 }
 
+struct Sample {
+  float bend, excess;
+};
+
 /// From the input's bends in the measured frames, where it is free to move. Flat faces show the noise in the
 /// bends themselves, and curved ones in their excess over what is expected. Too few hinges show nothing.
 template <class Backend>
@@ -63,9 +67,6 @@ double estimate_noise(Backend& backend, const Surface& surface, const HingeMesh 
   constexpr std::size_t fewest_hinges = 100;
   /// The expected bends have taken up part of the noise.
   constexpr double excess_to_noise = 1.15;
-  struct Sample {
-    float bend, excess;
-  };
   // A region may be a small part of the mesh.
   const Index count = held != nullptr ? mesh.count : lesser(mesh.count, 1 << 16);
   const Array<Sample> taken(backend, count);
