@@ -144,7 +144,7 @@ def fair(
     """
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
-    return _run(_core.fair(*common, *_fair_settings(radius, length, keep_apart)), V, mesh, progress)
+    return _run(_core.fair(*(common + _fair_settings(radius, length, keep_apart))), V, mesh, progress)
 
 
 def _denoise_settings(strength: float, keep_apart: bool) -> tuple[float, bool]:

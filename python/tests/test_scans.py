@@ -1,11 +1,10 @@
 """Seams, denoising and self-intersections."""
 
+import flo
 import numpy as np
 import pytest
 import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
-
-import flo
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ namespace flo::test {
 namespace {
 
 class VertexFiles : public InFolder {
- protected:
+ public:
   using Vertices = std::vector<Index>;
 
   std::vector<std::string> warnings;

@@ -109,7 +109,7 @@ struct GltfSample {
 };
 
 class Gltf : public InFolder {
- protected:
+ public:
   using Json = nlohmann::json;
 
   void SetUp() override { std::filesystem::create_directory(folder / "out"); }

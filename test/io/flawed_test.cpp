@@ -9,7 +9,7 @@ namespace {
 using namespace std::string_literals;
 
 class FlawedFile : public InFolder {
- protected:
+ public:
   const std::string points = "0 0 0\n0 2 0\n2 0 0\n0 0 2\n";
   const std::string faces = "3 0 1 2\n3 0 2 3\n3 0 3 1\n3 2 1 3\n";
   const std::string obj_points = "v 0 0 0\nv 0 2 0\nv 2 0 0\nv 0 0 2\n";
@@ -228,12 +228,12 @@ TEST_F(FlawedFile, TheNameOfTheAxesSurvivesEveryConversion) {
 TEST_F(FlawedFile, CopiesOfAVertexWithOneNormalGoOnSharingIt) {
   const std::string seam = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 -1 0\nv 0 0 0\nv 1 0 0\n";
   const std::string up = "vn 0 0 1\nvn 0 0 1\nvn 0 0 1\n";
-  for (const std::string& normals : {up + up, up + up + up}) {
-    io::Mesh mesh = load("a.obj", seam + normals + "f 1//1 2//2 3//3\nf 6//6 5//5 4//4\n");
+  const std::string smooth = "vn 0 0.7071067811865475 0.7071067811865475\n";
+  const std::string expected = smooth + smooth + "vn 0 0 1\nvn 0 1 0\n" + smooth + smooth;
+  for (const std::string& start : {seam + up + up, seam + up + up + up}) {
+    io::Mesh mesh = load("a.obj", start + "f 1//1 2//2 3//3\nf 6//6 5//5 4//4\n");
     mesh.positions.row(3) << 0, 0, 1;
-    const std::string smooth = "vn 0 0.7071067811865475 0.7071067811865475\n";
-    EXPECT_TRUE(mentions(with_all_replaced(saved("a.obj", mesh), "-0", "0"),
-                         smooth + smooth + "vn 0 0 1\nvn 0 1 0\n" + smooth + smooth));
+    EXPECT_TRUE(mentions(with_all_replaced(saved("a.obj", mesh), "-0", "0"), expected));
   }
 }
 

@@ -10,7 +10,7 @@ namespace {
 namespace fs = std::filesystem;
 
 class LinkedFiles : public InFolder {
- protected:
+ public:
   LinkedFiles() { fs::create_directory(folder / "out"); }
 
   const std::string triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";

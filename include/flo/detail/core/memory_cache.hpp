@@ -83,7 +83,7 @@ class MemoryCache {
  private:
   [[nodiscard]] std::string shortage(std::size_t needed) const {
     const std::size_t free = source_->free_bytes();
-    const std::string limit = source_->limit();
+    std::string limit = source_->limit();
     if (!limit.empty()) return limit;
     return size_text(free) + " are free" + (free < needed ? "" : ", but the system would not give them");
   }
