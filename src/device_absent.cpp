@@ -15,6 +15,7 @@ void release_gpu_caches() {}
 
 namespace on_gpu {
 void while_current(int index, const std::function<void()>& /*work*/) { throw DeviceError(start_gpu(index)); }
+void wait_for(int index, void* /*stream*/) { throw DeviceError(start_gpu(index)); }
 std::shared_ptr<void> allocate(int index, std::size_t /*bytes*/) { throw DeviceError(start_gpu(index)); }
 std::ptrdiff_t convert(const interop::AnyView& /*array*/, double* /*packed*/) {
   throw DeviceError(start_gpu(0));

@@ -37,6 +37,7 @@ void release_gpu_caches();
 /// The GPU's side of flo/interop.hpp.
 namespace on_gpu {
 void while_current(int index, const std::function<void()>& work);
+void wait_for(int index, void* stream);
 std::shared_ptr<void> allocate(int index, std::size_t bytes);
 std::ptrdiff_t convert(const interop::AnyView& array, double* packed);
 std::ptrdiff_t convert(const interop::AnyView& array, Index* packed);

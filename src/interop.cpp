@@ -42,4 +42,6 @@ void while_current(int cuda_device, const std::function<void()>& work) {
   detail::on_gpu::while_current(cuda_device, work);
 }
 
+void wait_for(int cuda_device, void* stream) { detail::on_gpu::wait_for(cuda_device, stream); }
+
 }  // namespace flo::interop

@@ -61,6 +61,35 @@ void describe_denoise(CLI::App& command, Arguments& arguments) {
   add_held_options(command, arguments);
 }
 
+void describe_minimize(CLI::App& command, Arguments& arguments) {
+  auto& minimize = options_of<MinimizeFileOptions>(command, arguments);
+  const auto to_volume = [](const std::string& word) {
+    const double volume = parse_number(word).value_or(NAN);
+    if (!(volume > 0 && volume < 1))
+      refuse(word, "keep, or a reduced volume above 0 and under 1; only a perfect sphere reaches 1");
+    return volume;
+  };
+  add_value(
+      command, "--volume", "V|keep", minimize.volume,
+      [&minimize, to_volume](const std::string& word) {
+        minimize.keep_volume = word == "keep";
+        return minimize.keep_volume ? std::nullopt : std::optional(to_volume(word));
+      },
+      "Hold the reduced volume, which is 1 for a sphere; by default it is free");
+  add_value(
+      command, "--curvature", "H|FILE", minimize.curvature_file,
+      [&minimize](const std::string& word) -> std::optional<std::filesystem::path> {
+        if (!parse_number(word)) return to_path(word);
+        minimize.curvature = {to_factor(word)};
+        return std::nullopt;
+      },
+      "The spontaneous curvature, or one for each vertex; 1 is that of a sphere of the mesh's area");
+  add_value(command, "--targets", "FILE", minimize.targets_file, to_path,
+            "Lines of a vertex and the x, y and z that it moves to");
+  command.add_flag("--clamp", minimize.clamp, "Hold the boundary and its tangent planes");
+  add_held_options(command, arguments);
+}
+
 Element to_element(const std::string& word) {
   if (word != "vertex" && word != "face") refuse(word, "vertex or face");
   return word == "vertex" ? Element::vertex : Element::face;
@@ -92,6 +121,8 @@ const std::vector<JobEntry>& jobs() {
        describe_fair},
       {"denoise", "Remove noise, keeping sharp edges and flat faces", "Remove each mesh's noise",
        describe_denoise},
+      {"minimize", "Find the equilibrium shape of a membrane", "Find each membrane's equilibrium",
+       describe_minimize, /*has_frames=*/true},
       {"spin", "Apply a change of mean curvature", nullptr, describe_spin},
   };
   return table;

@@ -19,7 +19,7 @@ namespace flo::viewer {
 /// The panel beside the canvas. Its lists are in the order of their enumerations.
 class Controls : public QWidget {
  public:
-  QComboBox* job = list("job", {"Flow", "Sphere", "Fair", "Spin"});
+  QComboBox* job = list("job", {"Flow", "Sphere", "Fair", "Spin", "Denoise", "Minimize"});
   QComboBox* tool = list("tool", {"None", "Bulge", "Dent", "Pins", "Region"});
   QComboBox* color = list("color", {"Shaded", "Distortion", "Curvature", "Checker", "Texture"});
   QSlider* size = slider("size", 2, 60, 15);
@@ -46,7 +46,9 @@ class Controls : public QWidget {
             tau_->value(),
             radius_->value(),
             scale_->value(),
-            boundary_->isChecked()};
+            boundary_->isChecked(),
+            volume_->value() > 0 ? std::optional(volume_->value()) : std::nullopt,
+            curvature_->value()};
   }
 
   [[nodiscard]] Brush brush() const {
@@ -114,7 +116,9 @@ class Controls : public QWidget {
     static constexpr std::array purposes{"Rounds the mesh step by step, keeping its angles.",
                                          "Maps a closed mesh with no handles to the unit sphere.",
                                          "Removes detail that is finer than the radius.",
-                                         "Bends the mesh by the curvature painted on it."};
+                                         "Bends the mesh by the curvature painted on it.",
+                                         "Removes noise, and keeps sharp edges.",
+                                         "Finds the shape that a membrane would take."};
     QLabel* purpose = hint("");
     form->addRow("Job", job);
     form->addRow(purpose);
@@ -122,6 +126,9 @@ class Controls : public QWidget {
     form->addRow("Step", tau_);
     form->addRow("Radius", radius_);
     form->addRow("Scale", scale_);
+    volume_->setSpecialValueText("Free");
+    form->addRow("Volume", volume_);
+    form->addRow("Curvature", curvature_);
     form->addRow(boundary_);
     auto* buttons = new QHBoxLayout;
     buttons->addWidget(run);
@@ -139,6 +146,8 @@ class Controls : public QWidget {
       offer(tau_, chosen == Job::flow);
       offer(radius_, chosen == Job::fair);
       offer(scale_, chosen == Job::spin);
+      offer(volume_, chosen == Job::minimize);
+      offer(curvature_, chosen == Job::minimize);
       boundary_->setVisible(chosen != Job::sphere);
     };
     connect(job, &QComboBox::currentIndexChanged, this, offer_options);
@@ -166,6 +175,9 @@ class Controls : public QWidget {
       number("step", 0.01, 1, 0.3, "The largest share of the curvature that a step removes");
   QDoubleSpinBox* radius_ = number("radius", 0.05, 1000, 1, "In mean edge lengths");
   QDoubleSpinBox* scale_ = number("scale", -100, 100, 1, "Multiplies the painted curvature");
+  QDoubleSpinBox* volume_ = number("volume", 0, 0.99, 0, "The reduced volume, which is 1 for a sphere");
+  QDoubleSpinBox* curvature_ = number("curvature", -100, 100, 0,
+                                      "The spontaneous curvature; 1 is that of a sphere of the mesh's area");
   QCheckBox* boundary_ = named("boundary", new QCheckBox("Pin the boundary"));
   QSlider* strength_ = slider("strength", 5, 200, 50);
 };

@@ -48,7 +48,7 @@ inline bool has_curvature(const Marks& marks) {
   return std::any_of(marks.begin(), marks.end(), [](const Mark& mark) { return mark.rho != 0; });
 }
 
-enum class Job { flow, sphere, fair, spin };
+enum class Job { flow, sphere, fair, spin, denoise, minimize };
 
 struct Frame {
   Shared<Positions> positions;

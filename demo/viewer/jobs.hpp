@@ -4,8 +4,10 @@
 #include <functional>
 
 #include "document.hpp"
+#include "flo/denoise.hpp"
 #include "flo/fair.hpp"
 #include "flo/flow.hpp"
+#include "flo/minimize.hpp"
 #include "flo/sphere.hpp"
 #include "flo/spin.hpp"
 
@@ -18,6 +20,8 @@ struct Settings {
   double radius = 1;
   double scale = 1;
   bool pins_boundary = false;
+  std::optional<double> volume = {};
+  double curvature = 0;
 };
 
 struct Request {
@@ -39,21 +43,35 @@ inline Held held_by(const Request& request) {
   return held;
 }
 
-inline Film flow_film(const Request& request, const Options& options, const std::atomic<bool>& stop,
-                      const std::function<void(const Film&)>& show) {
-  FlowOptions flow_options{options, std::nullopt, request.settings.tau, held_by(request)};
-  flow_options.interrupt = [&stop] { return stop.load(); };
-  Flow flow(*request.state.start, request.model->mesh.triangles, flow_options);
-  Film film{Job::flow, {{request.state.start, flow.report().energy_before, 1}}, {}};
+/// Of a Flow or a Minimization.
+template <class Stepped>
+Film film_of(Stepped stepped, const Request& request, const std::function<void(const Film&)>& show) {
+  Film film{request.settings.job, {{request.state.start, stepped.report().energy_before, 1}}, {}};
   for (bool is_running = true; is_running;) {
-    is_running = flow.step();
-    film.report = flow.report();
+    is_running = stepped.step();
+    film.report = stepped.report();
     // A last step that was refused leaves no new shape.
     film.frames.resize(std::clamp<std::size_t>(film.report.steps, 1, film.frames.size()));
-    film.frames.push_back({share(flow.positions()), film.report.energy, film.report.distortion});
+    film.frames.push_back({share(stepped.positions()), film.report.energy, film.report.distortion});
     if (is_running) show(film);
   }
   return film;
+}
+
+inline Film film_in_steps(const Request& request, const Options& options, const std::atomic<bool>& stop,
+                          const std::function<void(const Film&)>& show) {
+  const Positions& V = *request.state.start;
+  const Triangles& F = request.model->mesh.triangles;
+  const Settings& settings = request.settings;
+  const auto interrupt = [&stop] { return stop.load(); };
+  if (settings.job == Job::flow) {
+    FlowOptions own{options, std::nullopt, settings.tau, held_by(request)};
+    own.interrupt = interrupt;
+    return film_of(Flow(V, F, own), request, show);
+  }
+  MinimizeOptions own{options, settings.volume, false, {settings.curvature}, held_by(request)};
+  own.interrupt = interrupt;
+  return film_of(Minimization(V, F, own), request, show);
 }
 
 inline Result spin_by_marks(const Request& request, const Options& options) {
@@ -69,6 +87,7 @@ inline Result result_of(const Request& request, const Options& options) {
   const Triangles& F = request.model->mesh.triangles;
   const Held held = held_by(request);
   if (request.settings.job == Job::fair) return fair(V, F, {options, request.settings.radius, held});
+  if (request.settings.job == Job::denoise) return denoise(V, F, {options, 1, held});
   if (request.settings.job == Job::spin) return spin_by_marks(request, options);
   Result result = sphere(V, F, {options});
   if (!held.pins.empty() || held.region)
@@ -76,13 +95,15 @@ inline Result result_of(const Request& request, const Options& options) {
   return result;
 }
 
-/// A flow calls `show` with each new step. Setting `stop` ends the job with its best mesh so far.
+/// A job that goes in steps calls `show` with each new step. Setting `stop` ends the job with its best mesh
+/// so far.
 inline Film run_job(const Request& request, const std::atomic<bool>& stop,
                     const std::function<void(const Film&)>& show) {
   Options options;
   options.device = request.settings.device;
   options.progress = [&stop](const Report&) { return !stop; };
-  if (request.settings.job == Job::flow) return flow_film(request, options, stop, show);
+  if (request.settings.job == Job::flow || request.settings.job == Job::minimize)
+    return film_in_steps(request, options, stop, show);
   Result result = result_of(request, options);
   const Report& report = result.report;
   return {request.settings.job,

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <memory>
-#include <utility>
-
 #include "flo/detail/engine/run.hpp"
 #include "flo/options.hpp"
 #include "flo/result.hpp"
+#include "flo/stepped.hpp"
 
 #ifdef FLO_LINKED
 #include "flo/detail/flow/from_file.hpp"
@@ -25,31 +23,10 @@ Result flow(const Eigen::MatrixBase<DerivedV>& V, const Eigen::MatrixBase<Derive
   return detail::run(detail::BorrowedMesh(V, F).view(), options);
 }
 
-/// The same flow, a step at a time. It copies the mesh to its device, where it stays between steps.
-class Flow {
+/// The same flow, a step at a time.
+class Flow : public Stepped<FlowOptions> {
  public:
-  template <class DerivedV, class DerivedF>
-  Flow(const Eigen::MatrixBase<DerivedV>& V, const Eigen::MatrixBase<DerivedF>& F, FlowOptions options = {})
-      : Flow(detail::BorrowedMesh(V, F).view(), std::move(options)) {}
-
-  /// The arrays may be in a GPU's memory; "auto" then means that GPU.
-  template <class JobOptions = FlowOptions>  // so that only programs that use it compile the flow
-  explicit Flow(const MeshView& mesh, FlowOptions options = {})
-      : options_(std::move(options)),
-        engine_(detail::with_engine<JobOptions>(
-            mesh, options_, [](std::unique_ptr<detail::Engine> engine) { return engine; })) {}
-
-  /// Takes one step and calls `progress`, unless the flow has ended. Returns whether it is still running.
-  bool step() { return detail::step_and_tell(*engine_, options_); }
-
-  [[nodiscard]] const Report& report() const { return engine_->report(); }
-  [[nodiscard]] Positions positions() const { return detail::positions_of(*engine_); }
-  /// Into an n x 3 array in the host's memory or in that of the flow's GPU.
-  void write_positions(const View<double>& positions) const { engine_->write_positions(positions); }
-
- private:
-  FlowOptions options_;
-  std::unique_ptr<detail::Engine> engine_;
+  using Stepped::Stepped;
 };
 
 }  // namespace FLO_LINKAGE

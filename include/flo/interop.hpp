@@ -38,4 +38,7 @@ void download(const AnyView& array, double* packed);
 /// Calls `work` with that GPU current, and then waits for what it has queued on the stream.
 void while_current(int cuda_device, const std::function<void()>& work);
 
+/// Waits for what has been queued on a cudaStream_t of that GPU.
+void wait_for(int cuda_device, void* stream);
+
 }  // namespace flo::interop

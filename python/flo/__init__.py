@@ -11,10 +11,11 @@ DLPack arrays on a CUDA GPU. Positions come back as float64, in the memory that 
 from . import _core, operators
 from ._batch import batch
 from ._devices import Device, devices, release_cached_memory
+from ._energies import Energies, Terms
 from ._errors import DeviceError, Error, FloWarning, InputError, OptionError, OutOfMemoryError
 from ._figures import Comparison, Defect, MeshInfo, WeldedInfo, compare, inspect
 from ._files import Mesh, read, write
-from ._jobs import denoise, fair, flow, sphere, spin
+from ._jobs import denoise, fair, flow, minimize, sphere, spin
 from ._pictures import Picture, render
 from ._report import Report, Result
 from ._stepping import CustomFlow, Flow
@@ -29,6 +30,7 @@ __all__ = [
     "Device",
     "DeviceError",
     "DeviceTotal",
+    "Energies",
     "Error",
     "FileResult",
     "FloWarning",
@@ -42,6 +44,7 @@ __all__ = [
     "Report",
     "Result",
     "Summary",
+    "Terms",
     "WeldedInfo",
     "batch",
     "compare",
@@ -50,6 +53,7 @@ __all__ = [
     "fair",
     "flow",
     "inspect",
+    "minimize",
     "operators",
     "read",
     "release_cached_memory",

@@ -56,8 +56,9 @@ def batch_job(name: str, given: dict[str, Any]) -> BatchJob:
     held = pins or [], bool(options.pop("pin_boundary", False)), region
     memory_limit = whole(options.pop("memory_limit"), "memory_limit", 63)
     weld = bool(options.pop("weld"))
+    for_any_mesh = {key: value for key, value in options.items() if key not in ("curvature", "targets")}
     with collected_warnings():
-        function(*_TETRAHEDRON, **options, device="host", threads=1, progress=lambda _: False)
+        function(*_TETRAHEDRON, **for_any_mesh, device="host", threads=1, progress=lambda _: False)
     return BatchJob(
         name, settings(**options), held, region_size if pins_size is None else pins_size, memory_limit, weld
     )

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from . import _core
 from ._arrays import Array, in_library, library_of, mesh_arrays, one_per_element
 from ._errors import OptionError, warn
+from ._membranes import Targets, minimize_settings
 from ._options import Vertices, held, placement, real, whole
 from ._report import Report, Result, complaints, report_from
 
@@ -179,6 +180,45 @@ def denoise(
     return _run(_core.denoise(*common, *_denoise_settings(strength, keep_apart)), V, mesh, progress)
 
 
+def minimize(
+    V: Array,
+    F: Array,
+    *,
+    volume: float | Literal["keep"] | None = None,
+    curvature: float | Array = 0.0,
+    targets: Targets | None = None,
+    clamp: bool = False,
+    area_difference_stiffness: float = 0.0,
+    area_difference: float = 1.0,
+    pins: Vertices | None = None,
+    pin_boundary: bool = False,
+    region: Vertices | None = None,
+    weld: bool = True,
+    device: str = "auto",
+    threads: int = 0,
+    memory_limit: int = 0,
+    progress: Progress | None = None,
+) -> Result:
+    """Finds a membrane's equilibrium: a local minimum of the integral of (H - H0)^2.
+
+    A closed component keeps its area. The report's figures are "helfrich_energy", "gradient" and
+    "self_intersections", and if it is closed "reduced_volume", "tension" and "pressure". The other arguments
+    and the exceptions are those of `flow`.
+
+    Args:
+        volume: The reduced volume to hold, above 0 and under 1, or "keep" for the input's.
+        curvature: H0, as one value or one for each vertex. 1 is the curvature of a sphere of the same area.
+        targets: The places that some vertices move to: {vertex: (x, y, z)}, or a pair (vertices, places).
+        clamp: Holds the boundary and its tangent planes.
+        area_difference_stiffness: Adds this times (m - area_difference)^2 to the energy, where m is the
+            integral of H, as a multiple of that of a sphere of the same area.
+    """
+    mesh = mesh_arrays(V, F)
+    common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
+    own = minimize_settings(volume, curvature, targets, clamp, area_difference_stiffness, area_difference)
+    return _run(_core.minimize(*(common + own)), V, mesh, progress)
+
+
 def spin(
     V: Array,
     F: Array,
@@ -218,4 +258,5 @@ BATCH_JOBS: dict[str, tuple[Callable[..., Result], Callable[..., tuple[Any, ...]
     "sphere": (sphere, _sphere_settings),
     "fair": (fair, _fair_settings),
     "denoise": (denoise, _denoise_settings),
+    "minimize": (minimize, minimize_settings),
 }

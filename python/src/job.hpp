@@ -22,13 +22,16 @@ inline void handle_signals() {
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 
-/// Within a step too, Python handles its signals. Ctrl-C then leaves by its exception.
+/// An `interrupt` with which Python handles its signals within a step too. Ctrl-C then leaves by its
+/// exception.
+inline bool heed_signals() {
+  handle_signals();
+  return false;
+}
+
 inline FlowOptions flow_options(const Options& options, const Held& held, std::optional<int> steps,
                                 double tau, double price, bool sphere_map) {
-  return {options, steps, tau, held, price, sphere_map, [] {
-            handle_signals();
-            return false;
-          }};
+  return {options, steps, tau, held, price, sphere_map, heed_signals};
 }
 
 }  // namespace flo::python

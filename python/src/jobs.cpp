@@ -1,4 +1,6 @@
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
 #include "flo/flo.hpp"
@@ -34,6 +36,17 @@ Job fair_job(const Options& options, const Held& held, double radius, std::optio
 
 Job denoise_job(const Options& options, const Held& held, double strength, bool keep_apart) {
   return job_of(DenoiseOptions{options, strength, held, keep_apart});
+}
+
+Job minimize_job(const Options& options, const Held& held, std::optional<double> volume, bool keep_volume,
+                 const Values& curvature, const std::vector<std::pair<Index, std::array<double, 3>>>& places,
+                 bool clamp, double stiffness, double area_difference) {
+  std::vector<Target> targets;
+  targets.reserve(places.size());
+  for (const auto& [vertex, place] : places) targets.push_back({vertex, place});
+  const std::vector<double> values(curvature.data(), curvature.data() + curvature.size());
+  return job_of(MinimizeOptions{options, volume, keep_volume, values, held, targets, clamp, stiffness,
+                                area_difference, heed_signals});
 }
 
 Job spin_job(const Options& options, const Held& held, const Values& rho, double scale, bool per_triangle) {
@@ -80,6 +93,7 @@ void bind_jobs(nb::module_& module) {
   module.def("sphere", sphere_job);
   module.def("fair", fair_job);
   module.def("denoise", denoise_job);
+  module.def("minimize", minimize_job);
   module.def("spin", spin_job);
 }
 

@@ -45,6 +45,7 @@ void bind_all(nb::module_& module) {
   module.def("devices", list_devices);
   module.def("release_cached_memory", [] { without_gil(release_cached_memory); });
   bind_arrays(module);
+  bind_energies(module);
   bind_figures(module);
   bind_files(module);
   bind_jobs(module);

@@ -65,6 +65,19 @@ def test_a_gifti_cortex_maps_to_the_sphere(run_example, tmp_path):
     assert image.darrays[0].meta["AnatomicalStructurePrimary"] == "CortexLeft"
 
 
+def test_the_vesicles_branches_cross_where_seifert_found(run_example, tmp_path, capsys):
+    pytest.importorskip("matplotlib")
+    run_example("vesicle_branches.py", tmp_path / "branches.png", "--around", 32, "--step", 0.035)
+    crossings = [float(line.split()[-1]) for line in capsys.readouterr().out.splitlines()]
+    assert_allclose(crossings, [0.65, 0.59], atol=0.01)
+    assert (tmp_path / "branches.png").stat().st_size > 5000
+
+
+def test_the_preconditioner_fits_a_sphere_in_far_fewer_steps(run_example, capsys):
+    run_example("fit_sphere.py", "--vertices", 2000, "--steps", 150)
+    assert int(capsys.readouterr().out.split()[-1]) <= 15
+
+
 def test_the_guides_snippets_run(checkout, tmp_path, monkeypatch):
     shutil.copy(checkout / "demo/data/spot.obj", tmp_path)
     monkeypatch.chdir(tmp_path)

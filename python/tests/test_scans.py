@@ -3,13 +3,12 @@
 import flo
 import numpy as np
 import pytest
-import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
 
 
 @pytest.fixture(scope="module")
 def ball():
-    mesh = trimesh.creation.icosphere(3)
+    mesh = pytest.importorskip("trimesh").creation.icosphere(3)
     radii = 1 + np.random.default_rng(0).normal(0, 0.02, (len(mesh.vertices), 1))
     return np.array(mesh.vertices) * radii, np.array(mesh.faces)
 

@@ -42,6 +42,11 @@ void while_current(int index, const std::function<void()>& work) {
   check_cuda(cudaStreamSynchronize(cudaStreamLegacy), "waiting for an array");
 }
 
+void wait_for(int index, void* stream) {
+  const CurrentDevice current(index);
+  check_cuda(cudaStreamSynchronize(static_cast<cudaStream_t>(stream)), "waiting for a stream");
+}
+
 // Not from flo's cache: cudaFree waits for whatever streams the last owner used.
 std::shared_ptr<void> allocate(int index, std::size_t bytes) {
   const CurrentDevice current(index);

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cmath>
 #include <fstream>
 #include <system_error>
+#include <utility>
 
 #include "flo/errors.hpp"
 #include "flo/io/detail/encoding.hpp"
+#include "flo/io/detail/reading.hpp"
 #include "message.hpp"
 
 namespace flo::detail {
@@ -74,6 +77,26 @@ void for_each_word(const std::filesystem::path& path,
       throw InputError(text(path.string(), ": line ", line.number, ": ", error.what()));
     }
   }
+}
+
+std::vector<double> read_values(const std::filesystem::path& path) {
+  std::vector<double> values;
+  std::size_t lines = 0;
+  std::size_t last_line = 0;
+  for_each_word(path, [&](std::string_view word, std::size_t line) {
+    values.push_back(files::to_number(word).value_or(NAN));
+    if (!std::isfinite(values.back())) {
+      throw InputError(text("'", printable(word), "' is not a finite number; give plain numbers, as UTF-8 ",
+                            "text, and start comments with #"));
+    }
+    if (std::exchange(last_line, line) != line) ++lines;
+    if (lines > 1 && values.size() > lines) {
+      throw InputError(
+          "the values form a table; give one column or one row, with points and not commas "
+          "for decimals");
+    }
+  });
+  return values;
 }
 
 }  // namespace flo::detail

@@ -12,27 +12,6 @@
 namespace flo::detail {
 namespace {
 
-/// One column or one row. A table is refused: with indices or decimal commas, its count could fit by chance.
-std::vector<double> read_values(const std::filesystem::path& path) {
-  std::vector<double> values;
-  std::size_t lines = 0;
-  std::size_t last_line = 0;
-  for_each_word(path, [&](std::string_view word, std::size_t line) {
-    values.push_back(files::to_number(word).value_or(NAN));
-    if (!std::isfinite(values.back())) {
-      throw InputError(text("'", printable(word), "' is not a finite number; give plain numbers, as UTF-8 ",
-                            "text, and start comments with #"));
-    }
-    if (std::exchange(last_line, line) != line) ++lines;
-    if (lines > 1 && values.size() > lines) {
-      throw InputError(
-          "the values form a table; give one column or one row, with points and not commas "
-          "for decimals");
-    }
-  });
-  return values;
-}
-
 std::string word_for(std::optional<Element> per, const char* either) {
   return !per ? either : *per == Element::vertex ? "vertex" : "face";
 }

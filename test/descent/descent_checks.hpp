@@ -10,9 +10,10 @@
 #include <vector>
 
 #include "compile_job.hpp"
-#include "flo/detail/descent/optimizer.hpp"
+#include "flo/detail/descent/area_and_volume.hpp"
 #include "flo/detail/descent/shell_metric.hpp"
 #include "flo/detail/flow/energy.hpp"
+#include "flo/detail/minimize/energy.hpp"
 #include "support/draft.hpp"
 #include "support/shapes.hpp"
 
@@ -28,15 +29,6 @@ inline std::vector<Vec3> random_vectors(std::size_t count, unsigned seed) {
   for (Vec3& vector : vectors) vector = random_point(random);
   return vectors;
 }
-
-struct StoreGradient {
-  Vec3* gradient;
-
-  FLO_HD double operator()(Index i, Vec3 value) const {
-    gradient[i] = value;
-    return 0;
-  }
-};
 
 struct Evaluation {
   double value;
@@ -82,7 +74,7 @@ struct Bench {
     const Array<Vec3> gradient(backend, positions.size());
     double value = 0;
     with_views(positions, [&](const detail::Views& views, detail::EvaluationTotals* totals) {
-      detail::evaluate(backend, surface, views, terms, totals, StoreGradient{gradient.data()});
+      detail::evaluate(backend, surface, views, terms, totals, detail::GradientKeeper{gradient.data()});
       value = detail::fetch(backend, totals).value();
     });
     return {value, downloaded(backend, gradient)};
@@ -138,6 +130,36 @@ void expect_true_gradients(const Shape& shape, unsigned seed) {
       seed);
 }
 
+template <class Backend>
+void expect_true_membrane_gradients(const Shape& shape, unsigned seed) {
+  Bench<Backend> bench(shape);
+  const detail::Surface& surface = bench.surface;
+  std::vector<float> varied;
+  for (const Vec3& random : random_vectors(surface.vertex_count, seed))
+    varied.push_back(static_cast<float>(random.x));
+  const Array<float> curvature = detail::uploaded(bench.backend, varied);
+  const Array<double> total(bench.backend, 1);
+  const Array<Vec3> workspace(bench.backend, surface.vertex_count);
+  const detail::HelfrichTerm bilayer{{}, curvature.data(), 0, 1.4, 0.3, total.data()};
+  expect_true_gradient(bench, "Helfrich", detail::HelfrichTerm{{}, nullptr, 1.7, 0, 0, nullptr}, seed);
+  expect_true_gradient(bench, "bilayer", bilayer, seed);
+  expect_true_gradient(bench, "sliding", detail::SlidingTerm{{}, surface.laplacian(), 1, workspace.data()},
+                       seed);
+  expect_true_gradient(bench, "elasticity", detail::SoundnessTerm{{}, surface.rest_faces.data(), 1, 0, 0, 1},
+                       seed);
+  expect_true_gradient(bench, "membrane", detail::membrane::terms_for(surface, bilayer, workspace.data()),
+                       seed);
+
+  // Against other rest shapes, the faces count as torn, crushed and swollen in turn.
+  std::vector<detail::RestFace> others = downloaded(bench.backend, surface.rest_faces);
+  for (std::size_t f = 0; f < others.size(); ++f) {
+    if (f % 3 == 0) others[f].half_cotangents[0] += 20;
+    others[f].area *= f % 3 == 0 ? 1 : f % 3 == 1 ? 1e4 : 0.1;
+  }
+  const Array<detail::RestFace> rest = detail::uploaded(bench.backend, others);
+  expect_true_gradient(bench, "guards", detail::SoundnessTerm{{}, rest.data(), 0, 0.1, 1, 1e-4}, seed);
+}
+
 /// Closed, open, with a handle, and with a face that has no area.
 template <class Backend>
 void expect_true_gradients_on_all_kinds() {
@@ -147,22 +169,12 @@ void expect_true_gradients_on_all_kinds() {
   for (const Shape& shape : {bumpy_sphere(2), bumpy_disk(5), torus(12, 8), pinched}) {
     SCOPED_TRACE(++seed);
     expect_true_gradients<Backend>(shape, seed);
+    expect_true_membrane_gradients<Backend>(shape, seed);
   }
   Bench<Backend> fine(icosphere(3));
   expect_true_gradient(fine, "tear", detail::DistortionTerm{{}, fine.surface.rest_faces.data(), 0, 0.02, 1},
                        1);
 }
-
-struct ApplyCycle {
-  detail::ShellCycle cycle;
-  const Float4* forces;
-  Float4* moves;
-
-  template <class Team>
-  FLO_HD void operator()(Team& team, Index /*task*/, Index /*slot*/) const {
-    cycle.apply(team, forces, moves);
-  }
-};
 
 /// L-BFGS needs a metric that is symmetric and positive, and that leaves held vertices alone.
 template <class Backend>
@@ -185,8 +197,7 @@ void expect_sound_metric() {
     for (const Vec3& force : random_vectors(count, of_forces)) forces.push_back(narrowed(force));
     const Array<Float4> given = detail::uploaded(backend, forces);
     const Array<Float4> found(backend, count);
-    const Array<Float4> workspace(backend, metric.workspace_size());
-    backend.run_teams(1, count, ApplyCycle{metric.cycle(workspace.data()), given.data(), found.data()});
+    metric.respond(given.data(), found.data());
     const std::vector<Float4> moves = downloaded(backend, found);
     const std::vector<Vec3> probe = random_vectors(count, of_probe);
     double total = 0;

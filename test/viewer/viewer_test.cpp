@@ -111,6 +111,14 @@ TEST_F(Viewer, PaintedCurvatureBendsTheMeshDuringTheStrokeAndIsUndone) {
   EXPECT_NE(picture(), cow);
 }
 
+TEST_F(Viewer, MinimizesAtTheChosenVolume) {
+  start({data("spot.obj")});
+  part<QDoubleSpinBox>("volume")->setValue(0.8);
+  run("Minimize");
+  const io::Mesh result = io::read(save_as("cell.obj").toStdString());
+  EXPECT_NEAR(compare(result.positions, result.positions, result.triangles).energy, 1.38, 0.03);
+}
+
 TEST_F(Viewer, PinsStayAndOnlyTheRegionMoves) {
   start({data("spot.obj")});
   choose("job", "Fair");

@@ -30,6 +30,10 @@ def _size(text: str) -> int:
     return size
 
 
+def _volume(word: str) -> float | str:
+    return word if word == "keep" else float(word)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         _PROGRAM,
@@ -53,6 +57,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--radius", type=float, metavar="R", help="fair: the size of the detail to remove, in edge lengths")
     add("--length", type=float, metavar="L", help="fair: the radius in the file's own units")
     add("--strength", type=float, metavar="S", help="denoise: multiplies the noise that is found")
+    add("--volume", type=_volume, metavar="V|keep", help="minimize: the reduced volume to hold")
+    add("--curvature", type=float, metavar="H", help="minimize: the spontaneous curvature")
+    add("--clamp", action="store_true", help="minimize: hold the boundary and its tangent planes")
     add("--keep-apart", action="store_true", help="fair, denoise: make no new self-intersections")
     add(
         "--no-weld", dest="weld", action="store_false", help="let the copies of a vertex on a seam move apart"

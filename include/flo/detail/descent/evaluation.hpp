@@ -90,6 +90,7 @@ void evaluate(Backend& backend, const Surface& surface, const Views views, const
   Vec3* direct = of_positions.data();
   Triple<Vec3>* corners = of_corners.data();
 
+  terms.prepare(backend, views, surface.vertex_count);
   sum_into(backend, &totals->of_stars, surface.vertex_count, [=] FLO_KERNEL(Index i) {
     StarDerivatives d{};
     double value = terms.on_star(views.star(i), d);
@@ -123,6 +124,7 @@ void evaluate(Backend& backend, const Surface& surface, const Views views, const
       const Index corner = views.rings.left[k];
       if (corner != none) gradient += corners[corner / 3][next(corner % 3)];
     }
+    terms.gather(i, gradient);
     return receive(i, gradient);
   });
 }

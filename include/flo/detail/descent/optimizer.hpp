@@ -1,7 +1,7 @@
 #pragma once
 
-// L-BFGS with a backtracking line search, on any sum of terms and in any metric. All vectors stay in the back
-// end's memory, and the host reads one set of scalars for each trial.
+// L-BFGS with a backtracking line search, on any sum of terms, in any metric and under any constraints. All
+// vectors stay in the back end's memory, and the host reads one set of scalars for each trial.
 
 #include <algorithm>
 #include <cmath>
@@ -60,18 +60,33 @@ void move_along(Backend& backend, Index count, const Vec3* from, double length, 
   backend.for_each(count, [=] FLO_KERNEL(Index i) { to[i] = from[i] + length * widened(direction[i]).v; });
 }
 
+/// The constraints of an optimizer that has none. AreaAndVolume says what each function does.
+struct Unconstrained {
+  template <class Metric>
+  static bool refresh(const Views& /*views*/, const Metric& /*metric*/) {
+    return false;
+  }
+  static bool restore(Vec3* /*x*/) { return true; }
+  template <class Backend, class Terms>
+  static void evaluate(Backend& backend, const Surface& surface, const Views& views, const Terms& terms,
+                       EvaluationTotals* totals, const GradientReceiver& receiver) {
+    detail::evaluate(backend, surface, views, terms, totals, receiver);
+  }
+};
+
 /// See Term for the terms, and ShellMetric for what a metric has.
-template <class Backend, class Terms, class Metric>
+template <class Backend, class Terms, class Metric, class Constraints = Unconstrained>
 class Optimizer {
  public:
   /// Starts at `x`. `held` marks the vertices that stay, and may be null. It and the surface must outlive
   /// this.
   Optimizer(Backend& backend, const Surface& surface, const std::uint8_t* held, const Vec3* x,
-            const Terms& terms)
+            const Terms& terms, Constraints constraints = {})
       : backend_(backend),
         surface_(surface),
         held_(held),
         terms_(terms),
+        constraints_(std::move(constraints)),
         metric_(backend, surface, held),
         links_(link_faces(backend, surface)),
         current_(backend, surface),
@@ -87,12 +102,16 @@ class Optimizer {
   /// What the last iteration's direction promised for a step of full length, to first order.
   [[nodiscard]] double promise() const { return promise_; }
 
+  [[nodiscard]] const Float4* gradient() const { return current_.gradient.data(); }
+  [[nodiscard]] Views views() const { return views_of(current_); }
+  [[nodiscard]] const Terms& terms() const { return terms_; }
+  [[nodiscard]] const Metric& metric() const { return metric_; }
+  Constraints& constraints() { return constraints_; }
+
   /// Goes on with other weights. What was learnt of the curvature is kept.
   void set_terms(const Terms& terms) {
     terms_ = terms;
-    current_.value =
-        measure(current_, nullptr, {held_, current_.gradient.data(), nullptr, nullptr, nullptr, 0})
-            .totals.value();
+    measure_current();
     metric_age_ = none;
   }
 
@@ -104,8 +123,37 @@ class Optimizer {
     if (history_.size == 0 && metric_age_ == 0) return false;
     history_.size = 0;
     scale_ = 1;
-    if (metric_age_ > 0) refresh_metric();
+    refresh_metric();
     return search(most_gain);
+  }
+
+  /// Fits the metric to the present positions. `iterate` does so by itself from time to time.
+  void refresh_metric() {
+    if (metric_age_ == 0) return;
+    metric_.refresh(views(), terms_);
+    if (constraints_.refresh(views(), metric_)) measure_current();
+    metric_age_ = 0;
+  }
+
+  /// Makes a move of the caller's choosing, which may shift held vertices, and meets the constraints there.
+  /// Returns false, and stays, if that fails, turns a face over or gives more than `most_value`.
+  bool leap(const Float4* direction, double length, double most_value) {
+    move_along(backend_, surface_.vertex_count, positions(), length, direction, trial_.positions.data());
+    if (!constraints_.restore(trial_.positions.data())) return false;
+    const EvaluationTotals totals = measure(trial_, current_.facets.data(), first_receiver(trial_)).totals;
+    if (totals.facets.overturned > 0 || !(totals.value() <= most_value)) return false;
+    std::swap(current_, trial_);
+    current_.value = totals.value();
+    if (metric_age_ != none) ++metric_age_;
+    return true;
+  }
+
+  /// Goes back to earlier positions, or after a leap that failed to the present ones.
+  void return_to(const Vec3* x) {
+    if (x != positions())
+      backend_.copy(current_.positions.data(), x, current_.positions.size() * sizeof(Vec3));
+    constraints_.restore(current_.positions.data());
+    set_terms(terms_);
   }
 
  private:
@@ -124,16 +172,19 @@ class Optimizer {
   }
   [[nodiscard]] Float4* spare_change() const { return spare_move() + surface_.vertex_count; }
 
-  void refresh_metric() {
-    metric_.refresh(views_of(current_), terms_);
-    metric_age_ = 0;
+  [[nodiscard]] GradientReceiver first_receiver(const Iterate& iterate) const {
+    return {held_, iterate.gradient.data(), nullptr, nullptr, nullptr, 0};
+  }
+
+  void measure_current() {
+    current_.value = measure(current_, nullptr, first_receiver(current_)).totals.value();
   }
 
   TrialReadings measure(const Iterate& iterate, const Facet* before, const GradientReceiver& receiver) {
     EvaluationTotals* totals = &readings_.data()->totals;
     find_facets(backend_, surface_, links_.data(), iterate.positions.data(), before, iterate.facets.data(),
                 &totals->facets);
-    evaluate(backend_, surface_, views_of(iterate), terms_, totals, receiver);
+    constraints_.evaluate(backend_, surface_, views_of(iterate), terms_, totals, receiver);
     return fetch(backend_, readings_.data());
   }
 
@@ -148,6 +199,11 @@ class Optimizer {
 
   TrialReadings try_length(double length) {
     move_along(backend_, surface_.vertex_count, positions(), length, spare_move(), trial_.positions.data());
+    if (!constraints_.restore(trial_.positions.data())) {
+      TrialReadings unmet = fetch(backend_, readings_.data());
+      unmet.totals.of_stars = std::numeric_limits<double>::infinity();
+      return unmet;
+    }
     return measure(trial_, current_.facets.data(),
                    {held_, trial_.gradient.data(), current_.gradient.data(), spare_move(), spare_change(),
                     static_cast<float>(1 / length)});
@@ -196,6 +252,7 @@ class Optimizer {
   const Surface& surface_;
   const std::uint8_t* held_;
   Terms terms_;
+  Constraints constraints_;
   Metric metric_;
   Array<FaceLinks> links_;
   Iterate current_;

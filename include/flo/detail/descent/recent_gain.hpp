@@ -17,10 +17,10 @@ class RecentGain {
 
   void note(double value) { values_[count_++ % values_.size()] = value; }
 
-  /// Over the last 20 iterations. It is infinite until there have been as many.
-  [[nodiscard]] double gain() const {
-    if (count_ < values_.size()) return std::numeric_limits<double>::infinity();
-    return values_[count_ % values_.size()] - values_[(count_ - 1) % values_.size()];
+  /// Over the last iterations, at most 20. It is infinite until there have been as many.
+  [[nodiscard]] double gain(std::size_t iterations = 20) const {
+    if (count_ <= iterations) return std::numeric_limits<double>::infinity();
+    return values_[(count_ - 1 - iterations) % values_.size()] - values_[(count_ - 1) % values_.size()];
   }
 
   [[nodiscard]] int iterations() const { return static_cast<int>(count_) - 1; }

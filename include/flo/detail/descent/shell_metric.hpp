@@ -45,6 +45,17 @@ struct ShellCycle {
   }
 };
 
+struct RespondProgram {
+  ShellCycle cycle;
+  const Float4* forces;
+  Float4* moves;
+
+  template <class Team>
+  FLO_HD void operator()(Team& team, Index /*task*/, Index /*slot*/) const {
+    cycle.apply(team, forces, moves);
+  }
+};
+
 /// A metric has `refresh`, which takes up the terms' stiffness at some positions, and `cycle`, whose `apply`
 /// turns forces into moves, given `workspace_size` vectors of workspace.
 template <class Backend>
@@ -86,6 +97,12 @@ class ShellMetric {
     shell.moments = workspace + surface_.vertex_count;
     shell.corner_forces = shell.moments + surface_.vertex_count;
     return {shell, positions_.data(), hierarchy_.cycle(), workspace};
+  }
+
+  /// The forces are 0 at held vertices.
+  void respond(const Float4* forces, Float4* moves) const {
+    const Array<Float4> workspace(backend_, workspace_size());
+    backend_.run_teams(1, surface_.vertex_count, RespondProgram{cycle(workspace.data()), forces, moves});
   }
 
  private:

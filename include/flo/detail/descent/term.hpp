@@ -46,6 +46,8 @@ struct StarView {
   /// A third of the faces' area vectors, which is the gradient of the volume.
   Vec3 volume_gradient;
   double mass;
+  /// Those of all vertices.
+  const Vec3* positions;
 };
 
 struct StarDerivatives {
@@ -61,10 +63,16 @@ struct StarDerivatives {
 
 /// A term derives from this, and hides the functions in which it has a share.
 struct Term {
+  /// Runs before each evaluation, for a term that needs a total of its own.
+  template <class Backend, class AllViews>
+  static void prepare(Backend& /*backend*/, const AllViews& /*views*/, Index /*vertex_count*/) {}
+
   FLO_HD static double on_face(const FaceView& /*face*/, FaceDerivatives& /*derivatives*/) { return 0; }
   FLO_HD static double on_hinge(const HingeView& /*hinge*/, HingeDerivatives& /*derivatives*/) { return 0; }
   FLO_HD static double on_star(const StarView& /*star*/, StarDerivatives& /*derivatives*/) { return 0; }
   FLO_HD static double on_total_area(double /*area*/, double& /*derivative*/) { return 0; }
+  /// Runs after all stars, for a term that adds to its neighbours' gradients by itself.
+  FLO_HD static void gather(Index /*vertex*/, Vec3& /*gradient*/) {}
 };
 
 /// A sum of terms, which is a term again.
@@ -74,6 +82,12 @@ struct TermSum {
   TermSum<Rest...> rest;
 
   explicit TermSum(First head, Rest... tail) : first(head), rest(tail...) {}
+
+  template <class Backend, class AllViews>
+  void prepare(Backend& backend, const AllViews& views, Index vertex_count) const {
+    first.prepare(backend, views, vertex_count);
+    rest.prepare(backend, views, vertex_count);
+  }
 
   FLO_HD double on_face(const FaceView& face, FaceDerivatives& derivatives) const {
     const double value = first.on_face(face, derivatives);
@@ -90,6 +104,10 @@ struct TermSum {
   FLO_HD double on_total_area(double area, double& derivative) const {
     const double value = first.on_total_area(area, derivative);
     return value + rest.on_total_area(area, derivative);
+  }
+  FLO_HD void gather(Index vertex, Vec3& gradient) const {
+    first.gather(vertex, gradient);
+    rest.gather(vertex, gradient);
   }
 };
 

@@ -88,7 +88,7 @@ struct Views {
       vector += facet.area * facet.normal;
       area += facet.area;
     }
-    return {i, border[i] == 0, x[i], 0.5 * gradient, (1.0 / 3) * vector, (1.0 / 3) * area};
+    return {i, border[i] == 0, x[i], 0.5 * gradient, (1.0 / 3) * vector, (1.0 / 3) * area, x};
   }
 };
 

@@ -9,6 +9,7 @@
 #include "flo/detail/engine/device_name.hpp"
 #include "flo/detail/engine/engine.hpp"
 #include "flo/detail/engine/linkage.hpp"
+#include "flo/minimize_options.hpp"
 
 #ifndef FLO_LINKED
 #include "flo/detail/engine/start.hpp"
@@ -27,6 +28,8 @@ inline double relative_work(const MeshView& mesh, const FlowOptions& options) {
   const bool needs_descent = !counts_as_sphere || !held.pins.empty() || held.region;
   return (needs_descent ? 10 : 1) * (2 + steps) / 14;
 }
+
+inline double relative_work(const MeshView& /*mesh*/, const MinimizeOptions& /*options*/) { return 10; }
 
 inline namespace FLO_LINKAGE {
 

@@ -31,6 +31,8 @@ struct EngineHooks {
   void (*add_warnings)(Report&) = nullptr;
   /// See FairOptions::keep_apart.
   bool keeps_apart = false;
+  /// Whether to count the self-intersections of the result, and warn of any.
+  bool checks_intersections = false;
 };
 
 /// The values of one of a job's arrays, in the caller's order. Rows that no component fills are 0.
@@ -197,6 +199,20 @@ class PartsEngine final : public Engine {
                          ", so the result may be less exact; slivers are the usual cause");
     }
     if (hooks_.add_warnings != nullptr) hooks_.add_warnings(report_);
+    if (hooks_.checks_intersections && report_.status != Status::cancelled) check_intersections();
+  }
+
+  void check_intersections() {
+    for (Running& part : parts_) part.job.store(mesh_.positions.data());
+    const HostMesh result = on_host(backend_, mesh_);
+    const std::vector<std::uint8_t> marks = intersecting_faces(
+        result.faces, scaled_down(result.view().positions, magnitude(result.view())), threads_);
+    const auto count = std::count(marks.begin(), marks.end(), 1);
+    report_.figures["self_intersections"] = static_cast<double>(count);
+    if (count > 0) {
+      report_.warnings.push_back("the result intersects itself in " + std::to_string(count) +
+                                 " triangles; nothing keeps a membrane from passing through itself");
+    }
   }
 
   void summarize() {

@@ -17,8 +17,8 @@ inline Iterations operator+(const Iterations& a, const Iterations& b) {
 
 /// One component's part in an entry of Report::figures.
 struct Figure {
-  /// What the report gives of all components. The mean goes by area.
-  enum class Summary { largest, mean };
+  /// What the report gives of all components. The mean goes by area, over those that have the figure.
+  enum class Summary { largest, mean, total };
 
   double value;
   Summary summary;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <locale>
 #include <sstream>
 #include <string>
@@ -14,5 +15,7 @@ inline std::string short_text(double number) {
   text << number;
   return text.str();
 }
+
+inline std::string percent(double share) { return std::to_string(std::lround(100 * share)) + "%"; }
 
 }  // namespace flo::detail

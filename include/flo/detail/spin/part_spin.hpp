@@ -30,8 +30,6 @@ struct BalancedSpin : SpinRequest {
   SpinBalance& balance;
 };
 
-inline std::string percent(double share) { return std::to_string(std::lround(100 * share)) + "%"; }
-
 template <class Backend>
 class PartSpin {
  public:

@@ -1,0 +1,175 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "flo/detail/energies/evaluator.hpp"
+#include "flo/detail/energies/kernels.hpp"
+#include "flo/detail/energies/preconditioner.hpp"
+#include "flo/detail/surface/loading.hpp"
+
+namespace flo::detail {
+namespace energies {
+
+struct VertexOfCorner {
+  const Index* vertices;
+
+  FLO_HD Index operator()(Index corner) const { return vertices[corner]; }
+};
+
+template <class Backend>
+class EnergiesEngine final : public Evaluator {
+ public:
+  EnergiesEngine(const Placement& placement, const MeshView& mesh)
+      : backend_(placement), device_(backend_.reaches(-1) ? -1 : placement.cuda_device) {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    reference_ = import_rows<Vec3>(backend_, mesh.positions);
+    faces_ = import_rows<Face>(backend_, mesh.triangles);
+    if (count_flaws(backend_, reference_, faces_).fatal > 0)
+      check_mesh(HostMesh{downloaded(backend_, reference_), downloaded(backend_, faces_)}.view());
+    report_.device = backend_.name();
+    report_.vertices = static_cast<Index>(reference_.size());
+    report_.triangles = static_cast<Index>(faces_.size());
+    report_.status = Status::converged;
+    corners_ = group_by(backend_, 3 * report_.triangles, report_.vertices,
+                        VertexOfCorner{reinterpret_cast<const Index*>(faces_.data())});
+    is_interior_ = Array<std::uint8_t>(backend_, report_.vertices);
+    template_ = {report_.vertices,      report_.triangles,   faces_.data(),     corners_.offsets.data(),
+                 corners_.items.data(), is_interior_.data(), reference_.data(), 0};
+    mark_interior(backend_, template_, is_interior_.data());
+    template_.reference_area = area_of_reference(backend_, template_);
+  }
+
+  Report& report() override { return report_; }
+
+  void write_positions(const View<double>& positions) override {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    export_rows(backend_, reference_, positions);
+  }
+
+  void evaluate(const EnergyArrays& arrays) override {
+    const EnergyLayout& layout = arrays.layout;
+    const Index rows = rows_of_all(layout);
+    if (rows == 0) return;
+    [[maybe_unused]] const auto scope = backend_.enter();
+    const Reachable<Backend> positions(backend_, layout, arrays.positions, 3 * reference_.size());
+    const Reals x = positions.read();
+    const Array<StarAdjoint> adjoints(backend_, arrays.weights != nullptr ? rows : 0);
+    const Array<Sums<4>> of_stars(backend_, layout.meshes);
+    backend_.reduce_each(layout.meshes, report_.vertices, Sums<4>{}, StarSums{template_, x, adjoints.data()},
+                         Plus{}, of_stars.data());
+    if (arrays.values != nullptr) {
+      const Reachable<Backend> values(backend_, layout, arrays.values, 4);
+      const Array<double> distortions(backend_, layout.meshes);
+      backend_.reduce_each(layout.meshes, report_.triangles, 0.0, FaceDistortion{template_, x}, Plus{},
+                           distortions.data());
+      backend_.for_each(layout.meshes, ValueWriter{of_stars.data(), distortions.data(), values.reals()});
+      values.write_back();
+    }
+    if (arrays.weights != nullptr) {
+      const Reachable<Backend> weights(backend_, layout, arrays.weights, 4);
+      const Reachable<Backend> gradients(backend_, layout, arrays.gradients, 3 * reference_.size());
+      backend_.for_each_costly(
+          rows, GradientWriter{template_, x, weights.read(), adjoints.data(), gradients.reals()});
+      gradients.write_back();
+    }
+    check_finite(downloaded(backend_, of_stars));
+  }
+
+  void precondition(const EnergyLayout& layout, const void* gradients, double length, void* moves) override {
+    if (!(length >= 1e-6 && length <= 100))
+      throw OptionError("the preconditioner's length must be from 1e-6 to 100");
+    const std::size_t rows = rows_of_all(layout);
+    if (rows == 0) return;
+    [[maybe_unused]] const auto scope = backend_.enter();
+    prepare_solvers(length);
+    const Reachable<Backend> given(backend_, layout, gradients, 3 * reference_.size());
+    const Reachable<Backend> found(backend_, layout, moves, 3 * reference_.size());
+    const Reals forces = given.read();
+    backend_.clear(found.reals().data, 3 * rows * (layout.is_single ? sizeof(float) : sizeof(double)));
+    const Array<SolveTally> tally = zeros<SolveTally>(backend_, 1);
+    for (std::size_t first = 0; first < rows; first += reference_.size()) {
+      for (const Component& part : components_)
+        smooth_twice(backend_, *part.surface, part.solver, {forces, first}, {found.reals(), first},
+                     tally.data());
+    }
+    found.write_back();
+    if (fetch(backend_, tally.data()).unfinished > 0)
+      throw InputError("the preconditioner did not converge; slivers in the reference are the usual cause");
+  }
+
+ private:
+  struct Component {
+    const Surface* surface;
+    Solver solver;
+  };
+
+  [[nodiscard]] Index rows_of_all(const EnergyLayout& layout) const {
+    const std::int64_t rows = std::int64_t{layout.meshes} * report_.vertices;
+    if (rows < 0 || rows > 10 * std::int64_t{max_vertices})
+      throw OptionError("a batch may have at most 1e9 vertices in all");
+    return static_cast<Index>(rows);
+  }
+
+  static void check_finite(const std::vector<Sums<4>>& of_meshes) {
+    for (std::size_t member = 0; member < of_meshes.size(); ++member) {
+      const Sums<4>& sums = of_meshes[member];
+      if (sums[3] == 0 && std::isfinite(sums[0] + sums[1] + sums[2])) continue;
+      throw InputError("the positions" + (of_meshes.size() > 1 ? " of mesh " + std::to_string(member) : "") +
+                       " are not finite, or too large");
+    }
+  }
+
+  /// On demand, since they take several times the memory of all the rest.
+  void prepare_solvers(double length) {
+    if (length == length_) return;
+    length_ = 0;
+    if (loaded_.surfaces.empty()) {
+      loaded_ =
+          load(backend_, {{&reference_.data()->x, report_.vertices, 3, 1, device_},
+                          {reinterpret_cast<const Index*>(faces_.data()), report_.triangles, 3, 1, device_}});
+    }
+    if (components_.empty()) {
+      std::deque<Component> all;
+      for (const Surface& surface : loaded_.surfaces) {
+        if (surface.has_area) all.push_back({&surface, build_solver(backend_, surface.laplacian())});
+      }
+      components_.swap(all);
+    }
+    for (const Component& part : components_)
+      prepare_shifted(backend_, part.solver,
+                      {1 / (length * length), part.surface->rest_mass.data(), nullptr});
+    length_ = length;
+  }
+
+  Backend backend_;
+  /// As in View, for the back end's own arrays.
+  int device_;
+  Array<Vec3> reference_;
+  Array<Face> faces_;
+  Buckets corners_;
+  Array<std::uint8_t> is_interior_;
+  Template template_{};
+  LoadedMesh loaded_;
+  std::deque<Component> components_;
+  /// What the solvers are prepared for.
+  double length_ = 0;
+  Report report_;
+};
+
+}  // namespace energies
+
+template <>
+struct Job<EnergiesRequest> {
+  template <class Backend>
+  static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
+                                       const EnergiesRequest& /*request*/) {
+    return std::make_unique<energies::EnergiesEngine<Backend>>(placement, mesh);
+  }
+};
+
+}  // namespace flo::detail

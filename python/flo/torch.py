@@ -1,0 +1,64 @@
+"""flo's energies as differentiable functions of PyTorch's tensors.
+
+energies = flo.torch.Energies(V, F)
+energies(x).bending.backward()
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+
+from ._arrays import Array
+from ._energies import Evaluator, Terms
+from ._errors import InputError
+
+__all__ = ["Energies"]
+
+
+class _Function(torch.autograd.Function):  # type: ignore[misc]
+    @staticmethod
+    def forward(context: Any, x: torch.Tensor, energies: Energies) -> torch.Tensor:
+        context.save_for_backward(x)
+        context.energies = energies
+        values = x.new_empty((*x.shape[:-2], 4))
+        energies._values_into(energies._ready(x), x.data_ptr(), values.data_ptr())
+        return values
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
+    def backward(context: Any, weights: torch.Tensor) -> tuple[torch.Tensor, None]:
+        (x,), energies = context.saved_tensors, context.energies
+        x, weights = x.contiguous(), weights.contiguous()
+        gradient = torch.empty_like(x)
+        energies._gradients_into(energies._ready(x), x.data_ptr(), weights.data_ptr(), gradient.data_ptr())
+        return gradient, None
+
+
+class Energies(Evaluator):
+    """As flo.Energies. For tensors on a GPU, give V on that GPU, or name the device."""
+
+    def __init__(
+        self, V: Array, F: Array, *, device: str = "auto", threads: int = 0, memory_limit: int = 0
+    ) -> None:
+        reference = V.detach() if isinstance(V, torch.Tensor) else V
+        super().__init__(reference, F, device=device, threads=threads, memory_limit=memory_limit)
+
+    def __call__(self, positions: torch.Tensor) -> Terms:
+        """The terms have first derivatives, but no second ones."""
+        return Terms(*_Function.apply(positions.contiguous(), self).unbind(-1))
+
+    def precondition(self, gradient: torch.Tensor, length: float = 1.0) -> torch.Tensor:
+        forces = gradient.detach().contiguous()
+        moves = torch.empty_like(forces)
+        self._moves_into(self._ready(forces), forces.data_ptr(), length, moves.data_ptr())
+        return moves
+
+    def _ready(self, tensor: torch.Tensor) -> tuple[int, bool, int]:
+        """Its layout, once the work that is queued on its stream is done."""
+        if tensor.is_cuda:
+            torch.cuda.current_stream(tensor.device).synchronize()
+        elif not tensor.is_cpu:
+            raise InputError(f"the tensor is on {tensor.device}, which is neither the host nor CUDA")
+        return self._layout(tensor.shape, tensor.dtype, tensor.get_device())

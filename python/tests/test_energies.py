@@ -1,0 +1,77 @@
+import importlib
+
+import flo
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from shapes import ball, blob
+
+V, F = ball(40)
+BATCH = blob(40)[0] + np.random.default_rng(0).normal(0, 0.02, (2, 3, 40, 3))
+ON_GPU = pytest.param("cuda", marks=pytest.mark.skipif(not flo.devices()[1].usable, reason="there is no GPU"))
+
+
+def test_values_are_those_of_compare_and_keep_the_batchs_shape_and_type():
+    energies = flo.Energies(V, F)
+    figures = flo.compare(V, BATCH[1, 2], F)
+    terms = energies(np.float32(BATCH))
+    assert terms.bending.shape == (2, 3) and terms.bending.dtype == np.float32
+    assert terms.bending[1, 2] == pytest.approx(figures.energy, rel=1e-5)
+    assert energies(BATCH[1, 2]).distortion == pytest.approx(figures.distortion)
+    assert energies(BATCH[:0]).area.shape == (0, 3)
+
+
+def test_gradients_follow_the_laws_of_scaling():
+    energies = flo.Energies(V, F)
+    for name, degree in {"bending": 0, "distortion": 0, "area": 2, "volume": 3}.items():
+        gradient = energies.gradient(BATCH, **{name: 1})
+        assert np.abs(gradient).max() > 1e-3
+        assert_allclose((gradient * BATCH).sum((-2, -1)), degree * getattr(energies(BATCH), name), atol=1e-10)
+
+
+def test_the_preconditioner_is_symmetric_and_positive():
+    energies = flo.Energies(V, F)
+    a, b = np.random.default_rng(1).normal(size=(2, 40, 3))
+    moves = energies.precondition(np.array([a, b]), length=0.5)
+    assert np.vdot(a, moves[0]) > 0 and np.vdot(a, moves[1]) == pytest.approx(np.vdot(b, moves[0]), rel=1e-3)
+
+
+def test_wrong_arrays_are_refused():
+    for wrong in (V[:-1], V[:, :2], V[0], V * np.nan):
+        with pytest.raises(flo.InputError):
+            flo.Energies(V, F)(wrong)
+
+
+@pytest.mark.parametrize("device", ["cpu", ON_GPU])
+def test_torch_passes_its_own_gradient_check(device):
+    torch = pytest.importorskip("torch")
+    reference = torch.tensor(V, device=device, requires_grad=True)
+    energies = importlib.import_module("flo.torch").Energies(reference, torch.tensor(F, device=device))
+    x = torch.tensor(BATCH[0], device=device, requires_grad=True)
+    assert torch.autograd.gradcheck(lambda x: tuple(energies(x)), x)
+
+    single = x.detach().float().transpose(0, 1).contiguous().transpose(0, 1).requires_grad_()
+    energies(single).bending.sum().backward()
+    expected = flo.Energies(V, F).gradient(BATCH[0], bending=1)
+    assert_allclose(single.grad.cpu(), expected, atol=1e-5)
+    moves = energies.precondition(single.grad)
+    assert moves.device == x.device and moves.dtype == torch.float32
+    assert_allclose(moves.cpu(), flo.Energies(V, F).precondition(expected), atol=1e-4)
+    with pytest.raises(flo.InputError, match="float16"):
+        energies(x.half())
+
+
+@pytest.mark.parametrize("device", ["cpu", ON_GPU])
+def test_jax_passes_its_own_gradient_check_under_jit_and_vmap(device):
+    jax = pytest.importorskip("jax")
+    check_grads = importlib.import_module("jax.test_util").check_grads
+    with jax.default_device(jax.devices(device)[0]):
+        energies = importlib.import_module("flo.jax").Energies(jax.numpy.asarray(V), F)
+        with jax.enable_x64(True):
+            check_grads(jax.jit(energies), (jax.numpy.asarray(BATCH),), order=1, modes=["rev"], eps=1e-6)
+
+        gradient = jax.grad(lambda x: energies(2 * x).bending)
+        moves = jax.jit(jax.vmap(lambda x: energies.precondition(gradient(x))))(np.float32(BATCH[0] / 2))
+    plain = flo.Energies(V, F)
+    assert moves.dtype == np.float32
+    assert_allclose(moves, plain.precondition(plain.gradient(BATCH[0], bending=2)), atol=1e-4)
