@@ -1,6 +1,7 @@
 """Draws the energy of vesicles against their reduced volume: python vesicle_branches.py branches.png
 
-Seifert, Berndl and Lipowsky (1991) found the prolate lowest down to 0.65, the oblate to 0.59, and then the stomatocyte.
+Seifert, Berndl and Lipowsky (1991) found the prolate lowest down to 0.65, the oblate to 0.59, and
+then the stomatocyte.
 """
 
 import argparse
@@ -15,7 +16,7 @@ Mesh = tuple[Floats, NDArray[np.int64]]
 
 
 def revolved(radius: Floats, height: Floats, around: int) -> Mesh:
-    """Turns a profile from pole to pole about the z axis. The rings are spaced so that the triangles are even."""
+    """Turns a profile from pole to pole about the z axis. Its rings are spaced for even triangles."""
     lengths = np.hypot(np.diff(radius), np.diff(height))
     spacing = np.maximum(radius[1:] + radius[:-1], 0.1 * radius.max()) * np.pi / around
     rings = np.r_[0, np.cumsum(lengths / spacing)]

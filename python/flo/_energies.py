@@ -109,10 +109,10 @@ class Energies(Evaluator):
         return gradient
 
     def precondition(self, gradient: Array, length: float = 1.0) -> NDArray[Any]:
-        """Smooths a gradient into a move, of which about the whole may be taken against a bending weight of 1.
+        """Smooths a gradient into a move, which is about a Newton step for a bending weight of 1.
 
         Args:
-            length: Longer waves are all treated alike. It is in radii of the sphere with the reference's area.
+            length: Longer waves are all treated alike. 1 is the radius of the sphere of the same area.
         """
         forces = _packed(gradient, "the gradient")
         moves = np.empty_like(forces)

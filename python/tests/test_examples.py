@@ -82,7 +82,9 @@ def test_the_guides_snippets_run(checkout, tmp_path, monkeypatch):
     shutil.copy(checkout / "demo/data/spot.obj", tmp_path)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "demo").symlink_to(checkout / "demo")
-    text = "".join((checkout / page).read_text() for page in ("README.md", "docs/python.md"))
+    text = "".join(
+        (checkout / page).read_text() for page in ("README.md", "docs/python.md", "docs/gradients.md")
+    )
     snippets = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
     names = {}
     for snippet in snippets:
