@@ -12,7 +12,7 @@ namespace flo::detail {
 namespace {
 
 std::string hash_of(const std::vector<double>& numbers) {
-  return fingerprint({reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(double)});
+  return batch::fingerprint({reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(double)});
 }
 
 std::vector<double> read_curvature(const std::filesystem::path& path, const FileTask& task) {

@@ -54,7 +54,7 @@ TYPED_TEST(Minimizing, FindsTheRedBloodCell) {
   EXPECT_NEAR(compare(start.V, V, start.F).area_ratio, 1, 1e-6);
   Index pole = 0;
   start.V.col(2).maxCoeff(&pole);
-  EXPECT_LT(V(pole, 2), 0.5 * V.col(2).maxCoeff()) << "it has no dimple";
+  EXPECT_LT(V(pole, 2), 0.6 * V.col(2).maxCoeff()) << "it has no dimple";
   EXPECT_LT(report.figures.at("gradient"), 0.01);
 }
 

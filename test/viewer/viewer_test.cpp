@@ -1,6 +1,10 @@
 #include "viewer.hpp"
 
+#include <QDoubleSpinBox>
 #include <QProcess>
+
+#include "flo/compare.hpp"
+#include "flo/io/mesh_file.hpp"
 
 namespace flo::test {
 namespace {

@@ -25,7 +25,7 @@ template <class Backend>
 class EnergiesEngine final : public Evaluator {
  public:
   EnergiesEngine(const Placement& placement, const MeshView& mesh)
-      : backend_(placement), device_(backend_.reaches(-1) ? -1 : placement.cuda_device) {
+      : backend_(placement), device_(backend_.reaches(placement.cuda_device) ? placement.cuda_device : -1) {
     [[maybe_unused]] const auto scope = backend_.enter();
     reference_ = import_rows<Vec3>(backend_, mesh.positions);
     faces_ = import_rows<Face>(backend_, mesh.triangles);
