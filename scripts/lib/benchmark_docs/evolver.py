@@ -50,6 +50,8 @@ def seconds_and_energy(mesh: Mesh, volume: float | None, goal: float) -> tuple[f
     )
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "start.fe").write_text(data_file(mesh, volume), "ascii")
-        printed = subprocess.check_output(["evolver", "start.fe"], input=commands, cwd=folder, text=True)
+        printed = subprocess.check_output(
+            ["evolver", "start.fe"], input=commands, cwd=folder, text=True, stderr=subprocess.DEVNULL
+        )
     ((seconds, energy),) = re.findall(r"took ([\d.]+) to ([\d.]+)", printed)
     return float(seconds), float(energy)

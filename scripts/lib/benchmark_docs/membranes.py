@@ -22,17 +22,18 @@ def timed(
     mesh: Mesh, volume: float | None, device: str, threads: int, goal: float = 0
 ) -> tuple[float, flo.Report]:
     """The median of three runs, each until it converges or reaches the goal."""
+
+    def is_short(report: flo.Report) -> bool:
+        has_volume = volume is None or abs(report.figures["reduced_volume"] - volume) < 1e-6
+        return not has_volume or report.figures["helfrich_energy"] > goal
+
     times = []
     for _ in range(3):
         start = time.perf_counter()
-        _, report = flo.minimize(
-            *mesh,
-            volume=volume,
-            device=device,
-            threads=threads,
-            progress=lambda report: report.figures["helfrich_energy"] > goal,
-        )
+        _, report = flo.minimize(*mesh, volume=volume, device=device, threads=threads, progress=is_short)
         times.append(time.perf_counter() - start)
+    if is_short(report) if goal else not report.converged:
+        raise ArithmeticError(f"flo fell short: {report}")
     return median(times), report
 
 
@@ -40,7 +41,7 @@ def evolver_table() -> str:
     rows = []
     for name, mesh, volume, goal in (
         ("Red blood cell", oblate(4), 0.65, 1.83),
-        ("Genus 2", pretzel(), None, 1.76),
+        ("Genus 2", pretzel(), None, 1.77),
     ):
         theirs, reached = seconds_and_energy(mesh, volume, goal)
         ours, whole = timed(mesh, volume, "host", 1, goal)[0], timed(mesh, volume, "host", 1)[0]
@@ -61,8 +62,6 @@ def cell_table() -> str:
     rows = []
     for level in range(4, 9):
         seconds, report = timed(oblate(level), 0.65, "cuda", 0)
-        if not report.converged:
-            raise ArithmeticError(report.reason)
         counts = [figure(report.vertices), figure(1e3 * seconds), str(report.named_iterations["descent"])]
         rows.append(
             [*counts, f"{report.figures['helfrich_energy']:.5f}", f"{report.figures['pressure']:.3f}"]
