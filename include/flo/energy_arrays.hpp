@@ -30,9 +30,9 @@ struct EnergyArrays {
   const void* positions = nullptr;
   /// Four for each mesh, in the order of EnergyTerms. They may be null.
   void* values = nullptr;
-  /// Likewise four. If they are not null, `gradients` gets the gradient of the weighted sum, n x 3 for each
-  /// mesh.
+  /// Likewise four. Null stands for bending alone.
   const void* weights = nullptr;
+  /// Gets the gradient of the weighted sum, n x 3 for each mesh. It may be null.
   void* gradients = nullptr;
 };
 

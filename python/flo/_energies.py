@@ -54,9 +54,12 @@ class Evaluator:
             raise InputError(f"the array's shape must end in ({self._vertices}, 3), but is {tuple(shape)}")
         return math.prod(shape[:-2]), kind == "float32", gpu
 
-    def _values_into(self, layout: tuple[int, bool, int], positions: int, values: int) -> None:
+    def _values_into(
+        self, layout: tuple[int, bool, int], positions: int, values: int, of_bending: int = 0
+    ) -> None:
+        """Can give the gradient of the bending too."""
         with self._lock:
-            self._core.evaluate(layout, positions, values, 0, 0)
+            self._core.evaluate(layout, positions, values, 0, of_bending)
 
     def _gradients_into(
         self, layout: tuple[int, bool, int], positions: int, weights: int, gradients: int

@@ -18,19 +18,28 @@ __all__ = ["Energies"]
 
 
 class _Function(torch.autograd.Function):  # type: ignore[misc]
+    """The gradient of the bending shares most of its work with the value, so the forward pass finds it."""
+
     @staticmethod
-    def forward(context: Any, x: torch.Tensor, energies: Energies) -> torch.Tensor:
-        context.save_for_backward(x)
+    def forward(context: Any, x: torch.Tensor, energies: Energies) -> Any:
+        values, of_bending = x.new_empty((*x.shape[:-2], 4)), torch.empty_like(x)
+        energies._values_into(energies._ready(x), x.data_ptr(), values.data_ptr(), of_bending.data_ptr())
+        context.save_for_backward(x, of_bending)
+        context.set_materialize_grads(False)
         context.energies = energies
-        values = x.new_empty((*x.shape[:-2], 4))
-        energies._values_into(energies._ready(x), x.data_ptr(), values.data_ptr())
-        return values
+        # Copies, since a view that a function returns may not be added to in place.
+        return tuple(torch.unbind_copy(values, -1))
 
     @staticmethod
     @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
-    def backward(context: Any, weights: torch.Tensor) -> tuple[torch.Tensor, None]:
-        (x,), energies = context.saved_tensors, context.energies
-        x, weights = x.contiguous(), weights.contiguous()
+    def backward(context: Any, *of_terms: torch.Tensor | None) -> tuple[torch.Tensor | None, None]:
+        (x, of_bending), energies = context.saved_tensors, context.energies
+        if all(weight is None for weight in of_terms[1:]):
+            return None if of_terms[0] is None else of_bending * of_terms[0][..., None, None], None
+        weights = torch.stack(
+            [x.new_zeros(x.shape[:-2]) if weight is None else weight for weight in of_terms], -1
+        ).contiguous()
+        x = x.contiguous()
         gradient = torch.empty_like(x)
         energies._gradients_into(energies._ready(x), x.data_ptr(), weights.data_ptr(), gradient.data_ptr())
         return gradient, None
@@ -47,7 +56,12 @@ class Energies(Evaluator):
 
     def __call__(self, positions: torch.Tensor) -> Terms:
         """The terms have first derivatives, but no second ones."""
-        return Terms(*_Function.apply(positions.contiguous(), self).unbind(-1))
+        x = positions.contiguous()
+        if x.requires_grad and torch.is_grad_enabled():
+            return Terms(*_Function.apply(x, self))
+        values = x.new_empty((*x.shape[:-2], 4))
+        self._values_into(self._ready(x), x.data_ptr(), values.data_ptr())
+        return Terms(*values.unbind(-1))
 
     def precondition(self, gradient: torch.Tensor, length: float = 1.0) -> torch.Tensor:
         forces = gradient.detach().contiguous()

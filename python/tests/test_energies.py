@@ -57,6 +57,7 @@ def test_torch_passes_its_own_gradient_check(device):
     moves = energies.precondition(single.grad)
     assert moves.device == x.device and moves.dtype == torch.float32
     assert_allclose(moves.cpu(), flo.Energies(V, F).precondition(expected), atol=1e-4)
+    assert_allclose(energies(x.detach()).area.cpu(), flo.Energies(V, F)(BATCH[0]).area)
     with pytest.raises(flo.InputError, match="float16"):
         energies(x.half())
 

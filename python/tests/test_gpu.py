@@ -51,6 +51,7 @@ def test_type_and_layout_change_no_bit(upload, layout, position_type, index_type
 
 JOBS = {
     "fair": flo.fair,
+    "denoise": flo.denoise,
     "sphere": flo.sphere,
     "spin": lambda V, F, **options: flo.spin(V, F, V[:, 0] * V[:, 1], scale=0.3, **options),
     "masked": lambda V, F, **options: flo.flow(V, F, steps=2, pins=V[:, 2] > 0.5, **options),
@@ -61,8 +62,11 @@ JOBS = {
 @pytest.mark.parametrize("job", JOBS)
 def test_jobs_agree_with_the_host(upload, job):
     V, F = blob(1000)
-    positions, _ = JOBS[job](upload(V), upload(F))
-    assert_allclose(download(positions), JOBS[job](V, F, device="host").positions, atol=5e-3)
+    positions, report = JOBS[job](upload(V), upload(F))
+    expected = JOBS[job](V, F, device="host")
+    assert report.energy == pytest.approx(expected.report.energy, rel=5e-3)
+    # A shape can tilt on three pins at almost no cost.
+    assert_allclose(download(positions), expected.positions, atol=3e-2 if job == "pinned" else 5e-3)
 
 
 def test_the_result_goes_where_the_positions_are(upload):

@@ -58,6 +58,9 @@ TYPED_TEST(EnergyGradients, MatchFiniteDifferences) {
     const Positions direction = with_noise(tilted(shape), 1, 3).V - 0.5 * shape.V;
     const Eigen::Vector4d slopes =
         (energies.values(x + step * direction) - energies.values(x - step * direction)) / (2 * step);
+    Positions of_bending = x;
+    energies.evaluator.evaluate({{}, x.data(), nullptr, nullptr, of_bending.data()});
+    EXPECT_TRUE(of_bending.isApprox(energies.gradient(x, {1, 0, 0, 0})));
     for (int term = 0; term < 4; ++term) {
       const Positions gradient = energies.gradient(x, 1.5 * Eigen::Vector4d::Unit(term));
       EXPECT_NEAR(gradient.cwiseProduct(direction).sum(), 1.5 * slopes[term],
@@ -81,7 +84,7 @@ TYPED_TEST(EnergyGradients, AreTheSameForABatchOfFloats) {
     const Positions x = batch.middleRows(k * n, n).cast<double>();
     EXPECT_TRUE(values.col(k).cast<double>().isApprox(energies.values(x), 1e-6));
     EXPECT_TRUE(gradients.middleRows(k * n, n).cast<double>().isApprox(
-        energies.gradient(x, weights.col(k).cast<double>()), 1e-6));
+        energies.gradient(x, weights.col(k).cast<double>()), 1e-5));
   }
 }
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from functools import partial
 from statistics import median
 
 import flo.torch
@@ -15,11 +16,12 @@ from .membrane_shapes import quartered
 Loss = Callable[[torch.Tensor], torch.Tensor]
 
 
-def plain_bending(F: torch.Tensor) -> Loss:
+def plain_bending(F: torch.Tensor, is_tuned: bool) -> Loss:
+    """The gradient of x[F] sorts the indices, and that of index_select does not."""
     corners = F.reshape(-1)
 
     def bending(x: torch.Tensor) -> torch.Tensor:
-        points = x.index_select(0, corners).view(-1, 3, 3)
+        points = x.index_select(0, corners).view(-1, 3, 3) if is_tuned else x[F]
         edges = points.roll(-2, 1) - points.roll(-1, 1)
         vectors = torch.linalg.cross(edges[:, 0], edges[:, 1])[:, None] / 2
         areas = vectors.norm(dim=2, keepdim=True)
@@ -60,6 +62,11 @@ def measure(make_loss: Callable[[], Loss], x: torch.Tensor) -> tuple[float, floa
     )
 
 
+def own_bending(x: torch.Tensor, F: torch.Tensor) -> Loss:
+    energies = flo.torch.Energies(x, F)
+    return lambda positions: energies(positions).bending
+
+
 def autograd_table(spot: str) -> str:
     mesh = flo.read(spot)
     V, F = mesh.positions, mesh.triangles.astype(int)
@@ -68,17 +75,22 @@ def autograd_table(spot: str) -> str:
     faces, rows = torch.tensor(F, device="cuda"), []
     for dtype in (torch.float32, torch.float64):
         x = torch.tensor(V, device="cuda", dtype=dtype, requires_grad=True)
-
-        def own_bending(x: torch.Tensor = x) -> Loss:
-            energies = flo.torch.Energies(x, faces)
-            return lambda positions: energies(positions).bending
-
+        methods = {
+            "flo": partial(own_bending, x, faces),
+            "Autograd, with `x[F]`": partial(plain_bending, faces, False),
+            "Autograd, with `index_select`": partial(plain_bending, faces, True),
+        }
         # The first runs load the kernels, which takes memory too.
-        own, plain, own, plain = (
-            measure(make, x) for make in [own_bending, lambda: plain_bending(faces)] * 2
-        )
-        if abs(own[2] / plain[2] - 1) > 1e-3:
-            raise ArithmeticError(f"the energies differ: {own[2]} and {plain[2]}")
-        cells = [figure(plain[0]), figure(own[0]), ratio(plain[0], own[0]), figure(plain[1]), figure(own[1])]
-        rows.append([str(dtype).rpartition(".")[2], figure(len(V)), *cells])
-    return table(["Type", "Vertices", "Autograd", "flo", "Speed-up", "Autograd, MB", "flo, MB"], rows)
+        found = {name: measure(make, x) for name, make in [*methods.items()] * 2}
+        own = found["flo"]
+        for name, (milliseconds, megabytes, energy) in found.items():
+            if abs(energy / own[2] - 1) > 1e-3:
+                raise ArithmeticError(f"the energies differ: {own[2]} and {energy}")
+            cells = [
+                figure(milliseconds),
+                ratio(milliseconds, own[0]),
+                figure(megabytes),
+                ratio(megabytes, own[1]),
+            ]
+            rows.append([str(dtype).rpartition(".")[2], name, *cells])
+    return table(["Type", "Method", "Time", "Against flo", "Megabytes", "Against flo"], rows, text_columns=2)

@@ -37,6 +37,8 @@ class EnergiesEngine final : public Evaluator {
     report_.status = Status::converged;
     corners_ = group_by(backend_, 3 * report_.triangles, report_.vertices,
                         VertexOfCorner{reinterpret_cast<const Index*>(faces_.data())});
+    // Into the gap that the grouping has left, so that the free memory is in one piece.
+    corners_.items = copied(backend_, corners_.items.data(), corners_.items.size());
     is_interior_ = Array<std::uint8_t>(backend_, report_.vertices);
     template_ = {report_.vertices,      report_.triangles,   faces_.data(),     corners_.offsets.data(),
                  corners_.items.data(), is_interior_.data(), reference_.data(), 0};
@@ -52,32 +54,13 @@ class EnergiesEngine final : public Evaluator {
   }
 
   void evaluate(const EnergyArrays& arrays) override {
-    const EnergyLayout& layout = arrays.layout;
-    const Index rows = rows_of_all(layout);
-    if (rows == 0) return;
+    if (rows_of_all(arrays.layout) == 0) return;
     [[maybe_unused]] const auto scope = backend_.enter();
-    const Reachable<Backend> positions(backend_, layout, arrays.positions, 3 * reference_.size());
-    const Reals x = positions.read();
-    const Array<StarAdjoint> adjoints(backend_, arrays.weights != nullptr ? rows : 0);
-    const Array<Sums<4>> of_stars(backend_, layout.meshes);
-    backend_.reduce_each(layout.meshes, report_.vertices, Sums<4>{}, StarSums{template_, x, adjoints.data()},
-                         Plus{}, of_stars.data());
-    if (arrays.values != nullptr) {
-      const Reachable<Backend> values(backend_, layout, arrays.values, 4);
-      const Array<double> distortions(backend_, layout.meshes);
-      backend_.reduce_each(layout.meshes, report_.triangles, 0.0, FaceDistortion{template_, x}, Plus{},
-                           distortions.data());
-      backend_.for_each(layout.meshes, ValueWriter{of_stars.data(), distortions.data(), values.reals()});
-      values.write_back();
+    if (arrays.layout.is_single) {
+      evaluate_as<float>(arrays);
+    } else {
+      evaluate_as<double>(arrays);
     }
-    if (arrays.weights != nullptr) {
-      const Reachable<Backend> weights(backend_, layout, arrays.weights, 4);
-      const Reachable<Backend> gradients(backend_, layout, arrays.gradients, 3 * reference_.size());
-      backend_.for_each_costly(
-          rows, GradientWriter{template_, x, weights.read(), adjoints.data(), gradients.reals()});
-      gradients.write_back();
-    }
-    check_finite(downloaded(backend_, of_stars));
   }
 
   void precondition(const EnergyLayout& layout, const void* gradients, double length, void* moves) override {
@@ -108,6 +91,33 @@ class EnergiesEngine final : public Evaluator {
     Solver solver;
   };
 
+  template <class Real>
+  void evaluate_as(const EnergyArrays& arrays) {
+    const EnergyLayout& layout = arrays.layout;
+    const Index rows = rows_of_all(layout);
+    const Reachable<Backend> positions(backend_, layout, arrays.positions, 3 * reference_.size());
+    const Reachable<Backend> values(backend_, layout, arrays.values, 4);
+    const Reachable<Backend> weights(backend_, layout, arrays.weights, 4);
+    const Reachable<Backend> gradients(backend_, layout, arrays.gradients, 3 * reference_.size());
+    const auto* x = static_cast<const Real*>(positions.read().data);
+    const Array<StoredAdjoint<Real>> adjoints(backend_, arrays.gradients != nullptr ? rows : 0);
+    const Array<Sums<5>> sums(backend_, layout.meshes);
+    backend_.reduce_each(layout.meshes, report_.vertices, Sums<5>{},
+                         StarSums<Real>{template_, x, arrays.values != nullptr, adjoints.data()}, Plus{},
+                         sums.data());
+    if (arrays.values != nullptr) backend_.for_each(layout.meshes, ValueWriter{sums.data(), values.reals()});
+    if (arrays.gradients != nullptr && arrays.weights != nullptr) {
+      backend_.for_each_costly(
+          rows, GradientWriter<Real, true>{template_, x, weights.read(), adjoints.data(), gradients.reals()});
+    } else if (arrays.gradients != nullptr) {
+      backend_.for_each_costly(
+          rows, GradientWriter<Real, false>{template_, x, {}, adjoints.data(), gradients.reals()});
+    }
+    values.write_back();
+    gradients.write_back();
+    check_finite(downloaded(backend_, sums));
+  }
+
   [[nodiscard]] Index rows_of_all(const EnergyLayout& layout) const {
     const std::int64_t rows = std::int64_t{layout.meshes} * report_.vertices;
     if (rows < 0 || rows > 10 * std::int64_t{max_vertices})
@@ -115,10 +125,10 @@ class EnergiesEngine final : public Evaluator {
     return static_cast<Index>(rows);
   }
 
-  static void check_finite(const std::vector<Sums<4>>& of_meshes) {
+  static void check_finite(const std::vector<Sums<5>>& of_meshes) {
     for (std::size_t member = 0; member < of_meshes.size(); ++member) {
-      const Sums<4>& sums = of_meshes[member];
-      if (sums[3] == 0 && std::isfinite(sums[0] + sums[1] + sums[2])) continue;
+      const Sums<5>& sums = of_meshes[member];
+      if (sums[4] == 0 && std::isfinite(sums[0] + sums[2] + sums[3])) continue;
       throw InputError("the positions" + (of_meshes.size() > 1 ? " of mesh " + std::to_string(member) : "") +
                        " are not finite, or too large");
     }
@@ -168,7 +178,10 @@ struct Job<EnergiesRequest> {
   template <class Backend>
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const EnergiesRequest& /*request*/) {
-    return std::make_unique<energies::EnergiesEngine<Backend>>(placement, mesh);
+    // One chunk holds the mesh, and the workspace for one set of floats.
+    Placement snug = placement;
+    snug.chunk_bytes = (std::size_t{1} << 19) + 61 * mesh.positions.rows + 24 * mesh.triangles.rows;
+    return std::make_unique<energies::EnergiesEngine<Backend>>(snug, mesh);
   }
 };
 

@@ -71,24 +71,51 @@ FLO_HD inline double add_distortion(const Template& mesh, Face face, const Edges
   return share * (q - 1);
 }
 
-/// Of the star of one vertex: bending, area, volume, and 1 if its position is not finite.
+template <class Real>
+FLO_HD Vec3 row_of(const Real* rows, std::size_t i) {
+  return {rows[3 * i], rows[3 * i + 1], rows[3 * i + 2]};
+}
+
+/// A StarAdjoint in the precision of the positions, and aligned for wide loads.
+template <class Real>
+struct alignas(16) StoredAdjoint {
+  Real area_x, area_y, area_z, mass, volume_x, volume_y, volume_z;
+
+  FLO_HD static StoredAdjoint of(Vec3 by_area, Vec3 by_volume, double by_mass) {
+    const auto real = [](double value) { return static_cast<Real>(value); };
+    return {real(by_area.x),   real(by_area.y),   real(by_area.z),  real(by_mass),
+            real(by_volume.x), real(by_volume.y), real(by_volume.z)};
+  }
+  FLO_HD friend StarAdjoint widened(StoredAdjoint a) {
+    return {{a.area_x, a.area_y, a.area_z}, {a.volume_x, a.volume_y, a.volume_z}, a.mass};
+  }
+};
+
+/// The shares of one vertex in bending, q - 1, area and volume, and 1 if its position is not finite.
+template <class Real>
 struct StarSums {
   Template mesh;
-  Reals x;
+  const Real* x;
+  bool wants_distortion;
   /// Gets the derivatives of the bending, unless it is null.
-  StarAdjoint* adjoints;
+  StoredAdjoint<Real>* adjoints;
 
-  FLO_HD Sums<4> operator()(Index member, Index i) const {
+  FLO_HD Sums<5> operator()(Index member, Index i) const {
     const std::size_t first = std::size_t{1} * member * mesh.vertex_count;
-    const Vec3 own = x.row(first + i);
+    const Vec3 own = row_of(x, first + i);
     Vec3 gradient{0, 0, 0};
     Vec3 vector{0, 0, 0};
     double mass = 0;
+    double distortion = 0;
     for (Index k = mesh.offsets[i], end = mesh.offsets[i + 1]; k < end; ++k) {
       const Face face = mesh.from(mesh.corners[k]);
-      const Edges edges = edges_of(own, x.row(first + face[1]), x.row(first + face[2]));
+      const Edges edges = edges_of(own, row_of(x, first + face[1]), row_of(x, first + face[2]));
       const Vec3 across = area_vector(edges);
       const double area = norm(across);
+      FaceDerivatives unused{};
+      // A face counts at its lowest vertex.
+      if (wants_distortion && i < lesser(face[1], face[2]))
+        distortion += add_distortion(mesh, face, edges, area, 0, unused);
       if (has_no_area(edges, area)) continue;
       gradient += (1 / area) * area_gradient(across, edges[0]);
       vector += (1.0 / 3) * across;
@@ -96,79 +123,67 @@ struct StarSums {
     }
     const double size = norm(vector);
     const bool bends = mesh.is_interior[i] != 0 && size > 0;
-    const Vec3 normal = (bends ? 1 / size : 0) * vector;
+    const double per_size = bends ? 1 / size : 0;
+    const double per_mass = bends ? 1 / mass : 0;
+    const Vec3 normal = per_size * vector;
     const double height = dot(gradient, normal);
-    const double rate = bends ? height / (8 * pi * mass) : 0;
+    const double rate = height * per_mass * (1 / (8 * pi));
     const double bending = 0.5 * rate * height;
-    if (adjoints != nullptr) {
-      adjoints[first + i] =
-          bends ? StarAdjoint{rate * normal, (rate / size) * (gradient - height * normal), -bending / mass}
-                : StarAdjoint{};
-    }
-    return {{bending, mass, dot(own, vector) * (1.0 / 3), std::isfinite(own.x + own.y + own.z) ? 0.0 : 1.0}};
-  }
-};
-
-struct FaceDistortion {
-  Template mesh;
-  Reals x;
-
-  FLO_HD double operator()(Index member, Index f) const {
-    const std::size_t first = std::size_t{1} * member * mesh.vertex_count;
-    const Face face = mesh.faces[f];
-    const Edges edges = edges_of(x.row(first + face[0]), x.row(first + face[1]), x.row(first + face[2]));
-    FaceDerivatives unused{};
-    return add_distortion(mesh, face, edges, norm(area_vector(edges)), 0, unused);
+    if (adjoints != nullptr)
+      adjoints[first + i] = StoredAdjoint<Real>::of(
+          rate * normal, (rate * per_size) * (gradient - height * normal), -bending * per_mass);
+    return {{bending, distortion, mass, dot(own, vector) * (1.0 / 3),
+             std::isfinite(own.x + own.y + own.z) ? 0.0 : 1.0}};
   }
 };
 
 struct ValueWriter {
-  const Sums<4>* of_stars;
-  const double* distortions;
+  const Sums<5>* sums;
   Reals values;
 
   FLO_HD void operator()(Index member) const {
-    const std::size_t first = std::size_t{4} * member;
-    values.set(first, of_stars[member][0]);
-    values.set(first + 1, 1 + distortions[member]);
-    values.set(first + 2, of_stars[member][1]);
-    values.set(first + 3, of_stars[member][2]);
+    for (int term = 0; term < 4; ++term)
+      values.set(std::size_t{4} * member + term, sums[member][term] + (term == 1 ? 1 : 0));
   }
 };
 
-/// For each vertex of each mesh.
+/// For each vertex of each mesh. It is the commonest case, and takes fewer registers, to want bending alone.
+template <class Real, bool HasWeights>
 struct GradientWriter {
   Template mesh;
-  Reals x;
+  const Real* x;
   Reals weights;
-  const StarAdjoint* adjoints;
+  const StoredAdjoint<Real>* adjoints;
   Reals gradients;
 
   FLO_HD void operator()(Index row) const {
     const Index i = row % mesh.vertex_count;
     const std::size_t first = row - i;
     const std::size_t term = std::size_t{4} * (row / mesh.vertex_count);
-    const Vec3 own = x.row(row);
+    const Vec3 own = row_of(x, row);
+    const StarAdjoint own_adjoint = widened(adjoints[row]);
     Vec3 of_bending{0, 0, 0};
     Vec3 of_others{0, 0, 0};
     for (Index k = mesh.offsets[i], end = mesh.offsets[i + 1]; k < end; ++k) {
       const Face face = mesh.from(mesh.corners[k]);
-      const Vec3 second = x.row(first + face[1]);
-      const Vec3 third = x.row(first + face[2]);
+      const Vec3 second = row_of(x, first + face[1]);
+      const Vec3 third = row_of(x, first + face[2]);
+      const Triple<StarAdjoint> stars{
+          {own_adjoint, widened(adjoints[first + face[1]]), widened(adjoints[first + face[2]])}};
       const Edges edges = edges_of(own, second, third);
       const Vec3 across = area_vector(edges);
       const double area = norm(across);
-      of_others += (weights[term + 3] / 6) * cross(second, third);
+      if (HasWeights) of_others += (weights[term + 3] * (1.0 / 6)) * cross(second, third);
       if (has_no_area(edges, area)) continue;
       const FaceView view{0, own, edges, (1 / area) * across, area};
-      of_bending += corner_gradients(
-          view, 0, {}, {{adjoints[row], adjoints[first + face[1]], adjoints[first + face[2]]}})[0];
+      of_bending += corner_gradients(view, 0, {}, stars)[0];
+      if (!HasWeights) continue;
       FaceDerivatives d{};
       d.by_area = weights[term + 2];
       if (weights[term + 1] != 0) add_distortion(mesh, face, edges, area, weights[term + 1], d);
       of_others += d.by_area * area_gradient(view.normal, edges[0]) + (d.by_edges[1] - d.by_edges[2]);
     }
-    gradients.set_row(row, weights[term] * of_bending + of_others);
+    gradients.set_row(row, HasWeights ? weights[term] * of_bending + of_others : of_bending);
   }
 };
 

@@ -81,8 +81,10 @@ class Equilibrium {
     optimizer_.refresh_metric();
     const Array<Float4> moves = moves_of(backend_, optimizer_.metric(), surface_.vertex_count, goals_.held,
                                          optimizer_.positions(), nudge);
+    // The input may be rough, but a shape that is probed is smooth.
+    if (stage_ == Stage::probing) keep_part_across(backend_, optimizer_.views(), moves);
     for (const double share : {1.0, 0.3, 0.1}) {
-      if (optimizer_.leap(moves.data(), share, 1.2 * optimizer_.value() + 0.1)) return true;
+      if (optimizer_.leap(moves.data(), share, 10 * optimizer_.value() + 10)) return true;
     }
     return false;
   }
@@ -136,7 +138,8 @@ class Equilibrium {
     if (!optimizer_.iterate(optimizer_.value() / 2))
       return std::abs(optimizer_.promise()) < 100 * negligible() ? Stage::settled : Stage::stuck;
     recent_.note(optimizer_.value());
-    if (recent_.gain(10) < negligible()) return Stage::settled;
+    // A probe need only show whether it falls back.
+    if (recent_.gain(10) < (stage_ == Stage::probing ? 5 : 1) * negligible()) return Stage::settled;
     return iterations_ < most_iterations ? Stage::descending : Stage::stuck;
   }
 
@@ -159,6 +162,7 @@ class Equilibrium {
     recent_.restart(optimizer_.value());
     while (outcome == Stage::descending && optimizer_.value() > lower) outcome = iterate();
     stage_ = optimizer_.value() > lower ? Stage::settled : Stage::descending;
+    recent_.restart(optimizer_.value());
     if (stage_ == Stage::settled) optimizer_.return_to(kept.data());
   }
 

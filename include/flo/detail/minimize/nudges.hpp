@@ -55,6 +55,16 @@ Array<Float4> moves_of(Backend& backend, const ShellMetric<Backend>& metric, Ind
   return result;
 }
 
+/// Sliding changes no shape, and is slow to undo.
+template <class Backend>
+void keep_part_across(Backend& backend, const Views views, const Array<Float4>& all_moves) {
+  Float4* moves = all_moves.data();
+  backend.for_each(static_cast<Index>(all_moves.size()), [=] FLO_KERNEL(Index i) {
+    const Vec3 normal = normalized(views.star(i).volume_gradient);
+    moves[i] = narrowed(dot(normal, widened(moves[i]).v) * normal);
+  });
+}
+
 /// The moves that take the held vertices the whole of their way, with the others following. `shifts` may be
 /// null.
 template <class Backend>
