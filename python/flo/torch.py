@@ -22,8 +22,7 @@ class _Function(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     def forward(context: Any, x: torch.Tensor, energies: Energies) -> Any:
-        values, of_bending = x.new_empty((*x.shape[:-2], 4)), torch.empty_like(x)
-        energies._values_into(energies._ready(x), x.data_ptr(), values.data_ptr(), of_bending.data_ptr())
+        values, of_bending = energies._values_and_gradient(x)
         context.save_for_backward(x, of_bending)
         context.set_materialize_grads(False)
         context.energies = energies
@@ -63,11 +62,21 @@ class Energies(Evaluator):
         self._values_into(self._ready(x), x.data_ptr(), values.data_ptr())
         return Terms(*values.unbind(-1))
 
+    def bending_with_gradient(self, positions: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """Outside autograd, whose own bookkeeping takes longer than this does on a GPU."""
+        values, gradient = self._values_and_gradient(positions.contiguous())
+        return values[..., 0], gradient
+
     def precondition(self, gradient: torch.Tensor, length: float = 1.0) -> torch.Tensor:
         forces = gradient.detach().contiguous()
         moves = torch.empty_like(forces)
         self._moves_into(self._ready(forces), forces.data_ptr(), length, moves.data_ptr())
         return moves
+
+    def _values_and_gradient(self, x: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        values, of_bending = x.new_empty((*x.shape[:-2], 4)), torch.empty_like(x)
+        self._values_into(self._ready(x), x.data_ptr(), values.data_ptr(), of_bending.data_ptr())
+        return values, of_bending
 
     def _ready(self, tensor: torch.Tensor) -> tuple[int, bool, int]:
         """Its layout, once the work that is queued on its stream is done."""

@@ -54,6 +54,10 @@ def test_torch_passes_its_own_gradient_check(device):
     energies(single).bending.sum().backward()
     expected = flo.Energies(V, F).gradient(BATCH[0], bending=1)
     assert_allclose(single.grad.cpu(), expected, atol=1e-5)
+    assert torch.equal(energies.bending_with_gradient(single)[1], single.grad)
+    loss = energies(x[0]).bending
+    loss += 1
+    assert loss.item() == pytest.approx(energies.bending_with_gradient(x[0])[0].item() + 1)
     moves = energies.precondition(single.grad)
     assert moves.device == x.device and moves.dtype == torch.float32
     assert_allclose(moves.cpu(), flo.Energies(V, F).precondition(expected), atol=1e-4)

@@ -14,9 +14,18 @@ from .markdown import figure, ratio, table
 from .membrane_shapes import quartered
 
 Loss = Callable[[torch.Tensor], torch.Tensor]
+WithGradient = Callable[[torch.Tensor], tuple[torch.Tensor, torch.Tensor]]
 
 
-def plain_bending(F: torch.Tensor, is_tuned: bool) -> Loss:
+def by_autograd(loss: Loss) -> WithGradient:
+    def with_gradient(x: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        energy = loss(x)
+        return energy, torch.autograd.grad(energy, x)[0]
+
+    return with_gradient
+
+
+def plain_bending(F: torch.Tensor, is_tuned: bool) -> WithGradient:
     """The gradient of x[F] sorts the indices, and that of index_select does not."""
     corners = F.reshape(-1)
 
@@ -35,7 +44,7 @@ def plain_bending(F: torch.Tensor, is_tuned: bool) -> Loss:
         height = (gradient * normal).sum(1) / normal.norm(dim=1)
         return (height**2 / mass[:, 0]).sum() / (16 * torch.pi)
 
-    return bending
+    return by_autograd(bending)
 
 
 def outside_torch() -> int:
@@ -43,16 +52,15 @@ def outside_torch() -> int:
     return int(total - free - torch.cuda.memory_reserved())
 
 
-def measure(make_loss: Callable[[], Loss], x: torch.Tensor) -> tuple[float, float, float]:
+def measure(make: Callable[[], WithGradient], x: torch.Tensor) -> tuple[float, float, float]:
     """Milliseconds, peak megabytes beside the positions and triangles, and the energy."""
     flo.release_cached_memory()
     torch.cuda.reset_peak_memory_stats()
     before = torch.cuda.memory_allocated() + outside_torch()
-    loss, times = make_loss(), []
+    with_gradient, times = make(), []
     for _ in range(21):
         start = time.perf_counter()
-        energy = loss(x)
-        torch.autograd.grad(energy, x)
+        energy = with_gradient(x)[0]
         torch.cuda.synchronize()
         times.append(time.perf_counter() - start)
     return (
@@ -62,9 +70,13 @@ def measure(make_loss: Callable[[], Loss], x: torch.Tensor) -> tuple[float, floa
     )
 
 
-def own_bending(x: torch.Tensor, F: torch.Tensor) -> Loss:
+def direct_bending(x: torch.Tensor, F: torch.Tensor) -> WithGradient:
+    return flo.torch.Energies(x, F).bending_with_gradient
+
+
+def own_bending(x: torch.Tensor, F: torch.Tensor) -> WithGradient:
     energies = flo.torch.Energies(x, F)
-    return lambda positions: energies(positions).bending
+    return by_autograd(lambda positions: energies(positions).bending)
 
 
 def autograd_table(spot: str) -> str:
@@ -76,7 +88,8 @@ def autograd_table(spot: str) -> str:
     for dtype in (torch.float32, torch.float64):
         x = torch.tensor(V, device="cuda", dtype=dtype, requires_grad=True)
         methods = {
-            "flo": partial(own_bending, x, faces),
+            "flo": partial(direct_bending, x, faces),
+            "flo, within autograd": partial(own_bending, x, faces),
             "Autograd, with `x[F]`": partial(plain_bending, faces, False),
             "Autograd, with `index_select`": partial(plain_bending, faces, True),
         }

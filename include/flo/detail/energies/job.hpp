@@ -178,9 +178,9 @@ struct Job<EnergiesRequest> {
   template <class Backend>
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const EnergiesRequest& /*request*/) {
-    // One chunk holds the mesh, and the workspace for one set of floats.
+    // Two chunks hold the mesh, and the workspace for one set of floats.
     Placement snug = placement;
-    snug.chunk_bytes = (std::size_t{1} << 19) + 61 * mesh.positions.rows + 24 * mesh.triangles.rows;
+    snug.chunk_bytes = (std::size_t{1} << 19) + 33 * mesh.positions.rows + 12 * mesh.triangles.rows;
     return std::make_unique<energies::EnergiesEngine<Backend>>(snug, mesh);
   }
 };

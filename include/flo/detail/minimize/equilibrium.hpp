@@ -160,7 +160,8 @@ class Equilibrium {
     backend_.copy(kept.data(), optimizer_.positions(), kept.size() * sizeof(Vec3));
     Stage outcome = lower > 0 && take({{0, 0, 0}, 0, 0.08}) ? Stage::descending : Stage::settled;
     recent_.restart(optimizer_.value());
-    while (outcome == Stage::descending && optimizer_.value() > lower) outcome = iterate();
+    for (int count = 0; count < 120 && outcome == Stage::descending && optimizer_.value() > lower; ++count)
+      outcome = iterate();
     stage_ = optimizer_.value() > lower ? Stage::settled : Stage::descending;
     recent_.restart(optimizer_.value());
     if (stage_ == Stage::settled) optimizer_.return_to(kept.data());
