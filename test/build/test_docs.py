@@ -67,8 +67,11 @@ class Manual(Workspace):
             "study/b/surf/pial.ply",
         ):
             self.write(name, "\n".join(ply) + "\n")
-        for name in ("bust.obj", "statue.obj"):
+        for name in ("bust.obj", "statue.obj", "scan.obj", "oblate.obj", "tube.obj", "vesicle.obj"):
             shutil.copy(SPOT, self.folder / name)
+        for name in ("scan.glb", "vessel.stl", "part.ply"):
+            self.call(FLO, "fair", SPOT, name, "--radius", "0")
+        self.write("tip.txt", "0 0.4 -0.3 0")
         shutil.copy(ROOT / "demo/data/spot_texture.png", self.folder / "paint.png")
         for name in ("face.txt", "nose.txt"):
             self.write(
