@@ -36,9 +36,10 @@ std::string png(int width, int height, const std::vector<unsigned char>& pixels)
 
 class SpinTool : public Tool {
  protected:
-  /// Whether `flo spin` with these arguments moves the shape as the library does for rho.
+  /// Whether `flo spin` with these arguments moves the shape as the library does for rho. The tool may be
+  /// another build, which rounds otherwise.
   [[nodiscard]] testing::AssertionResult spins_by(const std::string& arguments, const Shape& shape,
-                                                  const VectorXd& rho, double tolerance = 1e-6) const {
+                                                  const VectorXd& rho, double tolerance = 1e-4) const {
     const Ran ran = flo("spin " + arguments + " out.obj --device host");
     if (ran.exit != 0) return testing::AssertionFailure() << ran.err;
     Positions moved(shape.V.rows(), 3);

@@ -61,6 +61,7 @@ class Scanner {
     return part;
   }
 
+  [[nodiscard]] char line_break() const { return line_break_; }
   [[nodiscard]] std::size_t offset() const { return static_cast<std::size_t>(at_ - file_.data()); }
   [[nodiscard]] std::size_t remaining() const { return static_cast<std::size_t>(end_ - at_); }
   /// The text of the word or number read last.

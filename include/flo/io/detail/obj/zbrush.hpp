@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "flo/io/detail/output.hpp"
+#include "flo/io/detail/scanner.hpp"
 
 namespace flo::detail::files {
 
@@ -16,10 +17,13 @@ namespace flo::detail::files {
 template <class Visit>
 void for_each_polypaint_line(std::string_view bytes, const Visit& visit) {
   constexpr std::string_view mark = "#MRGB ";
+  const Scanner file(bytes);
   for (std::size_t at = bytes.find(mark); at != std::string_view::npos; at = bytes.find(mark, at + 1)) {
-    if (at > 0 && bytes[at - 1] != '\n' && bytes[at - 1] != '\r') continue;
-    const std::string_view line =
-        bytes.substr(at, bytes.find_first_not_of("\r\n", bytes.find_first_of("\r\n", at)) - at);
+    if (at > 0 && bytes[at - 1] != file.line_break()) continue;
+    Scanner end = file.part(at, bytes.size());
+    end.skip_line();
+    if (end.offset() < at + mark.size()) continue;
+    const std::string_view line = bytes.substr(at, end.offset() - at);
     const std::string_view rest = line.substr(mark.size());
     visit(line, rest.substr(0, rest.find_first_of(std::string_view(" \t\r\n\0", 5))));
   }
