@@ -15,9 +15,8 @@ namespace {
 using Address = std::uintptr_t;
 using Layout = std::tuple<Index, bool, int>;
 
-void* pointer(Address address) {
-  return reinterpret_cast<void*>(address);
-}  // NOLINT(performance-no-int-to-ptr)
+// NOLINTNEXTLINE(performance-no-int-to-ptr)
+void* pointer(Address address) { return reinterpret_cast<void*>(address); }
 
 EnergyLayout layout_of(const Layout& layout) {
   return {std::get<0>(layout), std::get<1>(layout), std::get<2>(layout)};

@@ -233,7 +233,8 @@ TEST_F(FlawedFile, CopiesOfAVertexWithOneNormalGoOnSharingIt) {
   const std::string up = "vn 0 0 1\nvn 0 0 1\nvn 0 0 1\n";
   const std::string smooth = "vn 0 0.7071067811865475 0.7071067811865475\n";
   const std::string expected = smooth + smooth + "vn 0 0 1\nvn 0 1 0\n" + smooth + smooth;
-  for (const std::string& start : {seam + up + up, seam + up + up + up}) {
+  const std::string six = seam + up + up;
+  for (const std::string& start : {six, six + up}) {
     io::Mesh mesh = load("a.obj", start + "f 1//1 2//2 3//3\nf 6//6 5//5 4//4\n");
     mesh.positions.row(3) << 0, 0, 1;
     EXPECT_TRUE(mentions(with_all_replaced(saved("a.obj", mesh), "-0", "0"), expected));
