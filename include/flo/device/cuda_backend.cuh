@@ -76,7 +76,9 @@ class CudaBackend {
     const int blocks = std::min(team_blocks(rows), multiprocessors_ / teams);
     TeamLaunch launch{tasks, blocks, barriers_.data(), team_partials_.data()};
     void* arguments[] = {const_cast<Program*>(&program), &launch};
-    const auto kernel = team_kernel<Program>;
+    // The C++ overloads of CUDA 12.0 take no pointer to a function.
+    const auto entry = team_kernel<Program>;
+    const auto* kernel = reinterpret_cast<const void*>(entry);
     check_cuda(blocks == 1 ? cudaLaunchKernel(kernel, teams, team_threads, arguments, 0, stream_.get())
                            : cudaLaunchCooperativeKernel(kernel, teams * blocks, team_threads, arguments, 0,
                                                          stream_.get()),
