@@ -54,8 +54,9 @@ class OtherCompilers(Workspace):
         self.environment["PATH"] = f"{driver}{os.pathsep}{self.environment['PATH']}"
         found = self.call(QMAKE, "-recursive", ROOT / "flo.pro", f"CUDA_PATH={CUDA_12}")
         self.assertIn("machine code for 90, PTX for 60 90", found)
-        # These include <cuda/atomic>, Thrust and the driver's interface, and launch no job.
-        objects = (f"cuda-library/cuda-{name}.cu.o" for name in ("backend", "current_device", "gpus"))
+        # These include <cuda/atomic>, Thrust and the driver's interface, and the job launches a solver.
+        names = ("jobs-denoise", "cuda-backend", "cuda-current_device", "cuda-gpus")
+        objects = (f"cuda-library/{name}.cu.o" for name in names)
         self.call("make", "--jobs=2", "--directory=src", "--file=Makefile.library", *objects)
 
 
