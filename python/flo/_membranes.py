@@ -10,7 +10,7 @@ import numpy as np
 
 from ._arrays import Array, Floats, on_host, one_per_element
 from ._errors import InputError, OptionError
-from ._options import real
+from ._options import real, vertex_indices
 
 Targets: TypeAlias = Mapping[int, Array] | tuple[Array, Array]
 _Places: TypeAlias = list[tuple[int, list[float]]]
@@ -35,10 +35,7 @@ def _places(targets: Targets | None) -> _Places:
         raise InputError(
             f"the targets have vertices of shape {vertices.shape}, but places of shape {places.shape}"
         )
-    wrong = vertices[(vertices != np.floor(vertices)) | (vertices < 0) | (vertices >= 2**31)]
-    if wrong.size:
-        raise InputError(f"targets: there is no vertex {wrong[0]}; the mesh's are numbered from 0")
-    return list(zip(vertices.astype(int).tolist(), places.astype(float).tolist(), strict=True))
+    return list(zip(vertex_indices(vertices, "targets"), places.astype(float).tolist(), strict=True))
 
 
 def minimize_settings(

@@ -42,6 +42,17 @@ def _is_mask_of_numbers(values: NDArray[Any], count: int | None) -> bool:
     return is_long and any(bool(((values == 0) | (values == on)).all()) for on in (1, 255))
 
 
+def vertex_indices(values: NDArray[Any], name: str, count: int | None = None) -> list[int]:
+    wrong = values[
+        (values != np.floor(values)) | (values < 0) | (values >= (2**31 if count is None else count))
+    ]
+    if wrong.size:
+        numbering = "from 0" if count is None else f"0 to {count - 1}"
+        raise InputError(f"{name}: there is no vertex {wrong[0]}; the mesh's are numbered {numbering}")
+    indices: list[int] = values.astype(np.int32).tolist()
+    return indices
+
+
 def indices_and_mask_size(
     vertices: Vertices | None, name: str, count: int | None = None
 ) -> tuple[list[int] | None, int | None]:
@@ -58,14 +69,7 @@ def indices_and_mask_size(
             wanted = "a mask has one dimension" if count is None else f"the mesh has {count} vertices"
             raise InputError(f"{name} is a mask of shape {values.shape}, but {wanted}")
         values, mask_size = np.flatnonzero(values), values.size
-    values = values.ravel()
-    wrong = values[
-        (values != np.floor(values)) | (values < 0) | (values >= (2**31 if count is None else count))
-    ]
-    if wrong.size:
-        numbering = "from 0" if count is None else f"0 to {count - 1}"
-        raise InputError(f"{name}: there is no vertex {wrong[0]}; the mesh's are numbered {numbering}")
-    return values.astype(np.int32).tolist(), mask_size
+    return vertex_indices(values.ravel(), name, count), mask_size
 
 
 def held(
