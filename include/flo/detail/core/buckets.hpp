@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "flo/detail/core/array.hpp"
 #include "flo/detail/core/atomics.hpp"
 
@@ -65,6 +67,32 @@ Buckets group_by(Backend& backend, Index count, Index bucket_count, Key key, Les
     sort_range(items + offsets[bucket], offsets[bucket + 1] - offsets[bucket], less);
   });
   return buckets;
+}
+
+/// starts[b] = the first place in the sorted keys that is not under b, for each b up to `bucket_count`.
+template <class Backend>
+void find_starts(Backend& backend, const Array<std::uint64_t>& keys, Index bucket_count, Index* starts) {
+  const std::uint64_t* sorted = keys.data();
+  const auto count = static_cast<Index>(keys.size());
+  backend.for_each(count + 1, [=] FLO_KERNEL(Index k) {
+    const Index first = k == 0 ? 0 : static_cast<Index>(sorted[k - 1]) + 1;
+    const Index last = k == count ? bucket_count : static_cast<Index>(sorted[k]);
+    for (Index bucket = first; bucket <= last; ++bucket) starts[bucket] = k;
+  });
+}
+
+/// The numbers under `count` for which is_chosen(i), in order.
+template <class Backend, class IsChosen>
+Array<Index> those_where(Backend& backend, Index count, IsChosen is_chosen) {
+  const Array<Index> ranks(backend, count + 1);
+  Index* rank = ranks.data();
+  backend.for_each(count, [=] FLO_KERNEL(Index i) { rank[i] = is_chosen(i) ? 1 : 0; });
+  Array<Index> result(backend, backend.counts_to_offsets(rank, count));
+  Index* chosen = result.data();
+  backend.for_each(result.empty() ? 0 : count, [=] FLO_KERNEL(Index i) {
+    if (rank[i + 1] > rank[i]) chosen[rank[i]] = i;
+  });
+  return result;
 }
 
 }  // namespace flo::detail

@@ -28,6 +28,8 @@ struct EvaluationTotals {
   double received;
 
   [[nodiscard]] double value() const { return of_stars + of_faces; }
+  [[nodiscard]] bool is_allowed() const { return facets.overturned == 0; }
+  [[nodiscard]] double curvature() const { return received; }
 };
 
 /// Sets the facets of the positions x. Overturned faces are counted against `before`, which may be null.

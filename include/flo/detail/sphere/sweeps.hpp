@@ -74,14 +74,8 @@ void sort_by_colour(Backend& backend, Sweeps& sweeps) {
     vertex[i] = i;
   });
   backend.sort_by_key(keys, sweeps.by_colour, 6);
-  const std::uint64_t* sorted = keys.data();
   const Array<Index> starts(backend, colour_count + 1);
-  Index* start = starts.data();
-  backend.for_each(count + 1, [=] FLO_KERNEL(Index k) {
-    const Index first = k == 0 ? 0 : static_cast<Index>(sorted[k - 1]) + 1;
-    const Index last = k == count ? colour_count : static_cast<Index>(sorted[k]);
-    for (Index c = first; c <= last; ++c) start[c] = k;
-  });
+  find_starts(backend, keys, colour_count, starts.data());
   sweeps.colour_starts = downloaded(backend, starts);
 }
 
