@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "flo/batch.hpp"
+#include "flo/cortex.hpp"
 #include "flo/render.hpp"
 
 namespace flo::cli {
@@ -16,6 +16,13 @@ class Console;
 struct Outcome;
 
 using Command = Outcome (*)(const Arguments&, Console&);
+
+struct Resampling {
+  std::filesystem::path from;
+  std::filesystem::path to;
+  bool average = true;
+  bool as_labels = false;
+};
 
 /// The command line, parsed. Each command reads its own share.
 struct Arguments {
@@ -42,6 +49,10 @@ struct Arguments {
 
   std::optional<std::filesystem::path> before;
   RenderOptions render;
+  std::optional<std::filesystem::path> values;
+
+  Resampling resampling;
+  CortexOptions cortex;
 };
 
 }  // namespace flo::cli

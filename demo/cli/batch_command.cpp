@@ -1,5 +1,12 @@
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <filesystem>
+#include <iomanip>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "commands.hpp"
 #include "job.hpp"
@@ -87,10 +94,9 @@ std::string counts_line(const Json& counts) {
   return words + '\n';
 }
 
-}  // namespace
-
-Outcome run_batch_command(const Arguments& arguments, Console& console) {
-  if (!arguments.job) throw OptionError("no job was given; see 'flo batch --help'");
+/// run(job, inputs, options) is the batch.
+template <class Run>
+Outcome watch_batch(const Arguments& arguments, Console& console, Run run) {
   BatchOptions options = arguments.batch;
   std::size_t ended = 0;
   std::size_t failed = 0;
@@ -100,11 +106,29 @@ Outcome run_batch_command(const Arguments& arguments, Console& console) {
         text(++ended, " of ", planned, " meshes", failed > 0 ? text(", ", failed, " failed") : ""));
   };
   console.show_status("starting");
-  const BatchSummary summary = run_batch(
-      job_of(arguments, console), {arguments.batch_inputs.begin(), arguments.batch_inputs.end()}, options);
+  const BatchSummary summary =
+      run(job_of(arguments, console),
+          std::vector<std::filesystem::path>(arguments.batch_inputs.begin(), arguments.batch_inputs.end()),
+          options);
   Json json = to_json(arguments.job->name(), summary);
   std::string shown = arguments.quiet ? "" : device_table(json) + counts_line(json.at("counts"));
   return {std::move(json), std::move(shown), exit_of(summary.files), complaint_about(summary.files)};
+}
+
+}  // namespace
+
+Outcome run_batch_command(const Arguments& arguments, Console& console) {
+  if (!arguments.job) throw OptionError("no job was given; see 'flo batch --help'");
+  return watch_batch(arguments, console, run_batch);
+}
+
+Outcome run_cortex_command(const Arguments& arguments, Console& console) {
+  Arguments own = arguments;
+  own.job.emplace(arguments.cortex);
+  return watch_batch(own, console,
+                     [&](const FileJob& job, const auto& subjects, const BatchOptions& options) {
+                       return run_cortex(job, arguments.cortex, subjects, options);
+                     });
 }
 
 }  // namespace flo::cli

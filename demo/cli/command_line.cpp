@@ -1,6 +1,9 @@
 #include "command_line.hpp"
 
 #include <algorithm>
+#include <array>
+#include <filesystem>
+#include <string>
 
 #include "flo/io/mesh_file.hpp"
 #include "flo/version.hpp"
@@ -70,6 +73,8 @@ void describe_render(CLI::App& command, Arguments& arguments) {
       ->type_name("NAME");
   add_value(command, "--before", "MESH", arguments.before, to_path, "The original of IN, drawn on its left");
   add_value(command, "--texture", "IMAGE", render.texture, to_path, "By default the one that the mesh names");
+  add_value(command, "--values", "FILE", arguments.values, to_path,
+            "Colour the vertices by these values or labels");
   add_value(command, "--size", "WxH", render.size, to_picture_size, "900x900, or 1600x900 with --before");
   add_value(
       command, "--view", "SIDE|AZ,EL", render.view, [](const std::string& word) { return word; },
@@ -79,6 +84,41 @@ void describe_render(CLI::App& command, Arguments& arguments) {
   add_value(command, "--limit", "X", render.limit, to_factor, "The top of the colour scale");
   command.add_flag("--bare", render.bare, "Leave out the captions and the legend");
   command.add_flag("--transparent", render.transparent, "Leave out the white background");
+}
+
+void describe_resample(CLI::App& command, Arguments& arguments) {
+  Resampling& own = arguments.resampling;
+  add_value(command, "DATA", "FILE", arguments.input, to_path, "Values, labels, a time series or a surface")
+      ->required();
+  add_value(command, "OUT", "FILE", arguments.output, to_path, "The file to write")->required();
+  add_value(command, "--from", "SPHERE", own.from, to_path, "The sphere with the vertices of DATA")
+      ->required();
+  add_value(command, "--to", "SPHERE", own.to, to_path, "The sphere with the vertices of OUT")->required();
+  command.add_flag("--labels", own.as_labels,
+                   "Take the numbers for labels, although their file does not say so");
+  command.add_flag_callback(
+      "--no-average", [&own] { own.average = false; }, "Only interpolate, even towards a coarser mesh");
+}
+
+void add_batch_folder(CLI::App& command, BatchOptions& batch) {
+  add_value(command, "--out", "DIR", batch.folder, to_path, "The folder to write; it is created if need be")
+      ->required();
+  add_value(command, "--workers", "N", batch.workers, to_count<1024>,
+            "The most meshes in hand on each device; 1 is one after another");
+  command.add_flag("--force", batch.force, "Redo what an earlier run has done");
+}
+
+void describe_cortex(CLI::App& command, Arguments& arguments) {
+  CortexOptions& cortex = arguments.cortex;
+  command.add_option("SUBJECTS", arguments.batch_inputs, "Folders that have surf/lh.white or surf/rh.white")
+      ->required();
+  add_value(command, "--template", "DIR", cortex.template_folder, to_path, "A folder laid out like fsaverage")
+      ->required();
+  command.add_option("--hemi", cortex.hemisphere, "By default, those that each subject has")
+      ->check(CLI::IsMember({"lh", "rh"}));
+  add_value(command, "--strength", "S", cortex.strength, to_size,
+            "More gives a closer match and more distortion; by default 1");
+  add_batch_folder(command, arguments.batch);
 }
 
 struct CommandEntry {
@@ -91,16 +131,12 @@ struct CommandEntry {
 void add_batch_options(CLI::App& job, Arguments& arguments) {
   BatchOptions& batch = arguments.batch;
   job.add_option("FILES", arguments.batch_inputs, "The meshes to read" + mesh_formats())->required();
-  add_value(job, "--out", "DIR", batch.folder, to_path, "The folder to write; it is created if need be")
-      ->required();
+  add_batch_folder(job, batch);
   add_value(job, "--relative-to", "DIR", batch.relative_to, to_path,
             "Keep the files' folders below this one");
   job.add_option("--format", batch.format, "Of the outputs; by default that of each input")
       ->check(CLI::IsMember(io::extensions()).description(""))
       ->type_name(joined(io::extensions(), "|"));
-  add_value(job, "--workers", "N", batch.workers, to_count<1024>,
-            "The most meshes in hand on each device; 1 is one after another");
-  job.add_flag("--force", batch.force, "Redo what an earlier run has done");
   add_common_options(job, arguments);
   job.get_option("--device")->description("auto (all, the default), or a list such as cuda:0,cuda:2,host");
 }
@@ -116,6 +152,9 @@ void describe_batch(CLI::App& command, Arguments& arguments) {
 }
 
 constexpr std::array commands{
+    CommandEntry{"resample", "Carry values, labels or a surface from one sphere to another",
+                 describe_resample, run_resample},
+    CommandEntry{"cortex", "Register each subject's cortex to an atlas", describe_cortex, run_cortex_command},
     CommandEntry{"export", "Write a mesh's operators as Matrix Market files", describe_export, run_export},
     CommandEntry{"batch", "Run a job on many meshes, over all devices", describe_batch, run_batch_command},
     CommandEntry{"info", "Show a mesh's counts, topology and defects", describe_info, run_info},

@@ -15,6 +15,7 @@ Outcome run_compare(const Arguments& arguments, Console& console) {
                   {"energy", figures.energy},
                   {"distortion", figures.distortion},
                   {"distortion_max", figures.distortion_max},
+                  {"area_distortion", figures.area_distortion},
                   {"area_ratio", figures.area_ratio},
                   {"volume_ratio", figures.volume_ratio},
                   {"moved_in_edges", figures.moved_in_edges},

@@ -1,6 +1,11 @@
 #include "jobs.hpp"
 
+#include <cstddef>
+#include <filesystem>
 #include <memory>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "flo/flo.hpp"
 #include "values.hpp"
@@ -39,8 +44,62 @@ void describe_flow(CLI::App& command, Arguments& arguments) {
   add_held_options(command, arguments);
 }
 
+void add_area(CLI::App& command, double& area) {
+  add_value(command, "--area", "A", area, to_size,
+            "How much areas count beside angles: 0 (the default) is conformal, and 1 balances them");
+}
+
 void describe_sphere(CLI::App& command, Arguments& arguments) {
-  options_of<SphereOptions>(command, arguments);
+  add_area(command, options_of<SphereOptions>(command, arguments).area);
+}
+
+void describe_flatten(CLI::App& command, Arguments& arguments) {
+  auto& flatten = options_of<FlattenOptions>(command, arguments);
+  add_area(command, flatten.area);
+  command.add_flag("--uv", flatten.uv, "Keep the shape, and write the map as texture coordinates");
+}
+
+void describe_inflate(CLI::App& command, Arguments& arguments) {
+  auto& inflate = options_of<InflateFileOptions>(command, arguments);
+  add_value(command, "--length", "L", inflate.length, to_size,
+            "How far to smooth, in the file's units; by default about 15 mm for a hemisphere");
+  add_value(command, "--depth", "FILE", inflate.depth_file, to_path, "Also write the sulcal depth");
+  add_value(command, "--curvature", "FILE", inflate.curvature_file, to_path,
+            "Also write the curvature of IN");
+}
+
+void describe_register(CLI::App& command, Arguments& arguments) {
+  auto& own = options_of<RegisterFileOptions>(command, arguments);
+  add_value(command, "--to", "SPHERE", own.sphere, to_path, "The template's sphere")->required();
+  const auto add_features = [&own](const std::vector<std::string>& words) {
+    if (words.size() % 2 != 0)
+      throw CLI::ValidationError("--feature", "give a file for the surface and one for the template");
+    own.features.resize(words.size() / 2);
+    for (std::size_t k = 0; k < own.features.size(); ++k) {
+      own.features[k].own = to_path(words[2 * k]);
+      own.features[k].of_template = to_path(words[2 * k + 1]);
+    }
+  };
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--feature", add_features,
+          "Values on the surface, and those on the template that they should match; may be repeated")
+      ->type_name("OWN TEMPLATE");
+  const auto set_weights = [&own](const std::vector<std::string>& words) {
+    if (words.size() != own.features.size())
+      throw CLI::ValidationError("--weights", "give one for each feature");
+    for (std::size_t k = 0; k < words.size(); ++k) own.features[k].weight = to_size(words[k]);
+  };
+  command
+      .add_option_function<std::vector<std::string>>("--weights", set_weights,
+                                                     "How much each feature counts; by default all alike")
+      ->type_name("W,W")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add_value(command, "--landmarks", "FILE", own.landmarks_file, to_path,
+            "Lines of a vertex, and the template's vertex or the x, y and z that it goes to");
+  add_value(command, "--strength", "S", own.strength, to_size,
+            "More gives a closer match and more distortion; by default 1");
 }
 
 void describe_fair(CLI::App& command, Arguments& arguments) {
@@ -124,6 +183,12 @@ const std::vector<JobEntry>& jobs() {
       {"minimize", "Find the equilibrium shape of a membrane", "Find each membrane's equilibrium",
        describe_minimize, /*has_frames=*/true},
       {"spin", "Apply a change of mean curvature", nullptr, describe_spin},
+      {"flatten", "Map a surface with a boundary to the plane", "Map each mesh to the plane",
+       describe_flatten},
+      {"inflate", "Smooth a cortex for viewing, and measure its depth", "Smooth each cortex for viewing",
+       describe_inflate},
+      {"register", "Map a surface onto a template's sphere so that they match",
+       "Map each mesh onto a template's sphere", describe_register},
   };
   return table;
 }

@@ -1,4 +1,6 @@
 #include "commands.hpp"
+#include "flo/io/data_file.hpp"
+#include "flo/io/mesh_file.hpp"
 #include "outcome.hpp"
 #include "text.hpp"
 
@@ -7,6 +9,14 @@ namespace flo::cli {
 Outcome run_render(const Arguments& arguments, Console& console) {
   RenderOptions options = arguments.render;
   options.threads = arguments.options.threads;
+  if (arguments.values) {
+    // The mesh's count lets the reader name the file that does not fit, and a label file has no count of its
+    // own.
+    const auto vertices = static_cast<Index>(io::read(arguments.input, options.threads).positions.rows());
+    options.values = io::read_data(*arguments.values, vertices);
+    options.values->column_metadata.resize(options.values->columns);
+    options.values->column_metadata[0].emplace("Name", arguments.values->filename().string());
+  }
   console.show_status("drawing");
   const Picture picture = render_file(arguments.before, arguments.input, arguments.output, options);
   console.warn(picture.warnings);

@@ -9,6 +9,9 @@
 #include <QPushButton>
 #include <QSlider>
 #include <QStandardItemModel>
+#include <array>
+#include <optional>
+#include <vector>
 
 #include "brush.hpp"
 #include "flo/device_info.hpp"
@@ -21,13 +24,16 @@ class Controls : public QWidget {
  public:
   QComboBox* job = list("job", {"Flow", "Sphere", "Fair", "Spin", "Denoise", "Minimize"});
   QComboBox* tool = list("tool", {"None", "Bulge", "Dent", "Pins", "Region"});
-  QComboBox* color = list("color", {"Shaded", "Distortion", "Curvature", "Checker", "Texture"});
+  QComboBox* color = list("color", {"Shaded", "Distortion", "Curvature", "Checker", "Texture", "Values"});
   QSlider* size = slider("size", 2, 60, 15);
   QPushButton* run = named("run", new QPushButton("Run"));
   QPushButton* cancel = named("cancel", new QPushButton("Cancel"));
   QPushButton* keep = named("keep", new QPushButton("Keep this shape"));
   QPushButton* clear = named("clear", new QPushButton("Clear all paint"));
   QCheckBox* live = named("live", new QCheckBox("Run after each stroke"));
+
+  /// The last entry of `color`.
+  static constexpr int values_entry = 5;
 
   Controls() {
     auto* column = new QVBoxLayout(this);
@@ -56,7 +62,8 @@ class Controls : public QWidget {
   }
 
   [[nodiscard]] picture::Coloring coloring() const {
-    return static_cast<picture::Coloring>(color->currentIndex());
+    return color->currentIndex() == values_entry ? picture::Coloring::values
+                                                 : static_cast<picture::Coloring>(color->currentIndex());
   }
 
   void add_devices(const std::vector<DeviceInfo>& devices) {

@@ -5,8 +5,15 @@
 #include <QFileInfo>
 #include <QImageReader>
 #include <QMessageBox>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "editor.hpp"
+#include "flo/io/data_file.hpp"
 #include "flo/io/mesh_file.hpp"
 #include "renderer.hpp"
 
@@ -59,6 +66,8 @@ class Files {
   std::function<void()> began;
   std::function<void()> changed;
   std::function<void(const Shared<Textures>&)> textures_read;
+  /// Null when a new mesh has none.
+  std::function<void(const Shared<VertexData>&)> values_read;
 
   Files(QWidget* window, Editor& editor, Tell tell)
       : window_(window), editor_(editor), tell_(std::move(tell)) {}
@@ -79,17 +88,24 @@ class Files {
            [this](const QString& path) { open_texture(path); });
   }
 
-  /// A mesh and an image, or either alone.
+  void choose_values() {
+    choose("Open values or labels", "All files (*)", QFileDialog::AcceptOpen,
+           [this](const QString& path) { open_values(path); });
+  }
+
+  /// A mesh, an image and values, or any of them alone.
   void open_all(const QStringList& paths) {
     QStringList meshes;
     QString image;
+    QString values;
     for (const QString& path : paths) {
       const bool is_image =
           QImageReader::supportedImageFormats().contains(QFileInfo(path).suffix().toLower().toUtf8());
-      (is_image ? image : meshes.emplace_back()) = path;
+      (is_image ? image : has_values(path) ? values : meshes.emplace_back()) = path;
     }
     if (meshes.size() > 1) return tell_(Severity::error, "the viewer shows one mesh at a time");
-    if (!meshes.isEmpty()) return open(meshes.front(), image);
+    if (!meshes.isEmpty()) return open(meshes.front(), image, values);
+    if (!values.isEmpty()) return open_values(values);
     if (!image.isEmpty()) open_texture(image);
   }
 
@@ -126,7 +142,31 @@ class Files {
     QStringList patterns;
     for (const std::string& extension : io::extensions())
       patterns << "*." + QString::fromStdString(extension);
-    return "Meshes (" + patterns.join(' ') + ' ' + patterns.join(' ').toUpper() + ')';
+    return "Meshes (" + patterns.join(' ') + ' ' + patterns.join(' ').toUpper() + " lh.* rh.*)";
+  }
+
+  /// A file that cannot be unpacked is left for the reader of meshes to complain of.
+  static bool has_values(const QString& path) {
+    try {
+      return path.endsWith(".txt") || path.endsWith(".csv") || io::is_data_file(native_path(path));
+    } catch (const InputError&) {
+      return false;
+    }
+  }
+
+  static Shared<VertexData> read_values(const QString& path, const Model& model) {
+    if (path.isEmpty()) return nullptr;
+    VertexData data = io::read_data(native_path(path), static_cast<Index>(model.mesh.positions.rows()));
+    data.column_metadata.resize(data.columns);
+    data.column_metadata[0].emplace("Name", QFileInfo(path).fileName().toStdString());
+    return share(std::move(data));
+  }
+
+  void open_values(const QString& path) {
+    if (!editor_.model()) return tell_(Severity::error, "open a mesh before its values");
+    perform("Reading", path, [this, path, model = editor_.model()](Warnings&) -> Action {
+      return [this, values = read_values(path, *model)] { values_read(values); };
+    });
   }
 
   void choose(const char* title, const QString& filter, QFileDialog::AcceptMode mode,
@@ -140,11 +180,13 @@ class Files {
     dialog->open();
   }
 
-  void open(const QString& path, const QString& image = {}) {
-    guard([=] { perform("Reading", path, [=](Warnings& warnings) { return read(path, image, warnings); }); });
+  void open(const QString& path, const QString& image = {}, const QString& values = {}) {
+    guard([=] {
+      perform("Reading", path, [=](Warnings& warnings) { return read(path, image, values, warnings); });
+    });
   }
 
-  Action read(const QString& path, const QString& image, Warnings& warnings) {
+  Action read(const QString& path, const QString& image, const QString& values, Warnings& warnings) {
     const auto model = std::make_shared<const Model>(io::read(native_path(path)));
     warnings = model->mesh.warnings();
     picture::Materials materials;
@@ -153,11 +195,14 @@ class Files {
     } else if (!image.isEmpty()) {
       warnings.emplace_back(no_uvs);
     }
-    return [this, path, model, textures = share(read_textures(std::move(materials), warnings))] {
+    return [this, path, model, data = read_values(values, *model),
+            textures = share(read_textures(std::move(materials), warnings))] {
       path_ = path;
       is_named_ = false;
+      values_read(nullptr);
       editor_.open(model);
       textures_read(textures);
+      if (data) values_read(data);
     };
   }
 

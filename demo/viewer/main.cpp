@@ -36,8 +36,8 @@ int main(int argc, char** argv) {
   parser.setApplicationDescription("Shows a mesh, and changes its curvature while keeping its angles.");
   parser.addHelpOption();
   parser.addVersionOption();
-  parser.addPositionalArgument("MESH", "An OBJ, OFF, PLY or STL file", "[MESH]");
-  parser.addPositionalArgument("IMAGE", "Its texture", "[IMAGE]");
+  parser.addPositionalArgument("MESH", "A mesh in any of flo's formats", "[MESH]");
+  parser.addPositionalArgument("COLOURS", "Its texture, or values or labels for its vertices", "[COLOURS]");
   parser.process(application);
   if (!QOpenGLContext().create()) return give_up("OpenGL");
   const auto window = flo::viewer::open_window(parser.positionalArguments());

@@ -6,7 +6,12 @@
 #include <QOpenGLTexture>
 #include <QPointF>
 #include <QVector3D>
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <memory>
 #include <stdexcept>
+#include <vector>
 
 #include "scene.hpp"
 #include "shaders.hpp"
@@ -69,6 +74,7 @@ class Renderer : QOpenGLFunctions {
     aim(view, size);
     program_.setUniformValue("brush", brush);
     program_.setUniformValue("is_checker", scene.skin->coloring == Coloring::checker);
+    program_.setUniformValue("is_labels", scene.skin->coloring == Coloring::labels);
     program_.setUniformValue("is_texture", is_texture);
     program_.setUniformValue("light_square", picture::light_square[0], picture::light_square[1],
                              picture::light_square[2]);

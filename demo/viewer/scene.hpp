@@ -4,6 +4,11 @@
 // thread.
 
 #include <QImage>
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+#include <vector>
 
 #include "document.hpp"
 
@@ -28,10 +33,11 @@ struct Subject {
   Shared<Positions> positions;
   Shared<Marks> marks;
   Coloring coloring = Coloring::shaded;
+  Shared<VertexData> values = {};
 
   bool operator==(const Subject& other) const {
     return model == other.model && positions == other.positions && marks == other.marks &&
-           coloring == other.coloring;
+           coloring == other.coloring && values == other.values;
   }
 };
 
@@ -58,7 +64,8 @@ class SceneBuilder {
     scene.subject = subject;
     if (is_new) curvature_limit_.reset();
     if (has_moved) shape(scene);
-    if (is_new || subject.coloring != old.coloring || (has_moved && follows_shape))
+    if (is_new || subject.coloring != old.coloring || subject.values != old.values ||
+        (has_moved && follows_shape))
       scene.skin = share(skin_of(scene));
     if (subject.marks != old.marks) scene.marks = share(marks_of(subject));
     return scene_ = scene;
@@ -83,6 +90,7 @@ class SceneBuilder {
   picture::Skin skin_of(const Scene& scene) {
     const Model& model = *scene.subject.model;
     const Coloring coloring = scene.subject.coloring;
+    if (coloring == Coloring::values && scene.subject.values) return model.look.skin(*scene.subject.values);
     if (coloring == Coloring::curvature && !curvature_limit_)
       curvature_limit_ = model.look.skin(coloring, view_of(model.mesh.positions)).legend->high;
     return model.look.skin(coloring, view_of(*scene.subject.positions),

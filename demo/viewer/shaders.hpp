@@ -23,7 +23,7 @@ void main() {
 
 inline constexpr const char* fragment_shader = R"(
 uniform sampler2D lights, colors;
-uniform bool is_checker, is_texture;
+uniform bool is_checker, is_texture, is_labels;
 uniform highp vec3 light_square, brush;
 uniform highp float pixel;
 varying highp vec3 seen_normal, skin_here, marks_here;
@@ -33,6 +33,7 @@ highp vec3 ramp(highp float share) { return texture2D(colors, vec2((255.0 * shar
 
 highp vec3 surface() {
   if (is_texture) return texture2D(colors, skin_here.xy).rgb;
+  if (is_labels) return skin_here;
   if (!is_checker) return ramp(clamp(skin_here.x, 0.0, 1.0));
   highp vec2 wave = sin(3.14159265 * skin_here.xy);
   highp vec2 side = clamp(12.0 * wave, -1.0, 1.0);

@@ -1,3 +1,9 @@
+#include <array>
+#include <functional>
+#include <memory>
+#include <utility>
+#include <vector>
+
 #include "window.hpp"
 
 #include <QMainWindow>
@@ -110,6 +116,8 @@ class Window : public QMainWindow {
     add(
         file, "Open &texture…", {"Ctrl+T"}, [this] { files_.choose_texture(); }, editable);
     add(
+        file, "Open &values or labels…", {"Ctrl+L"}, [this] { files_.choose_values(); }, editable);
+    add(
         file, "&Save", QKeySequence::Save, [this] { files_.save(); }, editable);
     add(
         file, "Save &as…", {"Ctrl+Shift+S"}, [this] { files_.save_as(); }, editable);
@@ -171,11 +179,19 @@ class Window : public QMainWindow {
             static_cast<int>(has_texture_ ? Coloring::texture : Coloring::shaded));
       }
     };
+    files_.values_read = [this](const Shared<VertexData>& values) {
+      values_ = values;
+      if (values || controls_->coloring() == Coloring::values)
+        controls_->color->setCurrentIndex(values ? Controls::values_entry : 0);
+    };
     connect(controls_->size, &QSlider::valueChanged, this, [this] { display_.canvas->update(); });
     connect(controls_->tool, &QComboBox::currentIndexChanged, this, [this] { display_.canvas->update(); });
     connect(controls_->color, &QComboBox::currentIndexChanged, this, [this] {
       if (controls_->coloring() == Coloring::texture && !has_texture_) {
         display_.tell(Severity::warning, "there is no texture yet; drop an image here, or press Ctrl+T");
+      }
+      if (controls_->coloring() == Coloring::values && !values_) {
+        display_.tell(Severity::warning, "there are no values yet; drop their file here, or press Ctrl+L");
       }
       refresh();
     });
@@ -200,7 +216,7 @@ class Window : public QMainWindow {
 
   void refresh() {
     if (const Shared<Model>& model = editor_.model()) {
-      display_.show({model, editor_.state().shown(), editor_.state().marks, controls_->coloring()});
+      display_.show({model, editor_.state().shown(), editor_.state().marks, controls_->coloring(), values_});
       counts_->setText(QString("%L1 vertices, %L2 triangles")
                            .arg(model->mesh.positions.rows())
                            .arg(model->mesh.triangles.rows()));
@@ -228,6 +244,7 @@ class Window : public QMainWindow {
   QLabel* counts_ = plain_label("counts");
   QProgressBar* busy_ = new QProgressBar;
   std::vector<std::pair<QAction*, Condition>> conditions_;
+  Shared<VertexData> values_;
   bool has_texture_ = false;
   bool may_close_ = false;
   Worker scout_;

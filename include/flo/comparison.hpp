@@ -25,6 +25,9 @@ struct Comparison {
   /// As MeshInfo counts them.
   Index self_intersections_before = 0;
   Index self_intersections = 0;
+  /// The mean of |log2| of each triangle's ratio of areas, at equal total area and by area before. 0 keeps
+  /// areas, and 1 is a factor of two. A triangle that lost its area counts as 40.
+  double area_distortion = 0;
 };
 
 }  // namespace flo

@@ -10,13 +10,17 @@
 #include "flo/energies.hpp"
 #include "flo/errors.hpp"
 #include "flo/fair.hpp"
+#include "flo/flatten.hpp"
 #include "flo/flow.hpp"
 #include "flo/host/stages.hpp"
+#include "flo/inflate.hpp"
 #include "flo/inspect.hpp"
 #include "flo/io/matrix_market.hpp"
 #include "flo/io/mesh_file.hpp"
 #include "flo/mesh_stages.hpp"
 #include "flo/minimize.hpp"
+#include "flo/register.hpp"
+#include "flo/resample.hpp"
 #include "flo/run_job.hpp"
 #include "flo/sphere.hpp"
 #include "flo/spin.hpp"
@@ -24,6 +28,8 @@
 
 #ifdef FLO_LINKED
 #include "flo/batch.hpp"
+#include "flo/cortex.hpp"
 #include "flo/file_job.hpp"
+#include "flo/io/data_file.hpp"
 #include "flo/render.hpp"
 #endif

@@ -7,14 +7,9 @@
 #include <vector>
 
 #include "flo/options.hpp"
+#include "flo/target.hpp"
 
 namespace flo {
-
-/// A vertex, and the place that it is moved to and then held at.
-struct Target {
-  Index vertex = 0;
-  std::array<double, 3> position = {};
-};
 
 /// Curvatures are in units of 1 / R, where R is the radius of the sphere with the component's area.
 struct MinimizeOptions : Options {

@@ -3,6 +3,7 @@
 // What `render` draws, for programs that draw it themselves, as the viewer does. Needs the compiled library.
 
 #include <array>
+#include <cstddef>
 #include <filesystem>
 #include <iterator>
 #include <map>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "flo/detail/picture/sitter.hpp"
+#include "flo/vertex_data.hpp"
 
 namespace flo::picture {
 
@@ -20,7 +22,7 @@ using Triple = std::array<double, 3>;
 /// Entry 3t + k belongs to corner k of triangle t.
 using CornerValues = std::vector<std::array<float, 3>>;
 
-enum class Coloring { shaded, distortion, curvature, checker, texture, intersections };
+enum class Coloring { shaded, distortion, curvature, checker, texture, intersections, values, labels };
 
 /// The enumerator's name.
 const char* name_of(Coloring coloring);
@@ -36,7 +38,8 @@ struct Legend {
 struct Skin {
   Coloring coloring = Coloring::shaded;
   /// With a legend, the first value is a share of it. A checker has u and v, in squares, and a share for its
-  /// dark squares. A texture has u and v. Intersections have 1 where they are, and otherwise 0.
+  /// dark squares. A texture has u and v. Intersections have 1 where they are, and otherwise 0. Labels have
+  /// their colour.
   CornerValues corners = {};
   std::optional<Legend> legend = {};
 
@@ -106,6 +109,8 @@ class Model {
   /// `limit` is the top of the legend; by default it suits the shape.
   [[nodiscard]] Skin skin(Coloring coloring, const View<const double>& shape,
                           std::optional<double> limit = {}) const;
+  /// The first column of the data. Throws InputError if they are for another number of vertices.
+  [[nodiscard]] Skin skin(const VertexData& data, std::optional<double> limit = {}) const;
 
  private:
   explicit Model(detail::drawing::Sitter sitter);

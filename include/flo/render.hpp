@@ -33,6 +33,8 @@ struct RenderOptions {
   /// Leaves out the white background.
   bool transparent = false;
   int threads = 0;
+  /// Colours the vertices by the first column, in place of `color`.
+  std::optional<VertexData> values = {};
 };
 
 struct Picture {

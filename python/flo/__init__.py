@@ -10,16 +10,19 @@ DLPack arrays on a CUDA GPU. Positions come back as float64, in the memory that 
 
 from . import _core, operators
 from ._batch import batch
+from ._cortex import cortex
 from ._devices import Device, devices, release_cached_memory
 from ._energies import Energies, Terms
 from ._errors import DeviceError, Error, FloWarning, InputError, OptionError, OutOfMemoryError
 from ._figures import Comparison, Defect, MeshInfo, WeldedInfo, compare, inspect
 from ._files import Mesh, read, write
-from ._jobs import denoise, fair, flow, minimize, sphere, spin
+from ._jobs import denoise, fair, flatten, flow, inflate, minimize, sphere, spin
+from ._maps import register, resample
 from ._pictures import Picture, render
 from ._report import Report, Result
 from ._stepping import CustomFlow, Flow
 from ._summary import DeviceTotal, FileResult, Summary
+from ._vertex_data import Label, VertexData, read_data, write_data
 
 __version__ = _core.version
 
@@ -36,6 +39,7 @@ __all__ = [
     "FloWarning",
     "Flow",
     "InputError",
+    "Label",
     "Mesh",
     "MeshInfo",
     "OptionError",
@@ -45,20 +49,28 @@ __all__ = [
     "Result",
     "Summary",
     "Terms",
+    "VertexData",
     "WeldedInfo",
     "batch",
     "compare",
+    "cortex",
     "denoise",
     "devices",
     "fair",
+    "flatten",
     "flow",
+    "inflate",
     "inspect",
     "minimize",
     "operators",
     "read",
+    "read_data",
+    "register",
     "release_cached_memory",
     "render",
+    "resample",
     "sphere",
     "spin",
     "write",
+    "write_data",
 ]

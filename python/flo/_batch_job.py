@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,12 +12,11 @@ from . import _core
 from ._errors import InputError, OptionError, collected_warnings
 from ._files import FilePath, checked_path
 from ._jobs import BATCH_JOBS
-from ._options import indices_and_mask_size, placement, whole
+from ._maps import weighted
+from ._options import indices_and_mask_size, placement, real, whole
 
-_TETRAHEDRON = (
-    [[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]],
-    [[0, 1, 2], [0, 3, 1], [0, 2, 3], [1, 3, 2]],
-)
+_CORNERS = [[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]]
+_FACES = [[0, 1, 2], [0, 3, 1], [0, 2, 3], [1, 3, 2]]
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,50 @@ class BatchJob:
         return _core.BatchJob(getattr(_core, self.name)(*common, *self.settings), self.mask_size)
 
 
+def whole_path(path: FilePath) -> Path:
+    """A worker has its own working folder."""
+    return Path(checked_path(path)).absolute()
+
+
+def _register_settings(
+    to: FilePath,
+    features: Iterable[Sequence[Any]] = (),
+    landmarks: FilePath | None = None,
+    strength: float = 1.0,
+) -> tuple[Any, ...]:
+    def file_or_property(name: FilePath) -> Path:
+        return whole_path(name) if whole_path(name).exists() else Path(name)
+
+    pairs = [(file_or_property(a), file_or_property(b), weight) for a, b, weight in weighted(features)]
+    return whole_path(to), pairs, landmarks and whole_path(landmarks), real(strength, "strength")
+
+
+def _cortex_settings(template: FilePath, strength: float = 1.0) -> tuple[Any, ...]:
+    return whole_path(template), real(strength, "strength")
+
+
+# The jobs whose options name files in a batch.
+FILE_JOBS: dict[str, Callable[..., tuple[Any, ...]]] = {
+    "register": _register_settings,
+    "cortex": _cortex_settings,
+}
+
+
+def _file_job(name: str, memory_limit: int = 0, weld: bool = True, **own: Any) -> BatchJob:
+    try:
+        inspect.signature(FILE_JOBS[name]).bind(**own)
+    except TypeError as error:
+        raise OptionError(f"{name}: {error}") from None
+    limit = whole(memory_limit, "memory_limit", 63)
+    return BatchJob(name, FILE_JOBS[name](**own), ([], False, None), None, limit, bool(weld))
+
+
 def batch_job(name: str, given: dict[str, Any]) -> BatchJob:
     """With the defaults filled in. A trial on a tiny mesh finds bad values before any work."""
+    if name in FILE_JOBS:
+        return _file_job(name, **given)
     if name not in BATCH_JOBS:
-        raise OptionError(f"there is no job '{name}'; use one of {', '.join(BATCH_JOBS)}")
+        raise OptionError(f"there is no job '{name}'; use one of {', '.join([*BATCH_JOBS, *FILE_JOBS])}")
     function, settings = BATCH_JOBS[name]
     parameters = inspect.signature(function).parameters
     options = {key: p.default for key, p in parameters.items() if p.kind is p.KEYWORD_ONLY}
@@ -55,28 +94,29 @@ def batch_job(name: str, given: dict[str, Any]) -> BatchJob:
         raise InputError(f"pins is a mask of {pins_size} vertices, but region is one of {region_size}")
     held = pins or [], bool(options.pop("pin_boundary", False)), region
     memory_limit = whole(options.pop("memory_limit"), "memory_limit", 63)
-    weld = bool(options.pop("weld"))
+    weld = bool(options.pop("weld", True))
     for_any_mesh = {key: value for key, value in options.items() if key not in ("curvature", "targets")}
     with collected_warnings():
-        function(*_TETRAHEDRON, **for_any_mesh, device="host", threads=1, progress=lambda _: False)
+        faces = _FACES[:3] if name == "flatten" else _FACES
+        function(_CORNERS, faces, **for_any_mesh, device="host", threads=1, progress=lambda _: False)
     return BatchJob(
         name, settings(**options), held, region_size if pins_size is None else pins_size, memory_limit, weld
     )
 
 
 def batch_inputs(files: Iterable[FilePath]) -> list[Path]:
-    """Absolute, since a worker has its own working folder."""
     if isinstance(files, (str, Path)):
         raise OptionError(f"files must be a list of paths, not the one path {files}")
     given = list(files)
     if "" in given:
         raise OptionError("one of the files has an empty name")
-    return [Path(checked_path(file)).absolute() for file in given]
+    return [whole_path(file) for file in given]
 
 
 def batch_options(
     out: FilePath, relative_to: FilePath | None, extension: str | None, force: bool, workers: int = 0
 ) -> _core.BatchOptions:
-    folder = Path(checked_path(out)).absolute()
-    base = None if relative_to is None else Path(checked_path(relative_to)).absolute()
-    return _core.BatchOptions(folder, base, str(extension or ""), bool(force), whole(workers, "workers"))
+    base = None if relative_to is None else whole_path(relative_to)
+    return _core.BatchOptions(
+        whole_path(out), base, str(extension or ""), bool(force), whole(workers, "workers")
+    )

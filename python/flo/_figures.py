@@ -22,6 +22,7 @@ class Comparison:
         off_sphere: The largest distance of a vertex from the best-fitting sphere, as a share of its radius.
         facing_centre: Triangles that face that sphere's centre: the flips, if the mesh faced outwards.
         self_intersections: Afterwards, as MeshInfo counts them.
+        area_distortion: How many times a triangle's share of the area has doubled or halved, on average.
     """
 
     energy_before: float
@@ -35,6 +36,7 @@ class Comparison:
     facing_centre: int
     self_intersections_before: int = 0
     self_intersections: int = 0
+    area_distortion: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -140,7 +140,7 @@ def checked_path(path: FilePath) -> FilePath:
 
 
 def read(path: FilePath, *, threads: int = 0) -> Mesh:
-    """Reads OBJ, OFF, PLY, STL or glTF, by the extension. An InputError names the file, place and cause."""
+    """Reads OBJ, OFF, PLY, STL, glTF, GIFTI or FreeSurfer. An InputError names the file, place and cause."""
     positions, triangles, file, warnings = _core.read(checked_path(path), whole(threads, "threads"))
     warn(warnings)
     return Mesh(positions, triangles, _file=file)

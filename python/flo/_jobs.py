@@ -15,7 +15,7 @@ from ._report import Report, Result, complaints, report_from
 Progress: TypeAlias = Callable[[Report], object]
 
 
-def _run(job: _core.Job, V: Array, mesh: _core.MeshArrays, progress: Progress | None) -> Result:
+def run(job: _core.Job, V: Array, mesh: _core.MeshArrays, progress: Progress | None) -> Result:
     def goes_on(fields: dict[str, Any]) -> bool:
         answer = progress(report_from(fields)) if progress is not None else None
         return answer is None or bool(answer)
@@ -80,17 +80,18 @@ def flow(
     """
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
-    return _run(_core.flow(*(common + flow_settings(steps, tau, price, sphere_map))), V, mesh, progress)
+    return run(_core.flow(*(common + flow_settings(steps, tau, price, sphere_map))), V, mesh, progress)
 
 
-def _sphere_settings(area_floor: float | None) -> tuple[float | None]:
-    return (None if area_floor is None else real(area_floor, "area_floor"),)
+def _sphere_settings(area_floor: float | None, area: float) -> tuple[float | None, float]:
+    return None if area_floor is None else real(area_floor, "area_floor"), real(area, "area")
 
 
 def sphere(
     V: Array,
     F: Array,
     *,
+    area: float = 0.0,
     area_floor: float | None = None,
     weld: bool = True,
     device: str = "auto",
@@ -104,11 +105,66 @@ def sphere(
     Any other topology is an InputError. The other arguments and exceptions are those of `flow`.
 
     Args:
+        area: Trades angles for areas; at 1 they count about alike. Above 0 the map is not Moebius-centred.
         area_floor: Long limbs give up angles to keep their triangles from shrinking much below this area, in
             [1e-20, 1e-8]. The default suits float64; give 1e-10 if the result will be stored as float32.
     """
     common = placement(device, threads, memory_limit, weld), _core.Held([], False, None)
-    return _run(_core.sphere(*common, *_sphere_settings(area_floor)), V, mesh_arrays(V, F), progress)
+    return run(_core.sphere(*common, *_sphere_settings(area_floor, area)), V, mesh_arrays(V, F), progress)
+
+
+def _flatten_settings(area: float, uv: bool) -> tuple[float, bool]:
+    return real(area, "area"), bool(uv)
+
+
+def flatten(
+    V: Array,
+    F: Array,
+    *,
+    area: float = 0.0,
+    uv: bool = False,
+    device: str = "auto",
+    threads: int = 0,
+    memory_limit: int = 0,
+    progress: Progress | None = None,
+) -> Result:
+    """Maps each component to the plane z = 0, with a free boundary and no flipped triangle.
+
+    Each must have genus 0 and a boundary. The other arguments and the exceptions are those of `flow`.
+
+    Args:
+        area: Trades angles for areas, as for `sphere`.
+        uv: Keeps the positions, and gives packed texture coordinates as `report.arrays["corner", "uv"]`.
+    """
+    common = placement(device, threads, memory_limit), _core.Held([], False, None)
+    return run(_core.flatten(*common, *_flatten_settings(area, uv)), V, mesh_arrays(V, F), progress)
+
+
+def _inflate_settings(length: float | None) -> tuple[float | None]:
+    return (None if length is None else real(length, "length"),)
+
+
+def inflate(
+    V: Array,
+    F: Array,
+    *,
+    length: float | None = None,
+    weld: bool = True,
+    device: str = "auto",
+    threads: int = 0,
+    memory_limit: int = 0,
+    progress: Progress | None = None,
+) -> Result:
+    """Smooths a cortex so that its sulci can be seen.
+
+    `report.arrays["vertex", "depth"]` and `["vertex", "curvature"]` are positive in sulci, as FreeSurfer's
+    are. The other arguments and the exceptions are those of `flow`.
+
+    Args:
+        length: How far to smooth, in the mesh's units. By default it is about 15 mm for a hemisphere.
+    """
+    common = placement(device, threads, memory_limit, weld), _core.Held([], False, None)
+    return run(_core.inflate(*common, *_inflate_settings(length)), V, mesh_arrays(V, F), progress)
 
 
 def _fair_settings(radius: float, length: float | None, keep_apart: bool) -> tuple[float, float | None, bool]:
@@ -145,7 +201,7 @@ def fair(
     """
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
-    return _run(_core.fair(*(common + _fair_settings(radius, length, keep_apart))), V, mesh, progress)
+    return run(_core.fair(*(common + _fair_settings(radius, length, keep_apart))), V, mesh, progress)
 
 
 def _denoise_settings(strength: float, keep_apart: bool) -> tuple[float, bool]:
@@ -177,7 +233,7 @@ def denoise(
     """
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
-    return _run(_core.denoise(*common, *_denoise_settings(strength, keep_apart)), V, mesh, progress)
+    return run(_core.denoise(*common, *_denoise_settings(strength, keep_apart)), V, mesh, progress)
 
 
 def minimize(
@@ -216,7 +272,7 @@ def minimize(
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
     own = minimize_settings(volume, curvature, targets, clamp, area_difference_stiffness, area_difference)
-    return _run(_core.minimize(*(common + own)), V, mesh, progress)
+    return run(_core.minimize(*(common + own)), V, mesh, progress)
 
 
 def spin(
@@ -249,7 +305,7 @@ def spin(
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
     change = one_per_element(rho, "rho"), real(scale, "scale"), bool(per_triangle)
-    return _run(_core.spin(*(common + change)), V, mesh, progress)
+    return run(_core.spin(*(common + change)), V, mesh, progress)
 
 
 # For each job that a batch takes, its function, and the one that checks its own options.
@@ -259,4 +315,6 @@ BATCH_JOBS: dict[str, tuple[Callable[..., Result], Callable[..., tuple[Any, ...]
     "fair": (fair, _fair_settings),
     "denoise": (denoise, _denoise_settings),
     "minimize": (minimize, minimize_settings),
+    "flatten": (flatten, _flatten_settings),
+    "inflate": (inflate, _inflate_settings),
 }

@@ -16,7 +16,7 @@ Targets: TypeAlias = Mapping[int, Array] | tuple[Array, Array]
 _Places: TypeAlias = list[tuple[int, list[float]]]
 
 
-def _places(targets: Targets | None) -> _Places:
+def places(targets: Targets | None) -> _Places:
     if targets is None or len(targets) == 0:
         return []
     if isinstance(targets, Mapping):
@@ -25,17 +25,17 @@ def _places(targets: Targets | None) -> _Places:
         raise OptionError(
             "targets must be a dictionary from vertices to places, or a tuple (vertices, places)"
         )
-    vertices, places = (
+    vertices, points = (
         on_host(targets[0], "the targets' vertices"),
         on_host(targets[1], "the targets' places"),
     )
     if vertices.dtype == bool:
         vertices = np.flatnonzero(vertices)
-    if vertices.ndim != 1 or places.shape != (len(vertices), 3):
+    if vertices.ndim != 1 or points.shape != (len(vertices), 3):
         raise InputError(
-            f"the targets have vertices of shape {vertices.shape}, but places of shape {places.shape}"
+            f"the targets have vertices of shape {vertices.shape}, but places of shape {points.shape}"
         )
-    return list(zip(vertex_indices(vertices, "targets"), places.astype(float).tolist(), strict=True))
+    return list(zip(vertex_indices(vertices, "targets"), points.astype(float).tolist(), strict=True))
 
 
 def minimize_settings(
@@ -58,7 +58,7 @@ def minimize_settings(
         None if keeps or volume is None else real(volume, "volume"),
         keeps,
         values,
-        _places(targets),
+        places(targets),
         bool(clamp),
         real(area_difference_stiffness, "area_difference_stiffness"),
         real(area_difference, "area_difference"),

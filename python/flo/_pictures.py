@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._arrays import Array
 from ._errors import InputError, OptionError, warn
 from ._files import FilePath, Mesh, checked_path, with_file
 from ._options import real, whole
+from ._vertex_data import VertexData, to_core
 
 
 class Legend(NamedTuple):
@@ -71,6 +73,7 @@ def render(
     before: Mesh | None = None,
     color: str | None = None,
     texture: FilePath | None = None,
+    values: VertexData | Array | None = None,
     size: tuple[int, int] | None = None,
     view: str | tuple[float, float] | None = None,
     up: str = "y",
@@ -85,6 +88,7 @@ def render(
         before: The original of the mesh, drawn on its left.
         color: "shaded", "distortion" (with `before`), "curvature", "checker", "texture" or "intersections".
         texture: An image in place of those that the mesh's file names.
+        values: Values or labels to colour the vertices by.
         size: Width and height, each from 16 to 8192.
         view: "front", "back", "left", "right", "top", "bottom", or degrees to the right and up.
         up: The axis that points up, "y" or "z".
@@ -104,6 +108,7 @@ def render(
         bool(bare),
         bool(transparent),
         whole(threads, "threads"),
+        None if values is None else to_core(values),
     )
     original = None if before is None else _drawable(before, "before")
     drawn = _core.render(original, _drawable(mesh, "mesh"), options)

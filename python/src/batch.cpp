@@ -4,8 +4,16 @@
 #include <nanobind/stl/vector.h>
 
 #include <atomic>
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
 
 #include "flo/batch_plan.hpp"
+#include "flo/cortex.hpp"
 #include "flo/text.hpp"
 #include "job.hpp"
 #include "reports.hpp"
@@ -154,6 +162,9 @@ void bind_batch(nb::module_& module) {
              [](const nb::iterable& results) { return to_text(complaint_about(files_from(results))); });
   module.def("naming", [](nb::handle result, const std::string& warning) {
     return to_text(naming(file_from(result), warning));
+  });
+  module.def("write_study_table", [](const Path& folder, const nb::iterable& results) {
+    detail::cortex::write_study_table(folder, files_from(results));
   });
   module.def("parse_size", [](const std::string& word) { return parse_size(word); });
   module.def("read_indices", [](const Path& path) { return read_indices(path); });

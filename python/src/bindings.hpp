@@ -11,6 +11,7 @@ namespace nb = nanobind;
 
 void bind_arrays(nb::module_& module);
 void bind_batch(nb::module_& module);
+void bind_brains(nb::module_& module);
 void bind_energies(nb::module_& module);
 void bind_figures(nb::module_& module);
 void bind_files(nb::module_& module);

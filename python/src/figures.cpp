@@ -19,6 +19,7 @@ nb::dict compare_arrays(const AnyArray& before, const AnyArray& after, const Any
   fields["energy"] = figures.energy;
   fields["distortion"] = figures.distortion;
   fields["distortion_max"] = figures.distortion_max;
+  fields["area_distortion"] = figures.area_distortion;
   fields["area_ratio"] = figures.area_ratio;
   fields["volume_ratio"] = figures.volume_ratio;
   fields["moved_in_edges"] = figures.moved_in_edges;

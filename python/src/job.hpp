@@ -2,9 +2,11 @@
 
 #include <functional>
 #include <optional>
+#include <utility>
 
 #include "bindings.hpp"
 #include "flo/file_job.hpp"
+#include "flo/run_job.hpp"
 
 namespace flo::python {
 
@@ -13,9 +15,19 @@ using Progress = std::function<bool(const Report&)>;
 /// A job with its options, for arrays and for files.
 struct Job {
   std::function<Report(const MeshView&, const Progress&, const View<double>& result)> on_arrays;
-  /// Absent where the job has an array for one mesh.
+  /// Absent where the job has an array for one mesh. The other is null where it needs files.
   std::optional<FileJob> on_files;
 };
+
+template <class JobOptions>
+auto on_arrays(JobOptions options) {
+  return [kept = std::move(options)](const MeshView& mesh, const Progress& progress,
+                                     const View<double>& result) {
+    JobOptions own = kept;
+    own.progress = progress;
+    return run_job(mesh, own, result);
+  };
+}
 
 inline void handle_signals() {
   const nb::gil_scoped_acquire acquired;

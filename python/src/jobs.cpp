@@ -2,6 +2,12 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "flo/flo.hpp"
 #include "job.hpp"
@@ -12,12 +18,7 @@ namespace {
 
 template <class JobOptions>
 Job job_of(const JobOptions& options) {
-  return {[options](const MeshView& mesh, const Progress& progress, const View<double>& result) {
-            JobOptions own = options;
-            own.progress = progress;
-            return run_job(mesh, own, result);
-          },
-          FileJob(options)};
+  return {on_arrays(options), FileJob(options)};
 }
 
 Job flow_job(const Options& options, const Held& held, std::optional<int> steps, double tau, double price,
@@ -25,8 +26,16 @@ Job flow_job(const Options& options, const Held& held, std::optional<int> steps,
   return job_of(flow_options(options, held, steps, tau, price, sphere_map));
 }
 
-Job sphere_job(const Options& options, const Held& /*held*/, std::optional<double> area_floor) {
-  return job_of(SphereOptions{options, area_floor.value_or(SphereOptions().area_floor)});
+Job sphere_job(const Options& options, const Held& /*held*/, std::optional<double> area_floor, double area) {
+  return job_of(SphereOptions{options, area_floor.value_or(SphereOptions().area_floor), area});
+}
+
+Job flatten_job(const Options& options, const Held& /*held*/, double area, bool uv) {
+  return job_of(FlattenOptions{options, area, uv});
+}
+
+Job inflate_job(const Options& options, const Held& /*held*/, std::optional<double> length) {
+  return job_of(InflateOptions{options, length});
 }
 
 Job fair_job(const Options& options, const Held& held, double radius, std::optional<double> length,
@@ -94,6 +103,8 @@ void bind_jobs(nb::module_& module) {
   module.def("fair", fair_job);
   module.def("denoise", denoise_job);
   module.def("minimize", minimize_job);
+  module.def("flatten", flatten_job);
+  module.def("inflate", inflate_job);
   module.def("spin", spin_job);
 }
 

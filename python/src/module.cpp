@@ -1,4 +1,5 @@
 #include <exception>
+#include <string>
 
 #include "bindings.hpp"
 #include "flo/devices.hpp"
@@ -49,6 +50,7 @@ void bind_all(nb::module_& module) {
   bind_figures(module);
   bind_files(module);
   bind_jobs(module);
+  bind_brains(module);
   bind_stepping(module);
   bind_batch(module);
   bind_operators(module);

@@ -1,6 +1,12 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
 
 #include "arrays.hpp"
 #include "flo/render.hpp"
@@ -26,7 +32,7 @@ void bind_pictures(nb::module_& module) {
   using Path = std::filesystem::path;
   nb::class_<RenderOptions>(module, "RenderOptions")
       .def(nb::init<std::string, optional<Path>, optional<std::array<int, 2>>, optional<std::string>,
-                    std::string, optional<double>, bool, bool, int>());
+                    std::string, optional<double>, bool, bool, int, optional<VertexData>>());
   nb::class_<Picture>(module, "Picture")
       .def("pixels", pixels_of, nb::rv_policy::reference_internal)
       .def("legend", legend_fields)

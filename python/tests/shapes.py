@@ -67,3 +67,25 @@ def blobs(folder, count, size=300):
 
 def states(summary):
     return [file.state for file in summary.files]
+
+
+def folds(V):
+    """A smooth function on the unit sphere that has no symmetry."""
+    x, y, z = V.T
+    return np.sin(4 * x + 1) * np.cos(3 * y - z) + np.sin(5 * z + 2 * x * y) + 0.7 * np.cos(7 * y + 3 * x + 2)
+
+
+def study(folder, names):
+    """A template, and subjects that have its folds, each with a thickness of its number plus 2."""
+    V, F = ball(800)
+    white = 70 * (1 - 0.09 * folds(V))[:, None] * V
+    template, subjects = folder / "atlas", [folder / name for name in names]
+    for number, place in enumerate([*subjects, template]):
+        (place / "surf").mkdir(parents=True)
+        flo.write(place / "surf/lh.white", flo.Mesh(np.roll(white, number + 1, axis=1), F))
+        flo.write_data(place / "surf/lh.thickness", np.full(len(V), number + 2))
+    flo.write(template / "surf/lh.sphere", flo.Mesh(100 * V, F))
+    flo.write_data(template / "surf/lh.sulc", flo.inflate(white, F).report.arrays["vertex", "depth"])
+    (template / "label").mkdir()
+    flo.write_data(template / "label/lh.aparc.annot", flo.VertexData(np.digitize(V[:, 0], [0]), {}))
+    return template, subjects

@@ -8,7 +8,7 @@ import sys
 import flo
 import pytest
 from numpy.testing import assert_array_equal
-from shapes import blob, blobs, crowded, hill, save, states, torus
+from shapes import blob, blobs, crowded, hill, save, states, study, torus
 
 distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")
@@ -96,6 +96,14 @@ def test_refusals_come_before_any_work(words, code, message, tmp_path, monkeypat
     assert main([*words.split(), "--json"]) == code
     assert message in json.loads(capsys.readouterr().out)["error"]
     assert not (tmp_path / "out").exists()
+
+
+def test_a_study_runs_on_a_cluster_and_is_done_for_the_tool(client, tool, tmp_path):
+    template, subjects = study(tmp_path, ["a", "b"])
+    words = ["cortex", *map(str, subjects), "--template", str(template), "--out", str(tmp_path / "out")]
+    assert main([*words, "--scheduler", client.scheduler.address, "--quiet"]) == 0
+    assert (tmp_path / "out/study.csv").read_text().count(",lh,good,") == 2
+    assert json.loads(tool(*words, "--json"))["counts"]["skipped"] == 2
 
 
 def test_the_command_uses_a_scheduler(client, tmp_path, capsys):

@@ -7,7 +7,7 @@ import flo
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from shapes import blob
+from shapes import blob, study
 
 
 @pytest.fixture
@@ -37,32 +37,10 @@ def test_fairing_a_textured_glb_smooths_it_and_keeps_its_texture(run_example, ch
     assert figures.energy < 0.8 * figures.energy_before and figures.moved_in_edges < 1
 
 
-def assert_maps_to_sphere(V, F, sphere, triangles):
-    assert_array_equal(triangles, F)
-    assert_allclose(np.linalg.norm(sphere, axis=1), 100, rtol=1e-6)
-    figures = flo.compare(V, sphere, F)
-    assert figures.facing_centre == 0 and figures.distortion < 1.1
-
-
-def test_a_freesurfer_cortex_maps_to_the_sphere(run_example, tmp_path):
-    freesurfer = pytest.importorskip("nibabel.freesurfer")
-    V, F = blob(2000, 6)
-    freesurfer.write_geometry(tmp_path / "lh.pial", 60 * V, F)
-    run_example("cortex_to_sphere.py", tmp_path / "lh.pial", tmp_path / "lh.sphere")
-    assert_maps_to_sphere(V, F, *freesurfer.read_geometry(tmp_path / "lh.sphere"))
-
-
-def test_a_gifti_cortex_maps_to_the_sphere(run_example, tmp_path):
-    gifti = pytest.importorskip("nibabel.gifti")
-    V, F = blob(2000, 6)
-    points = gifti.GiftiDataArray(
-        np.float32(60 * V), "pointset", meta={"AnatomicalStructurePrimary": "CortexLeft"}
-    )
-    gifti.GiftiImage(darrays=[points, gifti.GiftiDataArray(F, "triangle")]).to_filename(tmp_path / "pial.gii")
-    run_example("cortex_to_sphere.py", tmp_path / "pial.gii", tmp_path / "sphere.gii")
-    image = gifti.GiftiImage.from_filename(tmp_path / "sphere.gii")
-    assert_maps_to_sphere(V, F, *image.agg_data(("pointset", "triangle")))
-    assert image.darrays[0].meta["AnatomicalStructurePrimary"] == "CortexLeft"
+def test_a_group_average_is_the_mean_of_its_subjects(run_example, tmp_path):
+    template, subjects = study(tmp_path, ["a", "b"])
+    run_example("group_thickness.py", template, tmp_path / "out", *subjects)
+    assert_allclose(flo.read_data(tmp_path / "out/lh.mean.shape.gii"), 2.5, rtol=1e-6)
 
 
 def test_the_vesicles_branches_cross_where_seifert_found(run_example, tmp_path, capsys):

@@ -1,5 +1,11 @@
 #include <algorithm>
+#include <filesystem>
 #include <map>
+#include <memory>
+#include <string>
+#include <system_error>
+#include <utility>
+#include <vector>
 
 #include "claim.hpp"
 #include "file_job/run_file.hpp"
@@ -27,7 +33,25 @@ fs::path output_name(const fs::path& input, const BatchOptions& options) {
                              ", the folder given to --relative-to"));
     }
   }
-  return options.format.empty() ? name : name.replace_extension(options.format);
+  if (options.format.empty()) return name;
+  if (files::is_gzip_name(name)) name.replace_extension();
+  // The end of a name such as lh.white is no extension.
+  const bool is_whole = files::is_freesurfer_name(name) && name.extension() != ".surf";
+  return is_whole ? name += '.' + options.format : name.replace_extension(options.format);
+}
+
+Recipe::Bundle bundle_for(const FileJob& job, const fs::path& input, const BatchOptions& options) {
+  const Recipe& recipe = FileJobAccess::recipe(job);
+  if (recipe.bundle_for) return recipe.bundle_for(input);
+  return {output_name(input, options), gltf::linked_files(input), {}};
+}
+
+bool has_further_outputs(const FileJob& job, const BatchTask& task, const BatchOptions& options) {
+  if (!FileJobAccess::recipe(job).bundle_for) return true;
+  const std::vector<fs::path> names = bundle_for(job, task.input, options).outputs;
+  std::error_code absent;
+  return std::all_of(names.begin(), names.end(),
+                     [&](const fs::path& name) { return exists(options.folder / name, absent); });
 }
 
 void refuse_shared_outputs(const std::vector<BatchTask>& tasks) {
@@ -44,16 +68,15 @@ void refuse_shared_outputs(const std::vector<BatchTask>& tasks) {
   }
 }
 
-void refuse_overwritten_inputs(const std::vector<BatchTask>& tasks, std::vector<fs::path> inputs) {
-  for (const BatchTask& task : tasks) inputs.push_back(task.input);
+void refuse_overwritten_inputs(const std::vector<fs::path>& inputs, const std::vector<fs::path>& outputs) {
   std::map<files::Identity, const fs::path*> by_identity;
   for (const fs::path& input : inputs) {
     if (const auto identity = files::identity_of(input)) by_identity.emplace(*identity, &input);
   }
-  for (const BatchTask& task : tasks) {
-    const auto output = files::identity_of(task.output);
+  for (const fs::path& path : outputs) {
+    const auto output = files::identity_of(path);
     if (!output || by_identity.count(*output) == 0) continue;
-    throw OptionError(text("the output ", task.output.string(), " would overwrite the input ",
+    throw OptionError(text("the output ", path.string(), " would overwrite the input ",
                            by_identity[*output]->string(), "; give --out another folder"));
   }
 }
@@ -61,6 +84,8 @@ void refuse_overwritten_inputs(const std::vector<BatchTask>& tasks, std::vector<
 std::vector<BatchTask> plan_tasks(const FileJob& job, const std::vector<fs::path>& inputs,
                                   const BatchOptions& options) {
   if (job.frames) throw OptionError("a batch writes no frames");
+  if (!FileJobAccess::recipe(job).further_outputs.empty())
+    throw OptionError("a batch writes one file for each mesh");
   if (options.folder.empty()) throw OptionError("the folder for the outputs has an empty name");
   if (!options.format.empty() && files::find_format(options.format) == nullptr)
     throw OptionError("there is no format '" + options.format + "'; flo writes " +
@@ -68,15 +93,20 @@ std::vector<BatchTask> plan_tasks(const FileJob& job, const std::vector<fs::path
   const fs::path resolved_folder = resolved(options.folder);
   const std::string origin = origin_of(job, resolved_folder);
   std::vector<BatchTask> tasks;
+  std::vector<fs::path> read = side_files(job);
+  std::vector<fs::path> written;
   for (const fs::path& input : inputs) {
-    const fs::path name = output_name(input, options);
+    const auto [name, parts, companions] = bundle_for(job, input, options);
     tasks.push_back({tasks.size(), input, options.folder / name, record_path(options.folder, name),
                      origin + version_of(input, resolved_folder)});
-    for (const fs::path& part : gltf::linked_files(input))
-      tasks.back().origin += version_of(part, resolved_folder);
+    for (const fs::path& part : parts) tasks.back().origin += version_of(part, resolved_folder);
+    read.push_back(input);
+    read.insert(read.end(), parts.begin(), parts.end());
+    written.push_back(tasks.back().output);
+    for (const fs::path& companion : companions) written.push_back(options.folder / companion);
   }
   refuse_shared_outputs(tasks);
-  refuse_overwritten_inputs(tasks, side_files(job));
+  refuse_overwritten_inputs(read, written);
   return tasks;
 }
 
@@ -91,7 +121,8 @@ BatchPlan::BatchPlan(const FileJob& job, const std::vector<std::filesystem::path
   for (BatchTask& task : detail::batch::plan_tasks(job, inputs, options)) {
     const Record record = options.force ? Record() : detail::batch::read_record(task);
     ++counts[record.says];
-    const bool is_done = record.says == Record::Says::done;
+    const bool is_done =
+        record.says == Record::Says::done && detail::batch::has_further_outputs(job, task, options);
     files_.push_back({task.input, task.output});
     if (is_done)
       files_.back() = {task.input, task.output, FileState::skipped,

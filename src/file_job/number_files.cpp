@@ -4,14 +4,21 @@
 #include <array>
 #include <cerrno>
 #include <cmath>
+#include <cstddef>
+#include <filesystem>
 #include <fstream>
+#include <functional>
+#include <string>
+#include <string_view>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include "flo/errors.hpp"
 #include "flo/io/detail/encoding.hpp"
 #include "flo/io/detail/reading.hpp"
 #include "message.hpp"
+#include "vertex_data/data_file.hpp"
 
 namespace flo::detail {
 namespace {
@@ -80,6 +87,7 @@ void for_each_word(const std::filesystem::path& path,
 }
 
 std::vector<double> read_values(const std::filesystem::path& path) {
+  if (io::is_data_file(path)) return vertex_data::read_column(path);
   std::vector<double> values;
   std::size_t lines = 0;
   std::size_t last_line = 0;

@@ -28,7 +28,8 @@ std::vector<std::string_view> words_of(std::string_view line);
 void for_each_word(const std::filesystem::path& path,
                    const std::function<void(std::string_view, std::size_t)>& visit);
 
-/// One column or one row. A table is refused: with indices or decimal commas, its count could fit by chance.
+/// A brain's data, or one column or one row. A table is refused: with indices or decimal commas, its count
+/// could fit by chance.
 std::vector<double> read_values(const std::filesystem::path& path);
 
 /// The word as a message may show it.

@@ -1,7 +1,12 @@
 #include "run_file.hpp"
 
 #include <algorithm>
+#include <cstddef>
+#include <filesystem>
 #include <new>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "flo/detail/core/stopwatch.hpp"
 #include "flo/io/detail/writing.hpp"
@@ -39,7 +44,7 @@ void check_usage(const FileJob& job, const std::filesystem::path& input,
       !held.pins.empty() || held.boundary || held.region || !job.pin_files.empty() || job.region_file;
   if (holds && !FileJobAccess::holds_vertices(job))
     throw OptionError(job.name() + " takes no pins or region");
-  files::check_writable(output);
+  files::check_writable(output, files::is_freesurfer_surface(input) ? "surf" : "");
   if (!job.frames) return;
   std::vector<std::filesystem::path> inputs = side_files(job);
   inputs.push_back(input);
@@ -131,6 +136,7 @@ FileReport run_file(const FileJob& job, const std::filesystem::path& input,
   warn.add_all(outcome.report.warnings);
 
   const Stopwatch writing = begin("writing");
+  for (const auto& write : solution.further_writes) warn.add_all(write());
   warn.add_all(
       files::write_source(output, source, solution.positions, outcome.report.arrays, job.options.threads));
   outcome.write_seconds += writing.seconds();

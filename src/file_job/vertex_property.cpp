@@ -2,7 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <utility>
+#include <vector>
 
+#include "flo/io/data_file.hpp"
 #include "flo/io/detail/reading.hpp"
 #include "message.hpp"
 #include "number_files.hpp"
@@ -90,12 +98,17 @@ std::optional<std::filesystem::path> file_of_property(const std::filesystem::pat
   const std::string whole = name.string();
   const std::filesystem::path file = whole.substr(0, whole.rfind(':'));
   std::error_code absent;
-  return file != name && holds_properties(file) && !exists(name, absent) ? std::optional(file) : std::nullopt;
+  return file != name && !exists(name, absent) && (holds_properties(file) || io::is_data_file(file))
+             ? std::optional(file)
+             : std::nullopt;
 }
 
 std::vector<Index> read_vertices(const std::filesystem::path& name, const files::Source* mesh,
                                  Index vertex_count, const Warn& warn) {
   const std::optional<std::filesystem::path> file = file_of_property(name);
+  const auto choice = file ? std::optional(name.string().substr(file->string().size() + 1)) : std::nullopt;
+  if (io::is_data_file(file.value_or(name)))
+    return read_brain_region(file.value_or(name), choice, vertex_count);
   if (!file && !holds_properties(name)) {
     std::error_code absent;
     const bool is_own = mesh != nullptr && !exists(name, absent) && scalar_property(*mesh, name.string());
@@ -105,7 +118,7 @@ std::vector<Index> read_vertices(const std::filesystem::path& name, const files:
   if (vertex_count != max_vertices && source.vertex_count() != vertex_count)
     throw InputError(
         text(source.name, ": it has ", source.vertex_count(), " vertices, but the mesh has ", vertex_count));
-  return marked_by(source, file ? name.string().substr(file->string().size() + 1) : usual_property(source));
+  return marked_by(source, choice ? *choice : usual_property(source));
 }
 
 }  // namespace flo::detail

@@ -2,34 +2,22 @@
 
 // The URIs of buffers and images: data in base64, or a path with percent escapes.
 
-#include <algorithm>
-#include <array>
 #include <charconv>
-#include <cstdint>
+#include <cstddef>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <system_error>
 
+#include "encoding/base64.hpp"
 #include "flo/io/detail/statements.hpp"
 #include "part.hpp"
 
 namespace flo::detail::gltf {
 
-inline constexpr std::string_view base64_digits =
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
 inline std::string data_uri(std::string_view bytes) {
-  std::string uri = "data:application/octet-stream;base64,";
-  uri.reserve(uri.size() + bytes.size() / 3 * 4 + 4);
-  for (; !bytes.empty(); bytes.remove_prefix(std::min<std::size_t>(3, bytes.size()))) {
-    std::uint32_t group = 0;
-    for (std::size_t k = 0; k < 3; ++k)
-      group = group << 8U | (k < bytes.size() ? static_cast<unsigned char>(bytes[k]) : 0U);
-    for (std::size_t k = 0; k < 4; ++k)
-      uri += k <= bytes.size() ? base64_digits[group >> (18 - 6 * k) & 63U] : '=';
-  }
-  return uri;
+  return "data:application/octet-stream;base64," + to_base64(bytes);
 }
 
 inline bool is_data_uri(const Part& uri) {
@@ -41,21 +29,11 @@ inline std::string data_of(const Part& uri) {
   const std::size_t comma = whole.find(',');
   if (comma == std::string_view::npos || whole.substr(0, comma).find(";base64") == std::string_view::npos)
     uri.fail("the data are not marked as base64");
-  std::array<int, 256> values{};
-  values.fill(-1);
-  for (int i = 0; i < 64; ++i) values[static_cast<unsigned char>(base64_digits[i])] = i;
-  std::string bytes;
-  bytes.reserve(whole.size() / 4 * 3);
-  std::uint32_t group = 0;
-  unsigned bits = 0;
-  for (const char digit : whole.substr(comma + 1)) {
-    const int value = values[static_cast<unsigned char>(digit)];
-    if (value < 0 && (digit == '=' || digit == '\n' || digit == '\r')) continue;
-    if (value < 0) uri.fail(files::quote({&digit, 1}) + " is not a digit of base64");
-    group = group << 6U | static_cast<unsigned>(value);
-    if ((bits += 6) >= 8) bytes += static_cast<char>(group >> (bits -= 8));
+  try {
+    return from_base64(whole.substr(comma + 1));
+  } catch (const InputError& error) {
+    uri.fail(error.what());
   }
-  return bytes;
 }
 
 inline std::string with_escapes(std::string_view path) {

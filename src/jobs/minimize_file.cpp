@@ -1,12 +1,18 @@
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
+#include <optional>
+#include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "batch/records.hpp"
 #include "file_job/number_files.hpp"
 #include "flo/io/detail/reading.hpp"
 #include "flo/minimize.hpp"
 #include "message.hpp"
+#include "target_files.hpp"
 
 namespace flo::detail {
 namespace {
@@ -33,44 +39,6 @@ std::vector<double> read_curvature(const std::filesystem::path& path, const File
                           task.source.vertex_count(), " vertices; give one for each"));
   }
   return values;
-}
-
-Target target_from(const std::vector<std::string_view>& words, Index vertex_count) {
-  if (words.size() != 4) {
-    throw InputError(text("expected a vertex and its x, y and z, but found ", words.size(),
-                          " values; write decimals with a point"));
-  }
-  std::array<double, 4> numbers{};
-  for (std::size_t k = 0; k < 4; ++k) {
-    numbers[k] = files::to_number(words[k]).value_or(NAN);
-    if (!std::isfinite(numbers[k]))
-      throw InputError(text("'", printable(words[k]), "' is not a finite number"));
-  }
-  if (numbers[0] != std::floor(numbers[0]) || numbers[0] < 0 || numbers[0] >= vertex_count) {
-    throw InputError(text("there is no vertex ", printable(words[0]), "; the mesh's are numbered 0 to ",
-                          vertex_count - 1));
-  }
-  return {static_cast<Index>(numbers[0]), {numbers[1], numbers[2], numbers[3]}};
-}
-
-/// A first line without any number is a header.
-std::vector<Target> read_targets(const std::filesystem::path& path, Index vertex_count) {
-  const auto is_number = [](std::string_view word) { return files::to_number(word).has_value(); };
-  std::vector<Target> targets;
-  bool is_first = true;
-  for (const Line& line : lines_of(path)) {
-    const std::vector<std::string_view> words = words_of(line.text);
-    if (words.empty() ||
-        (std::exchange(is_first, false) && std::none_of(words.begin(), words.end(), is_number)))
-      continue;
-    try {
-      targets.push_back(target_from(words, vertex_count));
-    } catch (const InputError& error) {
-      throw InputError(text(path.string(), ": line ", line.number, ": ", error.what()));
-    }
-  }
-  if (targets.empty()) throw InputError(path.string() + ": it has no targets");
-  return targets;
 }
 
 }  // namespace

@@ -2,8 +2,12 @@
 
 // Colour scales and light. Colours are sRGB, from 0 to 1.
 
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <iomanip>
 #include <string>
+#include <utility>
 
 #include "geometry.hpp"
 #include "message.hpp"
@@ -19,16 +23,21 @@ using Ramp = std::array<Color, 5>;
 
 inline constexpr Ramp heat{rgb(0xe4e8ea), rgb(0xfbd668), rgb(0xf28a30), rgb(0xcf2f3c), rgb(0x5c1363)};
 inline constexpr Ramp cold_to_warm{rgb(0x1f4fa8), rgb(0x6fa8dc), rgb(0xeeeeea), rgb(0xf0936b), rgb(0xb5172b)};
+inline constexpr Ramp dark_to_light{rgb(0x3b1a6b), rgb(0x35609c), rgb(0x239b8e), rgb(0x7cc95a),
+                                    rgb(0xf8e63c)};
 inline constexpr Ramp dark_squares{rgb(0x2f62ad), rgb(0x1d9a9a), rgb(0x6aa843), rgb(0xe29a26), rgb(0xc8453f)};
 
 /// `share` runs from 0 to 1, and is clamped.
-inline Color color_at(Coloring coloring, double share) {
+inline Color color_at(const picture::Skin& skin, double share) {
+  const Coloring coloring = skin.coloring;
+  const bool is_signed = skin.legend && skin.legend->low == -skin.legend->high;
   static const Color clay = to_vector(picture::Material().color);
   if (coloring == Coloring::shaded || coloring == Coloring::texture) return clay;
   if (coloring == Coloring::intersections) return share > 0.5 ? rgb(0xe0162b) : heat.front();
-  const Ramp& ramp = coloring == Coloring::distortion  ? heat
-                     : coloring == Coloring::curvature ? cold_to_warm
-                                                       : dark_squares;
+  const Ramp& ramp = coloring == Coloring::distortion               ? heat
+                     : coloring == Coloring::curvature || is_signed ? cold_to_warm
+                     : coloring == Coloring::values                 ? dark_to_light
+                                                                    : dark_squares;
   const double place = (share > 0 ? std::min(share, 1.0) : 0) * 4;
   const int below = std::min(static_cast<int>(place), 3);
   return ramp[below] + (place - below) * (ramp[below + 1] - ramp[below]);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,7 @@ class Lettering {
   }
 
   /// Along the bottom.
-  void draw_legend(const picture::Legend& legend, Coloring coloring) {
+  void draw_legend(const picture::Legend& legend, const picture::Skin& skin) {
     const auto ticks = static_cast<int>(legend.labels.size());
     const int length = std::min(240 * dot_, image_.width() * 3 / 4);
     const int left = (image_.width() - length) / 2;
@@ -35,7 +36,7 @@ class Lettering {
     write(legend.title, image_.width() / 2, top, image_.width());
     for (int x = 0; x < length; ++x) {
       image_.fill(left + x, top + 13 * dot_, left + x + 1, top + 22 * dot_,
-                  color_at(coloring, x / (length - 1.0)));
+                  color_at(skin, x / (length - 1.0)));
     }
     for (int tick = 0; tick < ticks; ++tick) {
       const int x = left + (length - dot_) * tick / (ticks - 1);

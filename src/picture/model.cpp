@@ -1,18 +1,29 @@
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "flo/picture.hpp"
 #include "intersections.hpp"
 #include "materials.hpp"
 #include "skin.hpp"
+#include "values.hpp"
 
 namespace flo::picture {
 
 namespace drawing = detail::drawing;
 
 const char* name_of(Coloring coloring) {
-  constexpr std::array names{"shaded", "distortion", "curvature", "checker", "texture", "intersections"};
+  constexpr std::array names{"shaded",  "distortion",    "curvature", "checker",
+                             "texture", "intersections", "values",    "labels"};
   return names.at(static_cast<std::size_t>(coloring));
 }
 
-Triple Skin::color_at(double share) const { return drawing::to_triple(drawing::color_at(coloring, share)); }
+Triple Skin::color_at(double share) const { return drawing::to_triple(drawing::color_at(*this, share)); }
 
 std::array<Triple, 3> Camera::axes() const {
   const auto [right, up, back] = drawing::axes_of(*this);
@@ -80,9 +91,14 @@ Pose Model::pose(const View<const double>& shape) const {
   return pose;
 }
 
+Skin Model::skin(const VertexData& data, std::optional<double> limit) const {
+  drawing::check_data(data, state_->sitter.positions.rows());
+  return drawing::data_skin(data, state_->sitter.triangles, limit);
+}
+
 Skin Model::skin(Coloring coloring, const View<const double>& shape, std::optional<double> limit) const {
   const drawing::Sitter& sitter = state_->sitter;
-  if (coloring == Coloring::shaded) return {};
+  if (coloring == Coloring::shaded || coloring == Coloring::values || coloring == Coloring::labels) return {};
   if (coloring == Coloring::texture) return drawing::texture_skin(sitter.uvs);
   if (coloring == Coloring::checker)
     return checker_skin(state_->points, sitter.triangles, state_->stars, sitter.uvs);

@@ -2,8 +2,15 @@
 
 // Draws meshes side by side, at one scale.
 
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "lettering.hpp"
@@ -52,6 +59,7 @@ struct Panel {
   Placement placement = {};
   Points points = {};
   std::shared_ptr<const Skin> skin = {};
+  bool has_legend = true;
 };
 
 struct Scene {
@@ -67,12 +75,16 @@ inline Vec3 blended(const CornerValues& values, Index t, Vec3 weights) {
 }
 
 inline Color surface_color(const Skin& skin, const Textures& textures, Index t, Vec3 weights) {
-  if (skin.coloring == Coloring::shaded) return color_at(skin.coloring, 0);
+  if (skin.coloring == Coloring::shaded) return color_at(skin, 0);
+  if (skin.coloring == Coloring::labels) {
+    const int nearest = weights.x >= std::max(weights.y, weights.z) ? 0 : weights.y >= weights.z ? 1 : 2;
+    return widen(skin.corners[3 * t + nearest]);
+  }
   const Vec3 value = blended(skin.corners, t, weights);
-  if (skin.legend || skin.coloring == Coloring::intersections) return color_at(skin.coloring, value.x);
+  if (skin.legend || skin.coloring == Coloring::intersections) return color_at(skin, value.x);
   if (skin.coloring == Coloring::texture) return textures.at(t, value.x, value.y);
   const bool is_dark = static_cast<std::int64_t>(std::floor(value.x) + std::floor(value.y)) % 2 == 0;
-  return is_dark ? color_at(skin.coloring, value.z) : to_vector(picture::light_square);
+  return is_dark ? color_at(skin, value.z) : to_vector(picture::light_square);
 }
 
 /// `to_pixels` takes a point in the camera's axes.
@@ -104,7 +116,7 @@ inline void draw_panels(const Scene& scene, const std::vector<Panel>& panels, bo
   Lettering lettering(image);
   const bool has_text = !bare && image.height() >= 3 * lettering.legend_height();
   const bool has_captions = has_text && panels.size() > 1;
-  const bool has_legend = has_text && panels.back().skin->legend;
+  const bool has_legend = has_text && panels.back().has_legend && panels.back().skin->legend;
   const int width = image.width() / static_cast<int>(panels.size());
   const int height = image.height() - (has_captions ? lettering.caption_height() : 0) -
                      (has_legend ? lettering.legend_height() : 0);
@@ -123,7 +135,7 @@ inline void draw_panels(const Scene& scene, const std::vector<Panel>& panels, bo
     draw_panel(scene, panels[i], to_pixels, image);
     if (has_captions) lettering.write(panels[i].caption, static_cast<int>(middle), height, width * 9 / 10);
   }
-  if (has_legend) lettering.draw_legend(*panels.back().skin->legend, panels.back().skin->coloring);
+  if (has_legend) lettering.draw_legend(*panels.back().skin->legend, *panels.back().skin);
 }
 
 }  // namespace flo::detail::drawing

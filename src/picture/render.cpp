@@ -1,9 +1,21 @@
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <utility>
+#include <vector>
+
 #include "flo/render.hpp"
 
 #include "flo/io/atomic_file.hpp"
 #include "intersections.hpp"
 #include "panels.hpp"
 #include "render_options.hpp"
+#include "values.hpp"
 
 namespace flo {
 namespace detail::drawing {
@@ -76,7 +88,8 @@ void color_by_curvature(std::vector<Panel>& panels, const Corners& F, std::optio
 }
 
 void color_panels(std::vector<Panel>& panels, const Scene& scene, Coloring coloring, const Uvs& uvs,
-                  std::optional<double> limit) {
+                  const RenderOptions& options) {
+  const std::optional<double> limit = options.limit;
   if (coloring == Coloring::curvature) return color_by_curvature(panels, scene.triangles, limit);
   if (coloring == Coloring::intersections) {
     for (Panel& panel : panels)
@@ -87,6 +100,7 @@ void color_panels(std::vector<Panel>& panels, const Scene& scene, Coloring color
   const auto skin = std::make_shared<Skin>();
   if (coloring == Coloring::distortion)
     *skin = distortion_skin(before, panels.back().points, scene.triangles, limit);
+  if (options.values) *skin = data_skin(*options.values, scene.triangles, limit);
   if (coloring == Coloring::checker) *skin = checker_skin(before, scene.triangles, scene.stars, uvs);
   if (coloring == Coloring::texture) *skin = texture_skin(uvs);
   for (Panel& panel : panels) panel.skin = skin;
@@ -108,12 +122,16 @@ Picture draw(const std::vector<Sitter>& sitters, const RenderOptions& options) {
   const Coloring coloring = coloring_of(options);
   const Sitter& lead = lead_of(sitters, coloring);
   std::vector<std::string> warnings;
+  if (options.values) check_data(*options.values, lead.positions.rows());
+  if (options.values && options.values->columns > 1)
+    warnings.push_back(
+        text("the values have ", options.values->columns, " columns, of which the first is drawn"));
   const Textures textures(coloring == Coloring::texture ? find_materials(sitters, lead, options, warnings)
                                                         : Materials{});
   const Stars stars(lead.triangles, lead.positions.rows());
   const Scene scene{lead.triangles, stars, textures, camera_of(options)};
   std::vector<Panel> panels = panels_of(sitters, lead);
-  color_panels(panels, scene, coloring, lead.uvs, options.limit);
+  color_panels(panels, scene, coloring, lead.uvs, options);
 
   const auto [width, height] = options.size.value_or(std::array{sitters.size() > 1 ? 1600 : 900, 900});
   Image image(width, height, options.transparent);

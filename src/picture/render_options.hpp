@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstddef>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -12,6 +14,10 @@
 namespace flo::detail::drawing {
 
 inline picture::Coloring coloring_of(const RenderOptions& options) {
+  if (options.values) {
+    if (!options.color.empty()) throw OptionError("give --values or --color, not both");
+    return options.values->is_labels ? picture::Coloring::labels : picture::Coloring::values;
+  }
   const std::string name = !options.color.empty() ? options.color : options.texture ? "texture" : "shaded";
   for (int i = 0; i <= static_cast<int>(picture::Coloring::intersections); ++i) {
     if (name == name_of(static_cast<picture::Coloring>(i))) return static_cast<picture::Coloring>(i);
@@ -52,8 +58,8 @@ inline void check_options(const RenderOptions& options, bool has_before) {
   if (coloring == Coloring::distortion) {
     if (!has_before) throw OptionError("--color distortion needs the original mesh: give --before MESH");
     if (options.limit && *options.limit <= 1) throw OptionError("--limit must be above 1 for distortion");
-  } else if (options.limit && coloring != Coloring::curvature) {
-    throw OptionError("--limit goes only with --color distortion or curvature");
+  } else if (options.limit && coloring != Coloring::curvature && coloring != Coloring::values) {
+    throw OptionError("--limit goes only with --color distortion or curvature, or with --values");
   }
 }
 

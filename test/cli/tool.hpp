@@ -57,6 +57,7 @@ class Tool : public testing::Test {
     return word + "'";
   }
 
+  [[nodiscard]] std::filesystem::path path_of(const std::string& name) const { return folder_ / name; }
   [[nodiscard]] bool exists(const std::string& name) const { return std::filesystem::exists(folder_ / name); }
 
   [[nodiscard]] std::string contents(const std::string& name) const {

@@ -1,9 +1,12 @@
+#include <cmath>
+
 #include "viewer.hpp"
 
 #include <QDoubleSpinBox>
 #include <QProcess>
 
 #include "flo/compare.hpp"
+#include "flo/io/data_file.hpp"
 #include "flo/io/mesh_file.hpp"
 
 namespace flo::test {
@@ -194,6 +197,18 @@ TEST_F(Viewer, ColoursByEachMeasureAndByADroppedTexture) {
   drop(folder_.filePath("halves.png"));
   EXPECT_TRUE(is_red(color_at({0, -80}).rgb()));
   EXPECT_TRUE(is_blue(color_at({0, 80}).rgb()));
+}
+
+TEST_F(Viewer, ShowsDroppedValuesWithAScaleAndLabelsInTheirOwnColours) {
+  start({put("square.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n")});
+  drop(put("heights.txt", "-1\n-1\n1\n1\n"));
+  EXPECT_TRUE(part("legend")->isVisible());
+  EXPECT_GT(qRed(color_at({0, -80}).rgb()), qBlue(color_at({0, -80}).rgb()));
+  const QString atlas = folder_.filePath("lh.a.annot");
+  io::write_data(atlas.toStdString(), {{3, 3, 3, 3}, 1, true, {{3, "sea", {0, 0, 1, 1}}}});
+  drop(atlas);
+  EXPECT_FALSE(part("legend")->isVisible());
+  EXPECT_TRUE(is_blue(color_at({0, -80}).rgb()));
 }
 
 TEST_F(Viewer, ErrorsAppearAsPlainTextAndLeaveTheMesh) {

@@ -9,9 +9,9 @@
 #include "flo/io/detail/writing.hpp"
 #include "flo/io/mesh.hpp"
 
-/// OBJ, OFF, PLY, STL and, with the compiled library, glTF, chosen by the extension; docs/files.md has the
-/// details. Everything here throws InputError, with the file, the line or element, and the cause. 0 `threads`
-/// leaves their number to OpenMP.
+/// OBJ, OFF, PLY, STL, FreeSurfer's surfaces and, with the compiled library, glTF and GIFTI, chosen by name;
+/// docs/files.md has the details. Everything here throws InputError, with the file, the line or element, and
+/// the cause. 0 `threads` leaves their number to OpenMP.
 namespace flo::io {
 
 /// Of the formats that flo reads and writes, without the dot.
@@ -39,11 +39,11 @@ inline Mesh parse(const std::filesystem::path& name, std::string bytes, int thre
 inline std::vector<std::string> write(const std::filesystem::path& path, const Mesh& mesh, int threads) {
   namespace files = detail::files;
   return files::naming_file(path, [&] {
-    files::format_of(path);
-    const auto source = files::MeshAccess::source_of(mesh);
-    files::Warnings warnings =
-        files::write_source(path, *source, mesh.positions, files::MeshAccess::changes(mesh), threads);
     const files::Source* origin = files::MeshAccess::origin(mesh).get();
+    const files::Format& format = files::output_format(path, origin != nullptr ? origin->format : "");
+    const auto source = files::MeshAccess::source_of(mesh);
+    files::Warnings warnings = files::write_source(path, *source, mesh.positions,
+                                                   files::MeshAccess::changes(mesh), threads, &format);
     if (origin != nullptr && origin != source.get()) {
       warnings.push_back(path.string() +
                          ": only positions and triangles were written, as they no longer match " +

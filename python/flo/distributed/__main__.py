@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from .. import _core
+from .._batch_job import FILE_JOBS
 from .._errors import Error, InputError, OptionError
 from .._jobs import BATCH_JOBS
 from .._summary import BAD_FILE, DEVICE_FAILURE, WRONG_USAGE, FileResult
-from ._batch import batch
+from ._batch import batch, cortex
 from ._printing import as_json, as_table
 
 _PROGRAM = "flo-distributed"
@@ -41,8 +42,8 @@ def _parser() -> argparse.ArgumentParser:
         argument_default=argparse.SUPPRESS,
     )
     add = parser.add_argument
-    add("job", choices=BATCH_JOBS)
-    add("files", nargs="+", metavar="FILE")
+    add("job", choices=[*BATCH_JOBS, *FILE_JOBS])
+    add("files", nargs="+", metavar="FILE", help="the meshes, or for cortex the subjects")
     add("--out", required=True, metavar="DIR", help="the folder of the outputs")
     add("--scheduler", metavar="ADDRESS", help="without it, a local cluster has a worker for each device")
     add("--relative-to", metavar="BASE", help="keep the folders below BASE")
@@ -55,11 +56,18 @@ def _parser() -> argparse.ArgumentParser:
     add("--tau", type=float, metavar="T", help="flow: the largest share of the curvature that a step removes")
     add("--price", type=float, metavar="P", help="flow: what distortion costs beside bending")
     add("--radius", type=float, metavar="R", help="fair: the size of the detail to remove, in edge lengths")
-    add("--length", type=float, metavar="L", help="fair: the radius in the file's own units")
-    add("--strength", type=float, metavar="S", help="denoise: multiplies the noise that is found")
+    add("--length", type=float, metavar="L", help="fair, inflate: a size in the file's own units")
+    add("--strength", type=float, metavar="S", help="denoise: of the noise; register, cortex: of the pull")
     add("--volume", type=_volume, metavar="V|keep", help="minimize: the reduced volume to hold")
     add("--curvature", type=float, metavar="H", help="minimize: the spontaneous curvature")
     add("--clamp", action="store_true", help="minimize: hold the boundary and its tangent planes")
+    add("--area", type=float, metavar="A", help="sphere, flatten: how much areas count beside angles")
+    add("--uv", action="store_true", help="flatten: keep the shape, and write texture coordinates")
+    add("--to", metavar="SPHERE", help="register: the template's sphere")
+    add("--feature", dest="features", nargs=2, action="append", metavar="FILE", help="register: OWN TEMPLATE")
+    add("--landmarks", metavar="FILE", help="register: the vertices that must meet")
+    add("--template", metavar="DIR", help="cortex: a folder laid out like fsaverage")
+    add("--hemi", choices=("lh", "rh"), help="cortex: by default, those that each subject has")
     add("--keep-apart", action="store_true", help="fair, denoise: make no new self-intersections")
     add(
         "--no-weld", dest="weld", action="store_false", help="let the copies of a vertex on a seam move apart"
@@ -91,7 +99,14 @@ def _show(file: FileResult) -> None:
 def _run(arguments: dict[str, Any]) -> int:
     wants_json, is_quiet = arguments.pop("json", False), arguments.pop("quiet", False)
     _read_held(arguments)
-    summary = batch(**arguments, on_result=None if is_quiet else _show)
+    arguments["on_result"] = None if is_quiet else _show
+    if arguments["job"] != "cortex":
+        summary = batch(**arguments)
+    elif "template" in arguments:
+        del arguments["job"]
+        summary = cortex(arguments.pop("files"), **arguments)
+    else:
+        raise OptionError("cortex needs --template")
     if not is_quiet:
         shown = {_core.naming(file, warning) for file in summary.files for warning in file.warnings}
         for warning in summary.warnings:

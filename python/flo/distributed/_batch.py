@@ -9,6 +9,7 @@ from typing import Any
 
 from .. import _core
 from .._batch_job import batch_inputs, batch_job, batch_options
+from .._cortex import run_study
 from .._files import FilePath
 from .._summary import FileResult, Summary, file_result_from
 from ._cluster import connected
@@ -30,7 +31,7 @@ def batch(
     on_result: Callable[[FileResult], object] | None = None,
     **options: Any,
 ) -> Summary:
-    """Runs "flow", "sphere" or "fair" on each file, and writes the results into the folder `out`.
+    """Runs a job, such as "denoise", on each file, and writes the results into the folder `out`.
 
     A bad file fails alone, and a second run skips what is done. Ctrl-C returns the summary so far.
 
@@ -38,7 +39,7 @@ def batch(
         scheduler: An address, or a Dask cluster or client, whose workers see the same files as this process.
             Without one, a LocalCluster is started with a worker for each device.
         relative_to: Keeps the folders below this one: BASE/a/pial.ply becomes OUT/a/pial.ply.
-        format: "obj", "off", "ply" or "stl"; by default that of each input.
+        format: An extension, such as "ply"; by default that of each input.
         force: Redoes what an earlier run has done.
         device: The local cluster's devices, separated by commas; or the one that each of `scheduler`'s
             workers uses. There, "auto" is the worker's FLO_DEVICE, or else its first GPU, or else its host.
@@ -66,3 +67,16 @@ def batch(
                     if on_result is not None:
                         on_result(result)
     return Summary(job, tuple(ended), time.perf_counter() - start, tuple(warnings))
+
+
+def cortex(
+    subjects: Iterable[FilePath],
+    template: FilePath,
+    out: FilePath,
+    *,
+    hemi: str | None = None,
+    strength: float = 1.0,
+    **options: Any,
+) -> Summary:
+    """`flo.cortex` on a cluster. The `options` are those of `batch` here, such as `scheduler`."""
+    return run_study(batch, subjects, template, out, hemi, strength, options)

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <memory>
+#include <string>
 
 #include "flo/detail/engine/device_name.hpp"
 #include "flo/detail/engine/engine.hpp"
 #include "flo/detail/engine/linkage.hpp"
 #include "flo/minimize_options.hpp"
+#include "flo/register_options.hpp"
 
 #ifndef FLO_LINKED
 #include "flo/detail/engine/start.hpp"
@@ -30,6 +32,8 @@ inline double relative_work(const MeshView& mesh, const FlowOptions& options) {
 }
 
 inline double relative_work(const MeshView& /*mesh*/, const MinimizeOptions& /*options*/) { return 10; }
+
+inline double relative_work(const MeshView& /*mesh*/, const RegisterRequest& /*options*/) { return 2; }
 
 inline namespace FLO_LINKAGE {
 

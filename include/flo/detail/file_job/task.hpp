@@ -31,11 +31,23 @@ struct Recipe {
   std::string settings;
   /// Those that the job reads.
   std::vector<std::filesystem::path> files;
+  /// Those that it writes beside its output, whatever the mesh. A batch cannot have any.
+  std::vector<std::filesystem::path> further_outputs;
+
+  /// For a job that lays out a batch's folder itself. Outputs are relative to that folder.
+  struct Bundle {
+    std::filesystem::path output;
+    std::vector<std::filesystem::path> inputs;
+    std::vector<std::filesystem::path> outputs;
+  };
+  std::function<Bundle(const std::filesystem::path& input)> bundle_for;
 };
 
 struct Solution {
   Coordinates positions;
   Report report;
+  /// Called before the output is written. Each returns warnings.
+  std::vector<std::function<std::vector<std::string>()>> further_writes = {};
 };
 
 template <class JobOptions, class = void>

@@ -2,6 +2,7 @@
 
 // The arithmetic of one triangle, shared by both back ends, `inspect` and `compare`.
 
+#include <array>
 #include <cmath>
 
 #include "flo/detail/geometry/vec3.hpp"
@@ -77,6 +78,11 @@ FLO_HD inline double distortion(const Triple<double>& weights, const Edges& e, d
   if (!(dirichlet < largest_distortion * area)) return largest_distortion;
   const double k = greater(dirichlet / (2 * area), 1.0);
   return k + std::sqrt(k * k - 1);
+}
+
+/// How many times a triangle's area has doubled or halved.
+FLO_HD inline double area_distortion(double before, double after) {
+  return lesser(std::fabs(std::log2(after / before)), 40.0);
 }
 
 }  // namespace flo::detail

@@ -78,6 +78,8 @@ inline Comparison compare_meshes(const MeshView& before, const MeshView& after) 
   const Extent new_extent = extent_of(faces, vertices, to);
   const int growth = exponent_after - exponent_before;
   result.area_ratio = finite_ratio(new_extent.area, old_extent.area, 2 * growth);
+  result.area_distortion =
+      mean_area_distortion(faces, from, to, new_extent.area > 0 ? new_extent.area / old_extent.area : 1);
   result.volume_ratio = finite_ratio(new_extent.volume, old_extent.volume, 3 * growth);
   const int common = greater(exponent_before, exponent_after);
   const double moved = rms_movement(vertices, before.positions, after.positions, common);

@@ -2,6 +2,8 @@
 
 // The figures by which results are judged, computed plainly on the host.
 
+#include <cmath>
+#include <cstddef>
 #include <vector>
 
 #include "flo/detail/mesh/parts.hpp"
@@ -79,6 +81,21 @@ inline Distortions distortions(const std::vector<Face>& faces, const std::vector
   }
   if (total_area > 0) result.mean = weighted / total_area;
   return result;
+}
+
+/// `growth` is the ratio of the total areas.
+inline double mean_area_distortion(const std::vector<Face>& faces, const std::vector<Vec3>& before,
+                                   const std::vector<Vec3>& after, double growth) {
+  double weighted = 0;
+  double total_area = 0;
+  for (const Face& face : faces) {
+    const Edges from = edges_of(before.data(), face);
+    const double area = norm(area_vector(from));
+    if (has_no_area(from, area)) continue;
+    weighted += area * area_distortion(growth * area, norm(area_vector(edges_of(after.data(), face))));
+    total_area += area;
+  }
+  return total_area > 0 ? weighted / total_area : 0;
 }
 
 struct Extent {

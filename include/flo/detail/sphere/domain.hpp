@@ -24,6 +24,9 @@ struct Domain {
   }
 };
 
+/// -1 if the faces look inwards.
+inline double sign_of(const Surface& surface) { return surface.volume < -1e-12 ? -1 : 1; }
+
 inline Domain domain_of(const Surface& surface) {
   return {surface.vertex_count, surface.rings(), surface.rest.data(), surface.rest_faces.data(),
           surface.rest_mass.data()};

@@ -8,7 +8,8 @@ namespace flo::detail {
 template <>
 struct FromFile<SphereOptions> {
   static Recipe recipe(const SphereOptions& options) {
-    return {"sphere", {{"area_floor", options.area_floor}}};
+    const Recipe::Setting floor{"area_floor", options.area_floor};
+    return options.area == 0 ? Recipe("sphere", {floor}) : Recipe("sphere", {floor, {"area", options.area}});
   }
 
   /// Where the output cannot hold the best map, gives it the best that it can hold, and stops short.

@@ -7,37 +7,24 @@
 #include <string>
 
 #include "flo/detail/engine/parts_engine.hpp"
-#include "flo/detail/sphere/mapper.hpp"
+#include "flo/detail/map/figures.hpp"
+#include "flo/detail/sphere/balance.hpp"
+#include "flo/detail/sphere/directions.hpp"
 #include "flo/detail/sphere/topology.hpp"
 #include "flo/detail/surface/soundness.hpp"
 #include "flo/sphere_options.hpp"
 
 namespace flo::detail {
 
-/// Replaces each position by its direction from the centre, which is all that an unreferenced vertex gets.
-template <class Backend>
-void project_to_sphere(Backend& backend, Frame frame, const Array<Vec3>& positions) {
-  Vec3* x = positions.data();
-  backend.for_each(static_cast<Index>(positions.size()), [=] FLO_KERNEL(Index i) {
-    const Vec3 direction = normalized(frame.from_caller(x[i]));
-    x[i] = std::fabs(norm(direction) - 1) < 1e-12 ? direction : Vec3{0, 0, 1};
-  });
-}
-
-template <class Backend>
-void store_directions(Backend& backend, const Surface& surface, const Vec3* x, double sign, Vec3* positions) {
-  const Index* source = surface.source_vertices.data();
-  backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) { positions[source[i]] = sign * x[i]; });
-}
-
 template <class Backend>
 class PartSphere {
  public:
   struct Shared {
     double area_floor;
+    double area;
 
     Shared(Backend& backend, const LoadedMesh& mesh, const SphereOptions& options)
-        : area_floor(options.area_floor) {
+        : area_floor(options.area_floor), area(options.area) {
       require_sphere(backend, mesh);
       project_to_sphere(backend, mesh.surfaces.front().frame, mesh.positions);
     }
@@ -52,14 +39,17 @@ class PartSphere {
   [[nodiscard]] const Progress& progress() const { return progress_; }
 
   void step() {
+    if (shared_.area > 0) return balance();
     if (!mapper_) start();
     const bool goes_on = mapper_->improve();
-    progress_.count_step(figures_of(mapper_->map()));
+    maps::count_map(backend_, surface_, mapper_->map(), progress_);
     if (!goes_on) conclude();
   }
 
   void store(Vec3* positions) {
     if (mapper_) store_directions(backend_, surface_, mapper_->map(), mapper_->sign(), positions);
+    if (balancer_)
+      store_directions(backend_, surface_, balancer_->map(), spherical::sign_of(surface_), positions);
   }
 
  private:
@@ -69,10 +59,18 @@ class PartSphere {
     progress_.iterations.positions = progress_.solves.iterations;
   }
 
-  ShapeFigures figures_of(const Vec3* x) {
-    const Shape shape(backend_, surface_.vertex_count);
-    backend_.copy(shape.positions.data(), x, shape.positions.size() * sizeof(Vec3));
-    return assess(backend_, surface_, shape);
+  void balance() {
+    if (!balancer_) {
+      const maps::Prices prices{shared_.area, 0, greater(2 * shared_.area_floor, maps::Prices{}.floor)};
+      balancer_ = std::make_unique<spherical::Balancer<Backend>>(backend_, surface_, prices);
+    }
+    const bool goes_on = balancer_->improve();
+    progress_.iterations.positions = balancer_->solve_iterations();
+    progress_.named_iterations["descent"] = balancer_->descent().iterations();
+    maps::count_map(backend_, surface_, balancer_->map(), progress_);
+    if (goes_on) return;
+    progress_.reason = spherical::fault_of(backend_, surface_, balancer_->map());
+    progress_.status = progress_.reason.empty() ? Status::converged : Status::stalled;
   }
 
   void conclude() {
@@ -90,6 +88,7 @@ class PartSphere {
   const Surface& surface_;
   const Shared& shared_;
   std::unique_ptr<spherical::Mapper<Backend>> mapper_;
+  std::unique_ptr<spherical::Balancer<Backend>> balancer_;
   Progress progress_;
 };
 
@@ -101,6 +100,7 @@ struct Job<SphereOptions> {
     if (!(options.area_floor >= 1e-20 && options.area_floor <= 1e-8)) {
       throw OptionError("the area floor must be between 1e-20 and 1e-8");
     }
+    maps::check_area_price(options.area);
     return std::make_unique<PartsEngine<Backend, PartSphere<Backend>>>(placement, mesh, options);
   }
 };

@@ -42,7 +42,7 @@ class Mapper {
   Mapper(Backend& backend, const Surface& surface, double area_floor)
       : backend_(backend),
         domain_(domain_of(surface)),
-        sign_(surface.volume < -1e-12 ? -1 : 1),
+        sign_(sign_of(surface)),
         gauge_{4 * pi / domain_.face_count(), 2 * area_floor} {
     start_harmonically(surface);
     if (!coverage(backend, domain_, map_.data(), gauge_.floor, 100).is_sound()) untangle();

@@ -17,14 +17,14 @@ inline std::string topology_text(const MeshInfo& info) {
 
 /// Throws InputError unless the mesh, once repaired, is one sphere with area.
 template <class Backend>
-void require_sphere(Backend& backend, const LoadedMesh& mesh) {
+void require_sphere(Backend& backend, const LoadedMesh& mesh, const std::string& job = "sphere") {
   if (mesh.surfaces.size() > 1 || (mesh.surfaces.size() == 1 && !mesh.surfaces.front().is_sphere())) {
-    throw InputError("sphere needs one closed surface of genus 0, but the mesh has " +
+    throw InputError(job + " needs one closed surface of genus 0, but the mesh has " +
                      topology_text(inspect_mesh(on_host(backend, mesh).view())) +
-                     "; flow takes any topology");
+                     (job == "sphere" ? "; flow takes any topology" : ""));
   }
   if (mesh.surfaces.empty() || !mesh.surfaces.front().has_area) {
-    throw InputError("the mesh has no area, so it has no angles for sphere to keep");
+    throw InputError("the mesh has no area, so it has no angles for " + job + " to keep");
   }
 }
 

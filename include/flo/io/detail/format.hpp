@@ -25,6 +25,8 @@ struct Draft {
   Warnings& warnings;
   /// Of the links that would lead nowhere from the output's folder.
   NewNames new_names = {};
+  /// Of the output, without its folder.
+  std::string file_name = {};
 
   [[nodiscard]] bool changes(Element element, std::string_view name) const {
     return find_array(arrays, element, name) != nullptr;
@@ -56,7 +58,25 @@ struct Format {
   bool (*is_binary)(std::string_view start) = nullptr;
   /// For a format that rounds positions in some other way than straight to float.
   Coordinates (*stored_positions)(const Source&, const Coordinates&, bool is_rewrite) = nullptr;
+  /// Its files may be gzipped, and its spheres have a radius of 100.
+  bool is_for_brains = false;
 };
+
+inline bool is_gzip(std::string_view start) { return start.substr(0, 3) == "\x1f\x8b\x08"; }
+
+struct Gzip {
+  std::string (*unpack)(std::string_view);
+  std::string (*pack)(std::string_view);
+};
+
+/// The compiled library fills it in.
+inline Gzip& gzip() {
+  constexpr auto refuse = [](std::string_view) -> std::string {
+    throw InputError("this program has no gzip; define FLO_LINKED and link flo's library");
+  };
+  static Gzip functions{refuse, refuse};
+  return functions;
+}
 
 /// Text takes about 45 bytes for a triangle and half a vertex.
 inline double triangles_in_text(std::string_view /*start*/, double file_size) { return file_size / 45; }

@@ -2,11 +2,14 @@
 
 // From a file of any format to a Source and its arrays.
 
+#include <cstddef>
 #include <cstdio>
 #include <filesystem>
 #include <new>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -61,6 +64,7 @@ inline std::string read_bytes(const std::filesystem::path& path, const Format& f
 }
 
 inline Source parse(const Format& format, std::string bytes, Source source = {}) {
+  if (format.is_for_brains && is_gzip(bytes)) bytes = gzip().unpack(bytes);
   if (bytes.empty()) throw InputError("the file is empty");
   source.format = format.extension;
   source.bytes = std::move(bytes);
@@ -85,7 +89,9 @@ inline Source read_source(const std::filesystem::path& path, int threads,
                           std::optional<std::string> bytes = {}, LinkedBytes linked = {}) {
   const ThreadLimit limit(threads);
   return naming_file(path, [&] {
-    const Format& format = format_of(path);
+    const bool is_unnamed = find_format_of(path) == nullptr &&
+                            (bytes ? is_freesurfer_start(path, *bytes) : is_freesurfer_surface(path));
+    const Format& format = is_unnamed ? *find_format("surf") : format_of(path);
     Source source;
     source.name = path.string();
     source.linked_bytes = std::move(linked);

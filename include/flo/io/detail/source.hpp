@@ -13,6 +13,7 @@
 #include "flo/detail/mesh/triangulate.hpp"
 #include "flo/errors.hpp"
 #include "flo/named_array.hpp"
+#include "flo/vertex_data.hpp"
 
 namespace flo::detail::files {
 
@@ -113,6 +114,8 @@ struct Source {
   std::string space;
   /// What else the file holds that no other format gets, such as "animation".
   std::vector<std::string> own_content;
+  /// What the formats for brains pass on to each other, such as the volume geometry.
+  Metadata metadata;
 
   [[nodiscard]] Index vertex_count() const { return static_cast<Index>(positions.rows()); }
   [[nodiscard]] Index corner(Index triangle, int k) const {

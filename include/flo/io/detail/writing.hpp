@@ -3,9 +3,12 @@
 // From a Source, with new positions and arrays, to a file of any format.
 
 #include <algorithm>
+#include <cstddef>
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <system_error>
 #include <utility>
 
 #include "flo/io/atomic_file.hpp"
@@ -54,7 +57,7 @@ inline void warn_of_lost_arrays(const Format& format, const ArrayChanges& arrays
 
 inline Warnings serialize(const Sink& sink, const Format& format, const Source& source,
                           const Coordinates& positions, const ArrayChanges& changes = {},
-                          const NewNames& new_names = {}) {
+                          const NewNames& new_names = {}, const std::string& file_name = {}) {
   Warnings warnings;
   const bool is_rewrite = is_rewrite_of(source, format);
   const MeshCounts counts{static_cast<std::size_t>(positions.rows()),
@@ -65,7 +68,8 @@ inline Warnings serialize(const Sink& sink, const Format& format, const Source& 
   for (const NamedArray& array : arrays) {
     if (is_appearance(array.name)) apply_appearance(array, restyled ? *restyled : restyled.emplace(source));
   }
-  format.write(sink, {restyled ? *restyled : source, positions, arrays, is_rewrite, warnings, new_names});
+  format.write(
+      sink, {restyled ? *restyled : source, positions, arrays, is_rewrite, warnings, new_names, file_name});
   warn_of_lost_arrays(format, arrays, warnings);
   if (!is_rewrite && !source.own_content.empty())
     warnings.push_back("the conversion to " + std::string(format.name) + " leaves out " +
@@ -85,7 +89,7 @@ inline Coordinates stored_positions(const Format& format, const Source& source,
 
 inline Coordinates stored_positions(const std::filesystem::path& path, const Source& source,
                                     const Coordinates& positions) {
-  return stored_positions(format_of(path), source, positions);
+  return stored_positions(output_format(path, source.format), source, positions);
 }
 
 inline void check_finite(const Coordinates& positions) {
@@ -95,9 +99,9 @@ inline void check_finite(const Coordinates& positions) {
   }
 }
 
-inline void check_writable(const std::filesystem::path& path) {
+inline void check_writable(const std::filesystem::path& path, std::string_view format_of_source = {}) {
   naming_file(path, [&] {
-    format_of(path);
+    output_format(path, format_of_source);
     const AtomicFile trial(path);
   });
 }
@@ -113,17 +117,21 @@ inline Relocation relocation_for(const std::filesystem::path& path, const Format
 }
 
 inline Warnings write_source(const std::filesystem::path& path, const Source& source,
-                             const Coordinates& positions, const ArrayChanges& changes, int threads) {
+                             const Coordinates& positions, const ArrayChanges& changes, int threads,
+                             const Format* chosen = nullptr) {
   const ThreadLimit limit(threads);
   return naming_file(path, [&] {
-    const Format& format = format_of(path);
+    const Format& format = chosen != nullptr ? *chosen : output_format(path, source.format);
     check_finite(positions);
     for (;;) {
       AtomicFile file(path);
       const Relocation relocation = relocation_for(path, format, source);
-      Warnings warnings =
-          with_name(path, serialize([&](std::string_view bytes) { file.write(bytes); }, format, source,
-                                    positions, changes, relocation.new_names()));
+      const bool packs = is_gzip_name(path);
+      std::string unpacked;
+      const auto sink = [&](std::string_view bytes) { packs ? void(unpacked += bytes) : file.write(bytes); };
+      Warnings warnings = with_name(path, serialize(sink, format, source, positions, changes,
+                                                    relocation.new_names(), path.filename().string()));
+      if (packs) file.write(gzip().pack(unpacked));
       if (!relocation.make_copies()) continue;
       for (std::string& warning : file.commit()) warnings.push_back(std::move(warning));
       return warnings;

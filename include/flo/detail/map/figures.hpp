@@ -1,0 +1,32 @@
+#pragma once
+
+// What the jobs that make maps report.
+
+#include "flo/detail/engine/progress.hpp"
+#include "flo/errors.hpp"
+
+namespace flo::detail::maps {
+
+inline void check_area_price(double price) {
+  if (!(price >= 0 && price <= 100)) throw OptionError("the price of area must be from 0 to 100");
+}
+
+/// Counts a step that has ended with this map, and returns the map's area.
+template <class Backend>
+double count_map(Backend& backend, const Surface& surface, const Vec3* x, Progress& progress) {
+  const Shape shape(backend, surface.vertex_count);
+  backend.copy(shape.positions.data(), x, shape.positions.size() * sizeof(Vec3));
+  const ShapeFigures figures = assess(backend, surface, shape);
+  progress.count_step(figures);
+  const Face* faces = surface.connectivity.faces.data();
+  const RestFace* rest = surface.rest_faces.data();
+  const double growth = figures.totals.area / (4 * pi);
+  const auto total = sum<double>(backend, surface.face_count, [=] FLO_KERNEL(Index f) {
+    const double area = rest[f].area;
+    return area > 0 ? area * area_distortion(growth * area, norm(area_vector(edges_of(x, faces[f])))) : 0;
+  });
+  progress.figures["area_distortion"] = {total / (4 * pi), Figure::Summary::mean};
+  return figures.totals.area;
+}
+
+}  // namespace flo::detail::maps

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "flo/detail/engine/run.hpp"
+#include "flo/resample_options.hpp"
+#ifndef FLO_LINKED
+#include "flo/detail/resample/job.hpp"
+#endif
+
+namespace flo {
+inline namespace FLO_LINKAGE {
+
+/// Carries data from the vertices of one sphere to those of another, which may have any centre and radius.
+/// Values are interpolated, and labels go by vote. A value that is not finite counts as missing. Throws
+/// InputError, OptionError or DeviceError.
+template <class Request = detail::ResampleRequest>  // compiled only where used
+Resampled resample(const VertexData& data, const MeshView& from, const MeshView& to,
+                   const ResampleOptions& options = {}) {
+  std::vector<VertexData> results;
+  Report report =
+      detail::with_engine(from, Request{options, to, {&data}, &results},
+                          [](std::unique_ptr<detail::Engine> engine) { return engine->report(); });
+  return {std::move(results.front()), std::move(report)};
+}
+
+/// The same, from each sphere's n x 3 positions and m x 3 vertex indices.
+template <class FromV, class FromF, class ToV, class ToF, class Request = detail::ResampleRequest>
+Resampled resample(const VertexData& data, const Eigen::MatrixBase<FromV>& from_V,
+                   const Eigen::MatrixBase<FromF>& from_F, const Eigen::MatrixBase<ToV>& to_V,
+                   const Eigen::MatrixBase<ToF>& to_F, const ResampleOptions& options = {}) {
+  return resample<Request>(data, detail::BorrowedMesh(from_V, from_F).view(),
+                           detail::BorrowedMesh(to_V, to_F).view(), options);
+}
+
+#ifdef FLO_LINKED
+/// From file to file, as the tool does it. `data` is a surface, or anything that io::read_data reads;
+/// `as_labels` takes its numbers for labels. The report has the files' warnings too.
+Report resample_file(const std::filesystem::path& data, const std::filesystem::path& output,
+                     const std::filesystem::path& from, const std::filesystem::path& to,
+                     const ResampleOptions& options = {}, bool as_labels = false);
+#endif
+
+}  // namespace FLO_LINKAGE
+}  // namespace flo

@@ -1,0 +1,105 @@
+// Registration, resampling, the files of vertex data, and the parts of a study.
+
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "flo/cortex.hpp"
+#include "flo/io/data_file.hpp"
+#include "flo/register.hpp"
+#include "flo/resample.hpp"
+#include "flo/run_job.hpp"
+#include "job.hpp"
+#include "reports.hpp"
+
+namespace flo::python {
+namespace {
+
+using Path = std::filesystem::path;
+using Table = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+using LabelFields = std::tuple<int, std::string, std::array<double, 4>>;
+
+void construct_data(VertexData* place, const Table& rows, bool is_labels,
+                    const std::vector<LabelFields>& labels, const Metadata& metadata,
+                    const std::vector<Metadata>& column_metadata) {
+  auto* data = new (place) VertexData{{rows.data(), rows.data() + rows.size()},
+                                      static_cast<int>(rows.shape(1)),
+                                      is_labels,
+                                      {},
+                                      metadata,
+                                      column_metadata};
+  for (const auto& [key, name, color] : labels) data->labels.push_back({key, name, color});
+}
+
+nb::dict to_dictionary(const Metadata& metadata) {
+  nb::dict all;
+  for (const auto& [name, value] : metadata) all[to_text(name)] = to_text(value);
+  return all;
+}
+
+nb::tuple fields_of(const VertexData& data) {
+  using Rows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  nb::list labels;
+  for (const Label& label : data.labels)
+    labels.append(nb::make_tuple(label.key, to_text(label.name), label.color));
+  nb::list columns;
+  for (const Metadata& own : data.column_metadata) columns.append(to_dictionary(own));
+  return nb::make_tuple(to_numpy<Rows>(Rows::Map(data.values.data(), data.rows(), data.columns)),
+                        data.is_labels, labels, to_dictionary(data.metadata), columns);
+}
+
+Job register_arrays(const Options& options, const MeshArrays& sphere,
+                    const std::vector<std::tuple<Values, Values, double>>& features,
+                    const std::vector<std::pair<Index, std::array<double, 3>>>& places, double strength) {
+  detail::RegisterRequest request{{{options, strength}}, sphere.view()};
+  for (const auto& [own, wanted, weight] : features)
+    request.features.push_back(
+        {{own.data(), own.data() + own.size()}, {wanted.data(), wanted.data() + wanted.size()}, weight});
+  for (const auto& [vertex, place] : places) request.landmarks.push_back({vertex, place});
+  return {on_arrays(std::move(request)), std::nullopt};
+}
+
+Job register_files(const Options& options, const Held& /*held*/, const Path& sphere,
+                   const std::vector<std::tuple<Path, Path, double>>& features,
+                   const std::optional<Path>& landmarks, double strength) {
+  RegisterFileOptions own{{options, strength}, sphere, {}, landmarks};
+  for (const auto& [of_surface, of_template, weight] : features)
+    own.features.push_back({of_surface, of_template, weight});
+  return {nullptr, FileJob(own)};
+}
+
+nb::tuple resample_arrays(const VertexData& data, const MeshArrays& from, const MeshArrays& to,
+                          const Options& options, bool average) {
+  const Resampled result = without_gil([&] {
+    return resample(data, from.view(), to.view(), {options, average});
+  });
+  return nb::make_tuple(fields_of(result.data), to_texts(result.report.warnings));
+}
+
+}  // namespace
+
+void bind_brains(nb::module_& module) {
+  nb::class_<VertexData>(module, "VertexData").def("__init__", construct_data);
+  module.def("read_data", [](const Path& path, Index vertex_count) {
+    return fields_of(without_gil([&] { return io::read_data(path, vertex_count); }));
+  });
+  module.def("write_data", [](const Path& path, const VertexData& data) {
+    return to_texts(without_gil([&] { return io::write_data(path, data); }));
+  });
+  module.def("resample", resample_arrays);
+  module.def("register_arrays", register_arrays, nb::keep_alive<0, 2>());
+  module.def("register", register_files);
+  module.def("cortex", [](const Options& options, const Held& /*held*/, const Path& folder, double strength) {
+    return Job{nullptr, FileJob(CortexOptions{options, folder, {}, strength})};
+  });
+  module.def("white_surfaces", [](const std::vector<Path>& subjects, const Path& folder, const Path& out,
+                                  const std::string& hemisphere, double strength) {
+    return detail::cortex::white_surfaces({{}, folder, hemisphere, strength}, subjects, out);
+  });
+}
+
+}  // namespace flo::python

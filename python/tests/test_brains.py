@@ -1,0 +1,170 @@
+"""Brain files and jobs, judged by nibabel, Connectome Workbench and the independent scorer."""
+
+import csv
+import gzip
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import flo
+import nibabel
+import numpy as np
+import pytest
+from nibabel import freesurfer, gifti
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.transform import Rotation
+from shapes import ball, folds, hill, states, study
+
+GEOMETRY = {
+    "head": np.array([2, 0, 20]),
+    "valid": "1  # volume info valid",
+    "filename": "../mri/filled.mgz",
+    "volume": np.array([256, 256, 200]),
+    "voxelsize": np.array([1, 1, 1.25]),
+    "xras": np.array([-1.0, 0, 0]),
+    "yras": np.array([0, 0, -1.0]),
+    "zras": np.array([0, 1.0, 0]),
+    "cras": np.array([-0.5, 29.25, -48.5]),
+}
+
+
+@pytest.fixture
+def brains():
+    if not os.environ.get("FLO_TEST_DATA"):
+        pytest.skip("FLO_TEST_DATA is not set")
+    return Path(os.environ["FLO_TEST_DATA"], "brains")
+
+
+@pytest.fixture
+def workbench(tmp_path):
+    if shutil.which("wb_command") is None:
+        pytest.skip("wb_command is not installed")
+    return lambda *words: subprocess.check_output(["wb_command", *words], cwd=tmp_path, text=True)
+
+
+def test_volume_geometry_survives_both_formats(tmp_path):
+    V, F = ball(100)
+    freesurfer.write_geometry(tmp_path / "lh.white", 50 * V, F, volume_info=GEOMETRY)
+    flo.write(tmp_path / "white.surf.gii.gz", flo.read(tmp_path / "lh.white"))
+    image = nibabel.load(tmp_path / "white.surf.gii.gz")
+    assert image.darrays[0].meta["AnatomicalStructurePrimary"] == "CortexLeft"
+    assert float(image.darrays[0].meta["VolGeomC_A"]) == 29.25
+    flo.write(tmp_path / "lh.again", flo.read(tmp_path / "white.surf.gii.gz"))
+    positions, triangles, geometry = freesurfer.read_geometry(tmp_path / "lh.again", read_metadata=True)
+    assert_array_equal(positions, (50 * V).astype(np.float32))
+    assert_array_equal(triangles, F)
+    for key, value in GEOMETRY.items():
+        assert_array_equal(geometry[key], value)
+
+
+@pytest.mark.parametrize("encoding", ["ASCII", "B64BIN", "B64GZ"])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_gifti_reads_as_in_nibabel(tmp_path, encoding, order):
+    values = np.arange(60, dtype=np.float32).reshape(20, 3) / 4
+    array = gifti.GiftiDataArray(values, encoding=encoding, ordering=order, meta={"Name": "a < b & é"})
+    (tmp_path / "a.func.gii.gz").write_bytes(gzip.compress(gifti.GiftiImage(darrays=[array]).to_bytes()))
+    data = flo.read_data(tmp_path / "a.func.gii.gz")
+    assert_array_equal(data, nibabel.load(tmp_path / "a.func.gii.gz").darrays[0].data)
+    flo.write_data(tmp_path / "b.func.gii", data)
+    assert [array.meta["Name"] for array in nibabel.load(tmp_path / "b.func.gii").darrays] == [
+        "a < b & é"
+    ] * 3
+
+
+def test_nibabel_reads_values_and_labels(tmp_path):
+    values = np.linspace(-1, 1, 30, dtype=np.float32)
+    for name in ("lh.sulc", "a.mgz", "a.shape.gii"):
+        flo.write_data(tmp_path / name, values)
+    assert_array_equal(freesurfer.read_morph_data(tmp_path / "lh.sulc"), values)
+    assert_array_equal(nibabel.load(tmp_path / "a.mgz").get_fdata().ravel(), values)
+    assert_array_equal(nibabel.load(tmp_path / "a.shape.gii").agg_data(), values)
+    # An annotation tells regions apart by colour, and these two have the same.
+    table = {40: flo.Label("front", (1, 0, 0)), 7: flo.Label("<back>", (1, 0, 0))}
+    labels = flo.VertexData(np.array([7, 40, -1] * 10), table)
+    flo.write_data(tmp_path / "lh.a.annot", labels)
+    index, _, names = freesurfer.read_annot(tmp_path / "lh.a.annot")
+    assert [names[i] if i >= 0 else None for i in index[:3]] == [b"<back>", b"front", None]
+    flo.write_data(tmp_path / "a.label.gii", labels)
+    assert nibabel.load(tmp_path / "a.label.gii").labeltable.get_labels_as_dict()[7] == "<back>"
+
+
+def test_the_sample_gifti_files_read_as_in_nibabel(brains):
+    for path in sorted((brains / "gifti").glob("*.gii")):
+        arrays = nibabel.load(path).darrays
+        if arrays[0].intent == nibabel.nifti1.intent_codes["pointset"]:
+            assert_array_equal(flo.read(path).positions, arrays[0].data)
+            assert_array_equal(flo.read(path).triangles, arrays[1].data.reshape(-1, 3))
+        else:
+            expected = np.column_stack([array.data for array in arrays]).squeeze()
+            assert_array_equal(flo.read_data(path), expected)
+
+
+@pytest.mark.parametrize(("sizes", "method"), [((500, 4000), "BARYCENTRIC"), ((8000, 300), "ADAP_BARY_AREA")])
+def test_resampling_agrees_with_workbench(tool, workbench, tmp_path, sizes, method):
+    (A, FA), (B, FB) = map(ball, sizes)
+    flo.write(tmp_path / "lh.a.surf.gii", flo.Mesh(100 * A, FA))
+    flo.write(tmp_path / "lh.b.surf.gii", flo.Mesh(Rotation.from_rotvec([1, 2, 3]).apply(100 * B), FB))
+    noise = np.random.default_rng(1).normal(size=len(A))
+    flo.write_data(tmp_path / "lh.a.func.gii", np.column_stack([folds(A), noise]))
+    regions = {key: flo.Label(f"region {key}") for key in range(1, 5)}
+    flo.write_data(
+        tmp_path / "lh.a.label.gii", flo.VertexData(1 + np.digitize(folds(A), [-1, 0, 1]), regions)
+    )
+    spheres = ["lh.a.surf.gii", "lh.b.surf.gii"]
+    areas = ["-area-surfs", *spheres] if method != "BARYCENTRIC" else []
+    results = []
+    for kind, command in (("func", "-metric-resample"), ("label", "-label-resample")):
+        tool("resample", f"lh.a.{kind}.gii", f"own.{kind}.gii", "--from", spheres[0], "--to", spheres[1])
+        workbench(command, f"lh.a.{kind}.gii", *spheres, method, f"theirs.{kind}.gii", *areas)
+        assert "CortexLeft" in workbench("-file-information", f"own.{kind}.gii")
+        results.append([flo.read_data(tmp_path / f"{who}.{kind}.gii").values for who in ("own", "theirs")])
+    assert_allclose(*results[0], atol=0.02)
+    assert np.mean(np.equal(*results[1])) > 0.99
+
+
+def test_register_undoes_a_rotation_and_resample_carries_along_it():
+    V, F = ball(1500)
+    turned = Rotation.from_rotvec([2, -1, 0.5]).apply(V)
+    sphere, report = flo.register(turned, F, (V, F), features=[(folds(V), 3 * folds(V) + 1)])
+    assert report.figures["correlation_1"] > 0.99
+    assert np.linalg.norm(sphere - V, axis=1).max() < 0.02
+    assert_allclose(flo.resample(V, (sphere, F), (V, F)), V, atol=0.02)
+    met = flo.register(turned, F, flo.Mesh(V, F), landmarks={i: V[i] for i in (3, 700, 1100)}).positions
+    assert np.linalg.norm(met - V, axis=1).max() < 0.02
+
+
+def test_flatten_gives_texture_coordinates():
+    V, F = hill()
+    positions, report = flo.flatten(V, F, uv=True)
+    assert_array_equal(positions, V)
+    uv = report.arrays["corner", "uv"]
+    assert uv.shape == (len(F), 3, 2) and uv.min() == 0 and uv.max() == pytest.approx(1)
+
+
+def test_a_study_resumes_and_a_bad_subject_fails_alone(tool, tmp_path):
+    template, subjects = study(tmp_path, ["anna", "=bo"])
+    (subjects[1] / "surf/lh.white").write_bytes((subjects[1] / "surf/lh.white").read_bytes()[:500])
+    with pytest.warns(flo.FloWarning, match="cut short"):
+        assert states(flo.cortex(subjects, template, tmp_path / "out")) == ["done", "failed"]
+    rows = list(csv.DictReader((tmp_path / "out/study.csv").open()))
+    assert [(row["subject"], row["status"]) for row in rows] == [("'=bo", "failed"), ("anna", "good")]
+    again = json.loads(tool("cortex", "anna", "--template", template, "--out", "out", "--json"))
+    assert again["counts"]["skipped"] == 1
+    (tmp_path / "out/anna/label/lh.aparc.annot").unlink()
+    assert states(flo.cortex(subjects[:1], template, tmp_path / "out")) == ["done"]
+
+
+def test_a_real_cortex_meets_the_template(brains, tmp_path):
+    (tmp_path / "one/surf").mkdir(parents=True)
+    shutil.copy(brains / "subject1/surf/lh.white", tmp_path / "one/surf")
+    assert states(flo.cortex([tmp_path / "one"], brains / "fsaverage", tmp_path / "out")) == ["done"]
+    scorer, surf = brains.parent / "reference/score_brain.py", tmp_path / "out/one/surf"
+    words = [brains / "subject1", surf / "lh.sphere.reg", brains / "fsaverage", "--json"]
+    score = json.loads(subprocess.check_output([sys.executable, scorer, *words]))
+    assert score["dice"] >= 0.88 and score["r_sulc"] >= 0.84 and score["flipped_f32"] == 0
+    assert score["white.area"] <= 0.42 and score["white.angle"] <= 1.8
+    depths = [freesurfer.read_morph_data(folder / "lh.sulc") for folder in (surf, brains / "subject1/surf")]
+    assert np.corrcoef(*depths)[0, 1] >= 0.95

@@ -1,0 +1,202 @@
+#pragma once
+
+// The numbers of one DataArray, in any of GIFTI's four encodings.
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "document.hpp"
+#include "encoding/base64.hpp"
+#include "encoding/deflate.hpp"
+#include "flo/io/detail/links.hpp"
+
+namespace flo::detail::gifti {
+
+struct Table {
+  Index rows = 0;
+  Index columns = 1;
+  /// Row after row.
+  std::vector<double> values;
+};
+
+inline bool has_intent(const Node* array, std::string_view intent) {
+  return attribute(array, "Intent") == "NIFTI_INTENT_" + std::string(intent);
+}
+
+inline std::int64_t whole_attribute(const Node* array, const std::string& name, double most) {
+  const std::string_view word = attribute(array, name.c_str());
+  const double value = files::to_number(word).value_or(-1);
+  if (value >= 0 && value <= most && value == std::floor(value)) return static_cast<std::int64_t>(value);
+  throw InputError(text(name, " is ", files::quote(word), ", but must be a whole number from 0 to ",
+                        static_cast<std::int64_t>(most)));
+}
+
+struct NumberType {
+  std::string_view name;
+  std::size_t size;
+  double (*load)(const char*, files::ByteOrder);
+};
+
+template <class Number>
+constexpr NumberType number_type(std::string_view name) {
+  return {name, sizeof(Number), [](const char* at, files::ByteOrder order) {
+            return static_cast<double>(files::load<Number>(at, order));
+          }};
+}
+
+/// The standard has only the first three, but programs write the others too.
+inline NumberType type_of(const Node* array) {
+  for (const NumberType type :
+       {number_type<float>("FLOAT32"), number_type<std::int32_t>("INT32"), number_type<std::uint8_t>("UINT8"),
+        number_type<double>("FLOAT64"), number_type<std::int8_t>("INT8"), number_type<std::int16_t>("INT16"),
+        number_type<std::uint16_t>("UINT16"), number_type<std::uint32_t>("UINT32"),
+        number_type<std::int64_t>("INT64"), number_type<std::uint64_t>("UINT64")}) {
+    if (attribute(array, "DataType") == "NIFTI_TYPE_" + std::string(type.name)) return type;
+  }
+  throw InputError("there is no DataType " + files::quote(attribute(array, "DataType")));
+}
+
+/// The files beside a GIFTI file. Each is read once, and its bytes are kept.
+struct ExternalFiles {
+  const std::filesystem::path& document;
+  files::LinkedBytes& known;
+
+  std::string_view bytes_of(const Node* array, std::size_t size) const {
+    const std::string name(attribute(array, "ExternalFileName"));
+    if (known.count(name) == 0) {
+      // The standard puts it in the document's folder, so a name leads nowhere else.
+      const std::filesystem::path path =
+          document.parent_path() / files::statements::beside(document, name).filename();
+      std::optional<std::string> bytes = files::contents_if_readable(path);
+      if (!bytes)
+        throw InputError("its data are in " + files::quote(name) + ", which cannot be read beside this file");
+      known[name] = std::move(*bytes);
+    }
+    const std::string_view all = known[name];
+    const std::size_t offset = attribute(array, "ExternalFileOffset").empty()
+                                   ? 0
+                                   : whole_attribute(array, "ExternalFileOffset", 1e15);
+    if (offset + size > all.size())
+      throw InputError(text(files::quote(name), " is cut short: it has ", all.size(),
+                            " bytes, but the array would end at ", offset + size));
+    return all.substr(offset, size);
+  }
+};
+
+inline std::vector<double> numbers_in(std::string_view words) {
+  constexpr std::string_view blanks = " \t\r\n";
+  std::vector<double> values;
+  for (std::size_t start = words.find_first_not_of(blanks); start < words.size();) {
+    const std::string_view word = words.substr(start, words.find_first_of(blanks, start) - start);
+    const std::optional<double> value = files::to_number(word);
+    if (!value)
+      throw InputError(text("value ", values.size(), ", ", files::quote(word), ", is not a number"));
+    values.push_back(*value);
+    start = words.find_first_not_of(blanks, start + word.size());
+  }
+  return values;
+}
+
+inline std::vector<double> decoded(const Node* array, std::size_t count, const ExternalFiles& external) {
+  const std::string_view encoding = attribute(array, "Encoding");
+  const NumberType type = type_of(array);
+  std::string bytes = text_of(array->first_node("Data"));
+  if (encoding == "ASCII") {
+    std::vector<double> values = numbers_in(bytes);
+    for (double& value : values)
+      value = type.name == "FLOAT32" && files::fits_float(value) ? static_cast<float>(value) : value;
+    return values;
+  }
+  if (encoding == "ExternalFileBinary") {
+    bytes = external.bytes_of(array, count * type.size);
+  } else if (encoding == "Base64Binary") {
+    bytes = from_base64(bytes);
+  } else if (encoding == "GZipBase64Binary") {
+    bytes = inflated(from_base64(bytes), count * type.size);
+  } else {
+    throw InputError("there is no Encoding " + files::quote(encoding));
+  }
+  const bool is_big = attribute(array, "Endian").find("Big") != std::string_view::npos;
+  std::vector<double> values(bytes.size() / type.size);
+  for (std::size_t k = 0; k < values.size(); ++k)
+    values[k] =
+        type.load(bytes.data() + k * type.size, is_big ? files::ByteOrder::big : files::ByteOrder::little);
+  return values;
+}
+
+/// Dimensions after the first count as columns. An InputError names the array by its `number`.
+inline Table read_table(const Node* array, std::size_t number, const ExternalFiles& external) {
+  try {
+    Table table{static_cast<Index>(whole_attribute(array, "Dim0", max_vertices)), 1, {}};
+    const std::int64_t dimensions = whole_attribute(array, "Dimensionality", 6);
+    for (std::int64_t d = 1; d < dimensions; ++d)
+      table.columns *= static_cast<Index>(
+          whole_attribute(array, "Dim" + std::to_string(d), 1e6 / std::max(table.columns, 1)));
+    const std::size_t count = std::size_t{1} * table.rows * table.columns;
+    table.values = decoded(array, count, external);
+    if (table.values.size() != count)
+      throw InputError(
+          text("it has ", table.values.size(), " values, but claims ", table.rows, " x ", table.columns));
+    if (attribute(array, "ArrayIndexingOrder") != "ColumnMajorOrder") return table;
+    const std::vector<double> by_column = table.values;
+    for (std::size_t k = 0; k < count; ++k)
+      table.values[k % table.rows * table.columns + k / table.rows] = by_column[k];
+    return table;
+  } catch (const InputError& error) {
+    throw InputError(text("array ", number, ": ", error.what()));
+  }
+}
+
+/// Replaces an array's data, which are compressed unless they were in the file and were not.
+template <class Number>
+void write_table(Document& document, Node* array, const double* values, Index rows, Index columns,
+                 std::size_t stride = 1) {
+  const std::string old(attribute(array, "Encoding"));
+  const std::string encoding = old == "ASCII" || old == "Base64Binary" ? old : "GZipBase64Binary";
+  files::Buffer out;
+  for (std::size_t k = 0; k < std::size_t{1} * rows * columns; ++k) {
+    const auto value = static_cast<Number>(values[k * stride]);
+    if (encoding == "ASCII") {
+      out.number(value).text((k + 1) % columns == 0 ? "\n" : " ");
+    } else {
+      out.binary(value);
+    }
+  }
+  document.set(array, "DataType", std::is_integral_v<Number> ? "NIFTI_TYPE_INT32" : "NIFTI_TYPE_FLOAT32");
+  document.set(array, "ArrayIndexingOrder", "RowMajorOrder");
+  document.set(array, "Dimensionality", columns > 1 ? "2" : "1");
+  document.set(array, "Dim0", std::to_string(rows));
+  if (columns > 1) document.set(array, "Dim1", std::to_string(columns));
+  document.set(array, "Encoding", encoding);
+  document.set(array, "Endian", "LittleEndian");
+  document.set(array, "ExternalFileName", "");
+  document.set(array, "ExternalFileOffset", "0");
+  Node* data = array->first_node("Data") != nullptr ? array->first_node("Data") : document.add(array, "Data");
+  document.set_text(data, encoding == "ASCII"          ? std::string(out.bytes())
+                          : encoding == "Base64Binary" ? to_base64(out.bytes())
+                                                       : to_base64(zlib_packed(out.bytes())));
+}
+
+inline Node* add_array(Document& document, const std::string& intent, const Metadata& metadata) {
+  Node* array = document.add(document.root(), "DataArray");
+  document.set(array, "Intent", intent);
+  document.add(array, "MetaData");
+  for (const auto& [name, value] : metadata) document.set_metadata(array, name, value);
+  return array;
+}
+
+/// For values that are to be stored as 32-bit integers.
+inline bool are_whole(const std::vector<double>& values) {
+  return std::all_of(values.begin(), values.end(),
+                     [](double value) { return std::abs(value) < 0x1p31 && value == std::floor(value); });
+}
+
+}  // namespace flo::detail::gifti

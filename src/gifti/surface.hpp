@@ -1,0 +1,129 @@
+#pragma once
+
+// Surfaces in GIFTI. A rewrite keeps every element but the coordinates and the normals.
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "data_array.hpp"
+#include "flo/io/detail/freesurfer/format.hpp"
+
+namespace flo::detail::gifti {
+
+inline std::size_t find_array(const std::vector<Node*>& arrays, std::string_view intent) {
+  return std::find_if(arrays.begin(), arrays.end(),
+                      [&](const Node* array) { return has_intent(array, intent); }) -
+         arrays.begin();
+}
+
+inline Table read_triples(const std::vector<Node*>& arrays, std::string_view intent,
+                          const ExternalFiles& external) {
+  const std::size_t number = find_array(arrays, intent);
+  if (number == arrays.size())
+    throw InputError(text("the file has no surface: none of its ", arrays.size(),
+                          " arrays has the intent NIFTI_INTENT_", intent));
+  Table table = read_table(arrays[number], number, external);
+  if (table.columns != 3)
+    throw InputError(text("array ", number, " has ", table.columns, " columns instead of 3"));
+  return table;
+}
+
+inline void read_surface(files::Source& source) {
+  const Document document(source.bytes);
+  const std::vector<Node*> arrays = document.arrays();
+  const ExternalFiles external{source.path, source.linked_bytes};
+  const Table points = read_triples(arrays, "POINTSET", external);
+  const Table triangles = read_triples(arrays, "TRIANGLE", external);
+  source.positions = Coordinates::Map(points.values.data(), points.rows, 3);
+  for (Index vertex = 0; vertex < points.rows; ++vertex) {
+    if (!source.positions.row(vertex).allFinite())
+      throw InputError(text("vertex ", vertex, " has a coordinate that is not finite"));
+  }
+  for (const double vertex : triangles.values) {
+    if (!(vertex >= 0 && vertex < points.rows && vertex == std::floor(vertex)))
+      throw InputError(text("triangle ", source.polygons.corner_count() / 3, ": ",
+                            files::index_out_of_range(text(vertex), points.rows)));
+    source.polygons.vertices.push_back(static_cast<Index>(vertex));
+  }
+  source.polygons.group_in_threes();
+  source.metadata = metadata_of(arrays[find_array(arrays, "POINTSET")]);
+  source.metadata.merge(metadata_of(document.root()));
+  if (arrays.size() > 2)
+    source.own_content.push_back(
+        files::counted(static_cast<std::int64_t>(arrays.size()) - 2, "further array", "further arrays"));
+  for (std::size_t number = 0; number < arrays.size(); ++number) {
+    const bool may_be_normals = number == find_array(arrays, "VECTOR");
+    if (!may_be_normals && (has_intent(arrays[number], "POINTSET") ||
+                            attribute(arrays[number], "Encoding") != "ExternalFileBinary"))
+      continue;
+    const Table table = read_table(arrays[number], number, external);
+    if (!may_be_normals || table.rows != points.rows || table.columns != 3) continue;
+    for (std::size_t k = 0; k < table.values.size(); k += 3)
+      source.normals.values.push_back({table.values[k], table.values[k + 1], table.values[k + 2]});
+  }
+}
+
+/// What Connectome Workbench should take the surface for, where its shape or its name tells.
+inline const char* geometric_type(const files::Draft& draft) {
+  const Eigen::ArrayXd radii = draft.positions.rowwise().norm();
+  if (draft.positions.col(2).isZero(0)) return "Flat";
+  if (radii.size() >= 12 && radii.minCoeff() > 0.999 * radii.maxCoeff()) return "Spherical";
+  return draft.file_name.find("inflated") != std::string::npos ? "Inflated" : nullptr;
+}
+
+inline void add_surface(Document& document, const files::Source& source) {
+  Metadata metadata = source.metadata;
+  metadata.emplace("GeometricType", "Anatomical");
+  Node* transform =
+      document.add(add_array(document, "NIFTI_INTENT_POINTSET", metadata), "CoordinateSystemTransformMatrix");
+  document.add(transform, "DataSpace", "NIFTI_XFORM_UNKNOWN");
+  document.add(transform, "TransformedSpace", "NIFTI_XFORM_UNKNOWN");
+  document.add(transform, "MatrixData", "1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1");
+  const Index count = source.polygons.triangle_count();
+  std::vector<double> corners(std::size_t{3} * count);
+  for (Index corner = 0; corner < 3 * count; ++corner)
+    corners[corner] = source.vertex(corner / 3, corner % 3);
+  write_table<std::int32_t>(document, add_array(document, "NIFTI_INTENT_TRIANGLE", {}), corners.data(), count,
+                            3);
+}
+
+/// So that the output does not depend on the input's folder.
+inline void take_in_external_arrays(Document& document, const files::Source& source) {
+  files::LinkedBytes known = source.linked_bytes;
+  for (Node* array : document.arrays()) {
+    if (attribute(array, "Encoding") != "ExternalFileBinary") continue;
+    Table table = read_table(array, 0, {source.path, known});
+    if (attribute(array, "DataType").find("INT") != std::string_view::npos && are_whole(table.values)) {
+      write_table<std::int32_t>(document, array, table.values.data(), table.rows, table.columns);
+    } else {
+      write_table<float>(document, array, table.values.data(), table.rows, table.columns);
+    }
+  }
+}
+
+inline void write_surface(const files::Sink& sink, const files::Draft& draft) {
+  const files::Source& source = draft.source;
+  files::check_for_brain_format("GIFTI", draft);
+  if (draft.is_rewrite && source.linked_bytes.empty() && draft.positions == source.positions)
+    return sink(source.bytes);
+  Document document(draft.is_rewrite ? source.bytes : Document::blank());
+  if (!draft.is_rewrite) add_surface(document, source);
+  const std::vector<Node*> arrays = document.arrays();
+  const auto count = static_cast<Index>(draft.positions.rows());
+  Node* points = arrays[find_array(arrays, "POINTSET")];
+  write_table<float>(document, points, draft.positions.data(), count, 3);
+  if (const char* type = geometric_type(draft)) document.set_metadata(points, "GeometricType", type);
+  if (draft.is_rewrite && !source.normals.empty()) {
+    const std::vector<Vec3> normals = files::finite_normals(source, draft.positions, draft.warnings);
+    write_table<float>(document, arrays[find_array(arrays, "VECTOR")], &normals[0].x, count, 3);
+  }
+  take_in_external_arrays(document, source);
+  sink(document.bytes());
+}
+
+}  // namespace flo::detail::gifti

@@ -1,0 +1,16 @@
+#include <string>
+
+#include "flo/flatten.hpp"
+#include "flo/io/detail/writing.hpp"
+
+namespace flo::detail {
+
+Solution FromFile<FlattenOptions>::solve(const FileTask& task, const FlattenOptions& options) {
+  const files::Format& format = files::output_format(task.output, task.source.format);
+  if (options.uv && (format.is_for_brains || format.extension == "stl"))
+    throw InputError(task.output.string() + ": " + std::string(format.name) +
+                     " cannot hold texture coordinates; write OBJ, PLY or glTF");
+  return task.run(options);
+}
+
+}  // namespace flo::detail

@@ -1,0 +1,45 @@
+#include <filesystem>
+#include <set>
+
+#include "batch/records.hpp"
+#include "flo/inflate.hpp"
+#include "flo/io/detail/writing.hpp"
+#include "vertex_data/data_file.hpp"
+
+namespace flo::detail {
+
+Solution FromFile<InflateOptions>::solve(const FileTask& task, const InflateOptions& options) {
+  return FromFile<InflateFileOptions>::solve(task, {options});
+}
+
+Recipe FromFile<InflateFileOptions>::recipe(const InflateFileOptions& options) {
+  Recipe recipe = FromFile<InflateOptions>::recipe(options);
+  for (const auto& file : {options.depth_file, options.curvature_file}) {
+    if (file) recipe.further_outputs.push_back(*file);
+  }
+  return recipe;
+}
+
+Solution FromFile<InflateFileOptions>::solve(const FileTask& task, const InflateFileOptions& options) {
+  std::set<std::filesystem::path> taken{batch::resolved(task.source.path), batch::resolved(task.output)};
+  for (const std::filesystem::path& path : recipe(options).further_outputs) {
+    if (!taken.insert(batch::resolved(path)).second) throw OptionError(path.string() + " is named twice");
+    vertex_data::check_writable(path);
+  }
+  Solution solution = task.run<InflateOptions>(options);
+  for (const NamedArray& array : solution.report.arrays) {
+    const auto& path = array.name == "depth" ? options.depth_file : options.curvature_file;
+    if (!path) continue;
+    VertexData data{array.values};
+    data.column_metadata = {{{"Name", array.name}}};
+    if (const auto part = task.source.metadata.find("AnatomicalStructurePrimary");
+        part != task.source.metadata.end())
+      data.metadata.insert(*part);
+    solution.further_writes.emplace_back([file = *path, data] { return io::write_data(file, data); });
+  }
+  if (files::output_format(task.output, task.source.format).read_array == nullptr)
+    solution.report.arrays.clear();
+  return solution;
+}
+
+}  // namespace flo::detail

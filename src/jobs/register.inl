@@ -1,0 +1,3 @@
+#include "compile_maps.hpp"
+
+FLO_MAP_DESCENT(extern, FLO_BACKEND)

@@ -1,0 +1,60 @@
+#include <filesystem>
+#include <iomanip>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "file_job/number_files.hpp"
+#include "flo/register.hpp"
+#include "message.hpp"
+#include "stored_sphere.hpp"
+#include "target_files.hpp"
+#include "vertex_data/data_file.hpp"
+
+namespace flo::detail {
+namespace {
+
+std::vector<double> values_for(const files::Source& mesh, const std::filesystem::path& name) {
+  std::error_code absent;
+  std::optional<NamedArray> array =
+      exists(name, absent) ? std::nullopt : files::read_own_array(mesh, Element::vertex, name.string());
+  return array && array->columns == 1 ? std::move(array->values)
+                                      : vertex_data::read_column(name, mesh.vertex_count());
+}
+
+}  // namespace
+
+Recipe FromFile<RegisterFileOptions>::recipe(const RegisterFileOptions& options) {
+  Recipe recipe("register", {{"strength", options.strength}});
+  recipe.files.push_back(options.sphere);
+  for (const FeatureFiles& feature : options.features) {
+    recipe.settings += text(" feature ", std::setprecision(17), feature.weight);
+    recipe.files.insert(recipe.files.end(), {feature.own, feature.of_template});
+  }
+  if (options.landmarks_file) recipe.files.push_back(*options.landmarks_file);
+  return recipe;
+}
+
+Solution FromFile<RegisterFileOptions>::solve(const FileTask& task, const RegisterFileOptions& options) {
+  if (options.features.empty() && !options.landmarks_file)
+    throw OptionError("register needs --feature or --landmarks");
+  const files::Source sphere = files::read_source(options.sphere, task.options.threads);
+  for (const std::string& warning : sphere.warnings) task.warn(warning);
+  const auto triangles = files::triangles_of<Corners>(sphere);
+  RegisterRequest request{{options}, {view_of(sphere.positions), view_of(triangles)}};
+  for (const FeatureFiles& feature : options.features)
+    request.features.push_back(
+        {values_for(task.source, feature.own), values_for(sphere, feature.of_template), feature.weight});
+  if (options.landmarks_file)
+    request.landmarks = read_targets(*options.landmarks_file, task.source.vertex_count(), &sphere.positions);
+  Solution solution = task.run(std::move(request));
+  if (writes_brain_format(task)) {
+    to_brain_radius(solution.positions);
+    check_stored(task, solution);
+  }
+  return solution;
+}
+
+}  // namespace flo::detail

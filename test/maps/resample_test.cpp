@@ -1,0 +1,89 @@
+#include <random>
+#include <utility>
+#include <vector>
+
+#include "flo/resample.hpp"
+
+#include "io/folder.hpp"
+#include "support/back_ends.hpp"
+#include "support/cortex.hpp"
+#include "support/errors.hpp"
+
+namespace flo::test {
+namespace {
+
+FLO_TYPED_SUITE(Resample);
+
+template <class BackEnd>
+Eigen::VectorXd carried(const VertexData& data, const Shape& from, const Shape& to) {
+  std::vector<VertexData> results;
+  const detail::BorrowedMesh target(to.V, to.F);
+  BackEnd::start(detail::BorrowedMesh(from.V, from.F).view(),
+                 detail::ResampleRequest{{}, target.view(), {&data}, &results});
+  return Eigen::VectorXd::Map(results.at(0).values.data(),
+                              static_cast<Eigen::Index>(results[0].values.size()));
+}
+
+Shape turned_ball(int level) { return {50 * warped(icosphere(level).V, 0), icosphere(level).F}; }
+
+TYPED_TEST(Resample, ChangesNothingBetweenCopiesOfOneSphere) {
+  const Shape ball = icosphere(3);
+  const std::vector<double> values = folds_of(ball.V);
+  EXPECT_LT((carried<TypeParam>({values}, ball, ball) - Eigen::VectorXd::Map(values.data(), 642))
+                .cwiseAbs()
+                .maxCoeff(),
+            1e-6);
+}
+
+TYPED_TEST(Resample, InterpolatesToSecondOrder) {
+  const Shape target = turned_ball(5);
+  const std::vector<double> exact = folds_of(target.V);
+  const auto error = [&](int level) {
+    return (carried<TypeParam>({folds_of(icosphere(level).V)}, icosphere(level), target) -
+            Eigen::VectorXd::Map(exact.data(), 10242))
+        .norm();
+  };
+  EXPECT_NEAR(error(3) / error(4), 4, 0.3);
+}
+
+TYPED_TEST(Resample, AveragesNoiseAwayTowardsACoarserMesh) {
+  std::mt19937 random(1);
+  VertexData noise{std::vector<double>(10242)};
+  for (double& value : noise.values) value = random() % 2 == 0 ? 4 : 6;
+  const Eigen::VectorXd coarse = carried<TypeParam>(noise, icosphere(5), turned_ball(1));
+  EXPECT_LT((coarse.array() - 5).abs().maxCoeff(), 0.2);
+}
+
+TYPED_TEST(Resample, NeverBlendsLabels) {
+  for (const auto& [from, to] : {std::pair(3, 4), std::pair(4, 2)}) {
+    VertexData labels{{}, 1, true};
+    const Shape source = icosphere(from);
+    for (const auto p : source.V.rowwise()) labels.values.push_back(p.z() > 0.3 ? 1000 : -7);
+    const Shape target = turned_ball(to);
+    const Eigen::VectorXd result = carried<TypeParam>(labels, source, target);
+    for (Index i = 0; i < result.size(); ++i) {
+      const double z = target.V(i, 2) / 50;
+      EXPECT_TRUE((result[i] == 1000 && z > 0.2) || (result[i] == -7 && z < 0.4)) << result[i] << " at " << z;
+    }
+  }
+}
+
+TYPED_TEST(Resample, TakesNanForMissingInEachColumnByItself) {
+  const Shape ball = icosphere(2);
+  VertexData series{{}, 2};
+  for (const auto p : ball.V.rowwise()) series.values.insert(series.values.end(), {p.z() > 0 ? NAN : 3.0, 5});
+  const Eigen::MatrixXd result = carried<TypeParam>(series, ball, turned_ball(3)).reshaped(2, 642);
+  EXPECT_LT((result.row(0).array() * (result.row(0).array() - 3)).abs().maxCoeff(), 1e-12);
+  EXPECT_NEAR(result.row(0).mean(), 1.7, 0.2);
+  EXPECT_LT((result.row(1).array() - 5).abs().maxCoeff(), 1e-12);
+}
+
+TYPED_TEST(Resample, RefusesDataForAnotherSphere) {
+  EXPECT_TRUE(mentions(message_of<InputError>([] {
+                         carried<TypeParam>({{1, 2, 3}}, icosphere(0), icosphere(1));
+                       }),
+                       "for 3 vertices"));
+}
+
+}  // namespace
+}  // namespace flo::test
