@@ -31,12 +31,16 @@ find_path(FLO_JSON nlohmann/json.hpp)
 if(NOT FLO_JSON)
   message(WARNING "nlohmann-json is not installed (apt install nlohmann-json3-dev), so flo will have no glTF.")
 endif()
+find_path(FLO_XML rapidxml/rapidxml.hpp)
+if(NOT FLO_XML)
+  message(WARNING "RapidXML is not installed (apt install librapidxml-dev), so flo will have no GIFTI.")
+endif()
 include(cmake/cuda.cmake)
 
 add_library(settings INTERFACE)
 target_include_directories(settings INTERFACE "${root}/include")
 target_include_directories(settings SYSTEM INTERFACE "${FLO_EIGEN}" $<$<BOOL:${FLO_STB}>:${FLO_STB}>
-  $<$<BOOL:${FLO_JSON}>:${FLO_JSON}>)
+  $<$<BOOL:${FLO_JSON}>:${FLO_JSON}> $<$<BOOL:${FLO_XML}>:${FLO_XML}>)
 target_compile_definitions(settings INTERFACE FLO_LINKED $<$<BOOL:${with_cuda}>:FLO_WITH_CUDA>)
 target_compile_options(settings INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-Wall;-Wextra;-Wpedantic>"

@@ -3,6 +3,10 @@
 // The stages that take long to compile. The library builds them once for each back end, with
 // FLO_SHARED_STAGES(, Backend), and its jobs refer to them with FLO_SHARED_STAGES(extern, Backend).
 
+#include <cstdint>
+#include <memory>
+#include <vector>
+
 #include "flo/detail/engine/start.hpp"
 #include "flo/detail/spinor/spin_step.hpp"
 #include "flo/detail/surface/loading.hpp"
@@ -11,15 +15,16 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a keyword and a type
 #define FLO_SHARED_STAGES(LINKAGE, Backend)                                                                \
   namespace flo::detail {                                                                                  \
-  LINKAGE template LoadedMesh load(Backend&, const MeshView&, Seams, std::size_t);                         \
-  LINKAGE template Surface build_surface(Backend&, const PartSource&);                                     \
+  LINKAGE template LoadedMesh load(Backend&, const MeshView&, const Loading&);                             \
+  LINKAGE template Surface build_surface(Backend&, const PartSource&, PartArrays);                         \
+  LINKAGE template Surface surface_of(Backend&, const Pieces&, const std::vector<Piece>&);                 \
   LINKAGE template Solver build_solver(Backend&, Rows, Index);                                             \
   LINKAGE template void prepare(Backend&, const Solver&, const float*);                                    \
   LINKAGE template void run_solve(Backend&, const Solver&, const ScalarSystem&, const SolveRequest&);      \
   LINKAGE template void run_solve(Backend&, const Solver&, const QuaternionSystem&, const SolveRequest&);  \
   LINKAGE template void run_solve(Backend&, const Solver&, const BendingSystem&, const SolveRequest&);     \
   LINKAGE template void measure(Backend&, const Surface&, const Shape&, Totals*);                          \
-  LINKAGE template Roundness roundness(Backend&, const Surface&, const Vec3*);                             \
+  LINKAGE template std::vector<Roundness> roundness_of_parts(Backend&, const Surface&, const Vec3*);       \
   LINKAGE template Projection build_projection(Backend&, const Surface&);                                  \
   LINKAGE template void update_constraints(Backend&, const Surface&, const Projection&, const Shape&,      \
                                            const DiracMatrix&, SolveTally*);                               \

@@ -1,6 +1,10 @@
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
+#include <future>
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "flo/detail/engine/dispatch.hpp"
 #include "flo/flo.hpp"
@@ -11,8 +15,8 @@ namespace flo::detail {
 namespace {
 
 // Rough times of a whole flow in seconds, from the figures in docs/performance.md.
-constexpr double host_per_vertex = 30e-6;
-constexpr double gpu_per_vertex = 0.17e-6;
+constexpr double host_per_vertex = 20e-6;
+constexpr double gpu_per_vertex = 0.12e-6;
 constexpr double gpu_per_component = 0.015;
 constexpr double cuda_start = 0.35;
 
@@ -26,6 +30,17 @@ double seconds_saved(const MeshView& mesh, const Options& options, double work) 
 }
 
 }  // namespace
+
+std::future<void> start_gpu_early(const Options& options, double triangles) {
+  const DeviceName device = parse_device(options.device);
+  const MeshView likely{{}, {nullptr, static_cast<std::ptrdiff_t>(triangles)}};
+  const bool is_wanted = device.kind == DeviceName::Kind::automatic
+                             ? seconds_saved(likely, options, relative_work(likely, options)) > 0
+                             : device.kind == DeviceName::Kind::cuda;
+  if (!is_wanted || is_cuda_started()) return {};
+  // The job tries again, and reports what went wrong.
+  return std::async(std::launch::async | std::launch::deferred, [index = device.index] { start_gpu(index); });
+}
 
 inline namespace FLO_LINKAGE {
 

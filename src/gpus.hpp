@@ -2,7 +2,9 @@
 
 // What the rest of the library asks of CUDA. Defined in cuda/, or without CUDA in device_absent.cpp.
 
+#include <cstddef>
 #include <functional>
+#include <future>
 #include <memory>
 #include <string>
 #include <vector>
@@ -10,6 +12,7 @@
 #include "flo/detail/core/memory_cache.hpp"
 #include "flo/device_info.hpp"
 #include "flo/interop.hpp"
+#include "flo/options.hpp"
 
 namespace flo::detail {
 
@@ -26,6 +29,10 @@ inline void refuse_gpu(int index, const std::string& obstacle) {
   if (!obstacle.empty())
     throw DeviceError("device cuda:" + std::to_string(index) + " is not available: " + obstacle);
 }
+
+/// Starts CUDA on another thread, if a job on about that many triangles is going to use it. The future waits
+/// for that as it ends.
+std::future<void> start_gpu_early(const Options& options, double triangles);
 
 /// Whether `start_gpu` has succeeded before, so that its cost is paid.
 bool is_cuda_started();

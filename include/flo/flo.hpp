@@ -17,6 +17,7 @@
 #include "flo/inspect.hpp"
 #include "flo/io/matrix_market.hpp"
 #include "flo/io/mesh_file.hpp"
+#include "flo/list.hpp"
 #include "flo/mesh_stages.hpp"
 #include "flo/minimize.hpp"
 #include "flo/register.hpp"

@@ -11,6 +11,15 @@
 
 namespace flo {
 
+namespace detail {
+
+/// Where each mesh of a list starts, once they are joined. It is empty for one mesh.
+struct ListStarts {
+  std::vector<Index> vertices;
+};
+
+}  // namespace detail
+
 /// What every job takes.
 struct Options {
   /// "auto", "host", "cuda" or "cuda:N". CUDA needs the compiled library.
@@ -25,6 +34,8 @@ struct Options {
   std::function<bool(const Report&)> progress;
   /// Whether copies of a vertex along open edges, as on a texture's seams, move as one.
   bool weld = true;
+  /// For flo's own use.
+  detail::ListStarts list = {};
 };
 
 /// Vertices that come back bit for bit: the union of the three choices, and their copies on a seam.

@@ -17,6 +17,7 @@ from ._errors import DeviceError, Error, FloWarning, InputError, OptionError, Ou
 from ._figures import Comparison, Defect, MeshInfo, WeldedInfo, compare, inspect
 from ._files import Mesh, read, write
 from ._jobs import denoise, fair, flatten, flow, inflate, minimize, sphere, spin
+from ._lists import run_list
 from ._maps import register, resample
 from ._pictures import Picture, render
 from ._report import Report, Result
@@ -69,6 +70,7 @@ __all__ = [
     "release_cached_memory",
     "render",
     "resample",
+    "run_list",
     "sphere",
     "spin",
     "write",

@@ -30,9 +30,13 @@ class BatchJob:
     memory_limit: int
     weld: bool
 
-    def on(self, device: str, threads: int) -> _core.BatchJob:
+    def job_on(self, device: str, threads: int) -> _core.Job:
         common = placement(device, threads, self.memory_limit, self.weld), _core.Held(*self.held)
-        return _core.BatchJob(getattr(_core, self.name)(*common, *self.settings), self.mask_size)
+        job: _core.Job = getattr(_core, self.name)(*common, *self.settings)
+        return job
+
+    def on(self, device: str, threads: int) -> _core.BatchJob:
+        return _core.BatchJob(self.job_on(device, threads), self.mask_size)
 
 
 def whole_path(path: FilePath) -> Path:

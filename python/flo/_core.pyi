@@ -54,6 +54,7 @@ class Held:
 
 class Job:
     def run(self, mesh: MeshArrays, progress: _Progress, /) -> tuple[Any, _Fields]: ...
+    def run_list(self, meshes: list[MeshArrays], /) -> list[tuple[Any, _Fields]]: ...
 
 def flow(
     options: Options, held: Held, steps: int | None, tau: float, price: float, sphere_map: bool, /

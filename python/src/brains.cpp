@@ -1,5 +1,12 @@
 // Registration, resampling, the files of vertex data, and the parts of a study.
 
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
 #include <array>
 #include <filesystem>
 #include <optional>

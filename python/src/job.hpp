@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "bindings.hpp"
 #include "flo/file_job.hpp"
@@ -17,6 +18,7 @@ struct Job {
   std::function<Report(const MeshView&, const Progress&, const View<double>& result)> on_arrays;
   /// Absent where the job has an array for one mesh. The other is null where it needs files.
   std::optional<FileJob> on_files;
+  std::function<std::vector<Result>(const std::vector<MeshView>&)> on_list = nullptr;
 };
 
 template <class JobOptions>

@@ -21,9 +21,16 @@ Job job_of(const JobOptions& options) {
   return {on_arrays(options), FileJob(options)};
 }
 
+template <class JobOptions>
+Job job_for_lists_too(const JobOptions& options) {
+  Job job = job_of(options);
+  job.on_list = [options](const std::vector<MeshView>& meshes) { return run_list(meshes, options); };
+  return job;
+}
+
 Job flow_job(const Options& options, const Held& held, std::optional<int> steps, double tau, double price,
              bool sphere_map) {
-  return job_of(flow_options(options, held, steps, tau, price, sphere_map));
+  return job_for_lists_too(flow_options(options, held, steps, tau, price, sphere_map));
 }
 
 Job sphere_job(const Options& options, const Held& /*held*/, std::optional<double> area_floor, double area) {
@@ -40,7 +47,7 @@ Job inflate_job(const Options& options, const Held& /*held*/, std::optional<doub
 
 Job fair_job(const Options& options, const Held& held, double radius, std::optional<double> length,
              bool keep_apart) {
-  return job_of(FairOptions{options, radius, held, length, keep_apart});
+  return job_for_lists_too(FairOptions{options, radius, held, length, keep_apart});
 }
 
 Job denoise_job(const Options& options, const Held& held, double strength, bool keep_apart) {
@@ -82,6 +89,15 @@ nb::tuple run_on_arrays(const Job& job, const MeshArrays& arrays, nb::handle pro
   return nb::make_tuple(positions.to_python(), to_dict(report));
 }
 
+nb::list run_on_list(const Job& job, const nb::list& all_arrays) {
+  std::vector<MeshView> meshes;
+  for (const nb::handle arrays : all_arrays) meshes.push_back(nb::cast<const MeshArrays&>(arrays).view());
+  nb::list results;
+  for (Result& result : without_gil([&] { return job.on_list(meshes); }))
+    results.append(nb::make_tuple(to_numpy(std::move(result.positions)), to_dict(result.report)));
+  return results;
+}
+
 void construct_options(Options* place, const std::string& device, int threads, std::size_t memory_limit,
                        bool weld) {
   auto* options = new (place) Options;
@@ -97,7 +113,9 @@ void bind_jobs(nb::module_& module) {
   using Indices = std::vector<Index>;
   nb::class_<Options>(module, "Options").def("__init__", construct_options);
   nb::class_<Held>(module, "Held").def(nb::init<Indices, bool, std::optional<Indices>>());
-  nb::class_<Job>(module, "Job").def("run", run_on_arrays, nb::arg(), nb::arg().none());
+  nb::class_<Job>(module, "Job")
+      .def("run", run_on_arrays, nb::arg(), nb::arg().none())
+      .def("run_list", run_on_list);
   module.def("flow", flow_job);
   module.def("sphere", sphere_job);
   module.def("fair", fair_job);

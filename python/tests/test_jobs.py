@@ -202,3 +202,13 @@ def test_every_usable_device_runs_a_job_and_the_others_say_why_not():
 def test_a_flow_names_its_iterations_of_descent():
     report = flo.flow(*hill(), pin_boundary=True).report
     assert report.named_iterations["descent"] >= report.steps_by_method.descent > 0
+
+
+def test_a_list_gives_each_mesh_about_what_it_would_get_alone():
+    meshes = [blob(200 + k) for k in range(20)]
+    results = flo.run_list("flow", [flo.Mesh(*meshes[0]), *meshes[1:]], tau=1)
+    assert [len(positions) for positions, _ in results] == [len(V) for V, _ in meshes]
+    alone = flo.flow(*meshes[7])
+    assert results[7].report.converged and np.abs(results[7].positions - alone.positions).max() < 0.02
+    with pytest.raises(flo.OptionError, match="no pins"):
+        flo.run_list("fair", meshes, pins=[1])

@@ -4,11 +4,12 @@
 #include <cmath>
 #include <set>
 #include <sstream>
+#include <string>
+#include <vector>
 
 #include "flo/devices.hpp"
 #include "flo/io/detail/formats.hpp"
 #include "gpus.hpp"
-#include "records.hpp"
 
 namespace flo {
 namespace detail::batch {
@@ -70,13 +71,8 @@ std::vector<Device> choose_devices(const std::string& list, int threads, int wor
 
 std::vector<double> estimate_triangles(const std::vector<BatchTask>& tasks) {
   std::vector<double> sizes;
-  for (const BatchTask& task : tasks) {
-    std::error_code error;
-    const auto bytes = static_cast<double>(std::filesystem::file_size(task.input, error));
-    const files::Format* format = files::find_format_of(task.input);
-    sizes.push_back(
-        error || format == nullptr ? 0 : format->estimate_triangles(first_bytes(task.input, 4096), bytes));
-  }
+  sizes.reserve(tasks.size());
+  for (const BatchTask& task : tasks) sizes.push_back(files::estimate_triangles(task.input));
   return sizes;
 }
 

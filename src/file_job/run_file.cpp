@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
+#include <future>
 #include <new>
 #include <string>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "flo/detail/core/stopwatch.hpp"
 #include "flo/io/detail/writing.hpp"
 #include "frames.hpp"
+#include "gpus.hpp"
 #include "vertex_files.hpp"
 
 namespace flo {
@@ -102,6 +104,7 @@ FileReport run_file(const FileJob& job, const std::filesystem::path& input,
   };
 
   const Stopwatch reading = begin("reading");
+  const std::future<void> starting = start_gpu_early(job.options, files::estimate_triangles(input));
   const files::Source source = files::read_source(input, job.options.threads);
   const auto triangles = files::triangles_of<Corners>(source);
   outcome.read_seconds = reading.seconds();

@@ -178,8 +178,9 @@ bool is_data_file(const std::filesystem::path& path) {
 VertexData read_data(const std::filesystem::path& path, Index vertex_count) {
   namespace own = detail::vertex_data;
   return files::naming_file(path, [&] {
-    const std::string start = files::contents_if_readable(path, 2).value_or("");
-    const bool is_text = !own::has_data_extension(path) && !files::is_gzip(start) && start != "\xff\xff";
+    const std::string start = files::contents_if_readable(path, 3).value_or("");
+    const bool is_text =
+        !own::has_data_extension(path) && !files::is_gzip(start) && !files::starts_with(start, "\xff\xff");
     VertexData data =
         is_text ? own::read_table(path) : own::parse(path, detail::contents_of(path), vertex_count);
     if (data.values.empty()) throw InputError("the file has no values");

@@ -1,9 +1,12 @@
 #include "cases.hpp"
 
 #include <exception>
+#include <filesystem>
 #include <map>
 #include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "flo/devices.hpp"
 #include "flo/host/threads.hpp"
@@ -20,7 +23,43 @@ std::optional<std::filesystem::path> data_path(const std::string& file) {
   return std::nullopt;
 }
 
+test::Shape crowd() {
+  const Eigen::Index vertices = blobs().front().V.rows();
+  const Eigen::Index faces = blobs().front().F.rows();
+  const auto count = static_cast<Eigen::Index>(blobs().size());
+  test::Shape all{Positions(count * vertices, 3), Triangles(count * faces, 3)};
+  for (Eigen::Index k = 0; k < count; ++k) {
+    all.V.middleRows(k * vertices, vertices) = blobs()[k].V;
+    all.F.middleRows(k * faces, faces) = blobs()[k].F.array() + static_cast<Index>(k * vertices);
+  }
+  return all;
+}
+
+test::Shape shape_of(const Sample& sample) {
+  if (sample.family == "spot") return test::loop_subdivide(test::spot(), sample.level);
+  if (sample.family == "bunny")
+    return test::shuffled(test::loop_subdivide(data_mesh("bunny.off"), sample.level), 1);
+  return sample.family == "crowd" ? crowd() : test::read_shape(brains().value() / "subject1/surf/lh.white");
+}
+
 }  // namespace
+
+std::optional<std::filesystem::path> brains() {
+  const auto folder = test::test_data();
+  return folder && exists(*folder / "brains") ? std::optional(*folder / "brains") : std::nullopt;
+}
+
+const std::vector<test::Shape>& blobs() {
+  static const std::vector<test::Shape> all = [] {
+    std::vector<test::Shape> made;
+    for (int k = 0; k < 2000; ++k) {
+      const int row = k / 45;
+      made.emplace_back(test::bumpy_sphere(3, k)).V.rowwise() += Eigen::RowVector3d(3 * (k % 45), 3 * row, 0);
+    }
+    return made;
+  }();
+  return all;
+}
 
 const std::vector<Device>& usable_devices() {
   static const std::vector<Device> usable = [] {
@@ -38,10 +77,7 @@ const std::vector<Device>& usable_devices() {
 
 const test::Shape& Sample::shape() const {
   static std::map<std::string, test::Shape> made;
-  if (made.count(label()) == 0) {
-    made[label()] = family == "spot" ? test::loop_subdivide(test::spot(), level)
-                                     : test::shuffled(test::loop_subdivide(data_mesh("bunny.off"), level), 1);
-  }
+  if (made.count(label()) == 0) made[label()] = shape_of(*this);
   return made[label()];
 }
 
@@ -49,6 +85,8 @@ std::vector<Sample> samples() {
   std::vector<Sample> all;
   for (int level = 0; level <= 5; ++level) all.push_back({"spot", level});
   for (int level = 0; level <= 3 && has_data_mesh("bunny.off"); ++level) all.push_back({"bunny", level});
+  if (brains()) all.push_back({"cortex", 0});
+  all.push_back({"crowd", 0});
   return all;
 }
 

@@ -4,7 +4,9 @@
 
 #include <benchmark/benchmark.h>
 
+#include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,7 +38,8 @@ struct Device {
 /// The first GPU if it is usable, then the host with one, two and all threads.
 const std::vector<Device>& usable_devices();
 
-/// Spot, or the shuffled bunny, after `level` Loop subdivisions.
+/// Spot or the shuffled bunny after `level` Loop subdivisions. At level 0 there are also a cortex, and a
+/// crowd of 2,000 blobs.
 struct Sample {
   std::string family;
   int level;
@@ -51,6 +54,10 @@ std::vector<Sample> samples();
 /// Whether FLO_TEST_DATA has this file among its meshes or cases.
 bool has_data_mesh(const std::string& file);
 test::Shape data_mesh(const std::string& file);
+/// Its folder of brains, if it has one.
+std::optional<std::filesystem::path> brains();
+/// The blobs of the crowd, each with 642 vertices.
+const std::vector<test::Shape>& blobs();
 
 inline MeshView view_of(const test::Shape& shape) {
   return {{shape.V.data(), shape.V.rows()}, {shape.F.data(), shape.F.rows()}};
@@ -67,6 +74,7 @@ benchmark::internal::Benchmark* add_case(const std::string& group, const Sample&
                                          CaseBody body);
 
 void add_job_benchmarks();
+void add_map_benchmarks();
 void add_stage_benchmarks();
 void add_quality_benchmarks();
 void add_baseline_benchmarks();

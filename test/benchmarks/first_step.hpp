@@ -121,8 +121,8 @@ class FirstStep final : public Stages {
 
   void solve_positions() {
     const detail::Totals* turned = rotations_.turned.data();
-    detail::solve_positions(backend_, surface_, solver(), nullptr, shape_,
-                            {rotations_.lambda.data(), &turned->area}, trial_.positions.data(),
+    detail::solve_positions(backend_, surface_, solver(), nullptr, shape_, {rotations_.lambda.data(), turned},
+                            trial_.positions.data(),
                             {detail::position_accuracy(true, &turned->fineness), tally()});
   }
 

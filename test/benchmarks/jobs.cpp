@@ -1,6 +1,7 @@
 // Whole jobs through the public interface, from a mesh in host memory to a result in host memory.
 
 #include <algorithm>
+#include <cstddef>
 #include <functional>
 #include <map>
 #include <memory>
@@ -12,6 +13,7 @@
 #include "flo/denoise.hpp"
 #include "flo/fair.hpp"
 #include "flo/flow.hpp"
+#include "flo/list.hpp"
 #include "flo/sphere.hpp"
 #include "support/noise.hpp"
 
@@ -65,9 +67,7 @@ double peak_bytes_per_vertex(const Sample& sample, const Device& device) {
 template <class JobOptions>
 void warm_up(const Sample& sample, const Device& device) {
   if (device.is_host()) return;
-  auto options = device.options<JobOptions>();
-  options.progress = [](const Report&) { return false; };
-  detail::run(view_of(sample.shape()), options);
+  detail::run(view_of(sample.shape()), device.options<JobOptions>());
 }
 
 void add_milliseconds(benchmark::State& state, const char* name, double seconds) {
@@ -160,11 +160,20 @@ void time_sphere(benchmark::State& state, const Sample& sample, const Device& de
 
 template <class JobOptions>
 void time_cleaning(benchmark::State& state, const Sample& sample, const Device& device) {
-  const test::Shape noisy = with_noise(sample.shape(), 0.2);
+  const test::Shape noisy = sample.family == "spot" ? with_noise(sample.shape(), 0.2) : sample.shape();
   const auto options = device.options<JobOptions>();
   if (!device.is_host()) detail::run(view_of(noisy), options);
   for ([[maybe_unused]] auto iteration : state)
     count_outcome(state, detail::run(view_of(noisy), options).report);
+}
+
+template <class JobOptions>
+void time_list(benchmark::State& state, const Sample& /*crowd*/, const Device& device) {
+  std::vector<MeshView> meshes;
+  for (const test::Shape& blob : blobs()) meshes.push_back(view_of(blob));
+  if (!device.is_host()) run_list(meshes, device.options<JobOptions>());
+  for ([[maybe_unused]] auto iteration : state)
+    count_outcome(state, run_list(meshes, device.options<JobOptions>()).back().report);
 }
 
 }  // namespace
@@ -176,6 +185,8 @@ void add_job_benchmarks() {
         time_descent(state, job, device);
       })->UseRealTime();
     }
+    add_case("flow_list", {"crowd", 0}, device, time_list<FlowOptions>)->UseRealTime();
+    add_case("fair_list", {"crowd", 0}, device, time_list<FairOptions>)->UseRealTime();
     for (const Sample& sample : samples()) {
       add_case("flow", sample, device, time_flow)->UseRealTime();
       add_case("setup", sample, device, time_setup)->UseManualTime();

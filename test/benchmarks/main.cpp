@@ -1,8 +1,10 @@
 // docs/performance.md and docs/quality.md say what is measured, and how the benchmarks are named.
 
+#include <cstddef>
 #include <fstream>
 #include <iostream>
 #include <string>
+#include <vector>
 
 #include "baselines.hpp"
 #include "cases.hpp"
@@ -37,6 +39,7 @@ int main(int argc, char** argv) try {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   flo::bench::describe_machine();
   flo::bench::add_job_benchmarks();
+  flo::bench::add_map_benchmarks();
   flo::bench::add_stage_benchmarks();
   flo::bench::add_quality_benchmarks();
   // Last, because OpenBLAS's threads spin for a while after their work.

@@ -238,7 +238,7 @@ TEST_F(Tool, ComparesAcrossFormatsAndRefusesOtherMeshes) {
   put_obj("other.obj", icosphere(1));
   const json report = flo("flow in.obj out.stl --json").json();
   const json figures = flo("compare in.obj out.stl --json").json();
-  EXPECT_EQ(figures.size(), 11U);
+  EXPECT_EQ(figures.size(), 12U);
   EXPECT_NEAR(figures.at("distortion"), report.at("distortion"), 1e-4);
   EXPECT_EQ(flo("info out.stl --json").json()["stored_vertices"], 3 * 320);
   EXPECT_TRUE(has(flo("compare in.obj in.obj").out, "area_ratio                 1\n"));

@@ -10,7 +10,6 @@
 #include "flo/flow.hpp"
 #include "flow/flow_checks.hpp"
 #include "support/data.hpp"
-#include "support/freesurfer.hpp"
 #include "support/survey.hpp"
 
 namespace flo::test::flows {
@@ -67,7 +66,7 @@ TYPED_TEST(FlowEnding, EachStepOfDescentLowersTheCostAndTauShortensIt) {
 }
 
 TYPED_TEST(FlowEnding, TheSphereMapWarnsAndIsNotTakenWhenStepsAreWatched) {
-  const Shape needle = tube(60, 6);
+  const Shape needle = tube(200, 6);
   const Flowed mapped = flowed<TypeParam>(needle);
   expect_sphere(mapped);
   EXPECT_EQ(mapped.report.steps_by_method.sphere_map, 1);
@@ -135,7 +134,7 @@ TEST(FlowInterface, ANeedleWarnsThatAnglesWereNotKept) {
 
 TEST(FlowInterface, ACortexGivesUpSpinStepsAtOnce) {
   if (!test_data()) GTEST_SKIP() << "FLO_TEST_DATA is not set";
-  const Shape cortex = read_freesurfer(*test_data() / "brains" / "subject1" / "surf" / "lh.white");
+  const Shape cortex = read_shape(*test_data() / "brains" / "subject1" / "surf" / "lh.white");
   const Flowed whole = flowed<Host>(cortex);
   expect_sphere(whole);
   EXPECT_EQ(whole.report.steps, 1);

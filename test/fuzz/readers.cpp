@@ -1,12 +1,15 @@
 // The libFuzzer target of every reader; --format=EXTENSION picks one. See scripts/fuzz.
 
+#include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "flo/io/mesh_file.hpp"
+#include "vertex_data/data_file.hpp"
 
 namespace {
 
@@ -14,7 +17,9 @@ namespace files = flo::detail::files;
 using flo::Element;
 using flo::detail::Coordinates;
 
+/// Null for a format of data, whose name is then `fuzzed_name`.
 const files::Format* fuzzed_format = nullptr;
+const char* fuzzed_name = nullptr;
 
 void require(bool holds, const char* promise) {
   if (holds) return;
@@ -38,6 +43,7 @@ void check_round_trip(const files::Format& format, const files::Source& source,
   if (format.name == "glTF" && !files::is_rewrite_of(source, format)) {
     return require(copy.positions.topRows(stored.rows()) == stored, "positions come before their copies");
   }
+  if (format.is_for_brains) return require(copy.positions == stored, "positions are kept");
   require(
       copy.polygons.starts == source.polygons.starts && copy.polygons.vertices == source.polygons.vertices,
       "faces are kept");
@@ -65,14 +71,15 @@ void check_arrays(const files::Source& source) {
   require(copy.positions == source.positions && copy.polygons.vertices == source.polygons.vertices,
           "new arrays leave the mesh");
   // A glTF's texture transform may round them.
-  require(copy.is_welded || copy.may_be_split ||
+  require(copy.is_welded || copy.may_be_split || fuzzed_format->is_for_brains ||
               files::read_array(copy, Element::corner, "uv").value().values == arrays[1].values,
           "new arrays are kept");
 }
 
 /// Writers refuse what single precision cannot hold.
 bool fits(const files::Format& format, const files::Source& source, const Coordinates& positions) {
-  if (format.extension == "stl") return files::fits_float(positions.cwiseAbs().maxCoeff());
+  if (format.extension == "stl" || format.is_for_brains)
+    return files::fits_float(positions.cwiseAbs().maxCoeff());
   try {
     files::stored_positions(format, source, positions);
   } catch (const flo::InputError&) {
@@ -96,6 +103,24 @@ void check(const files::Source& source) {
   check_arrays(source);
 }
 
+/// Writers refuse values that their format cannot hold.
+void check_data(const std::string& bytes) {
+  namespace data_files = flo::detail::vertex_data;
+  constexpr flo::Index vertices = 6;
+  flo::VertexData data;
+  std::vector<std::string> warnings;
+  std::string again;
+  try {
+    data = data_files::parse(fuzzed_name, bytes, vertices);
+    again = data_files::serialize(fuzzed_name, data, warnings);
+  } catch (const flo::InputError&) {
+    return;
+  }
+  const flo::VertexData copy = data_files::parse(fuzzed_name, again, vertices);
+  require(copy.rows() == data.rows() && copy.columns == data.columns && copy.is_labels == data.is_labels,
+          "data keep their shape");
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -103,16 +128,22 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
   constexpr std::string_view option = "--format=";
   for (int i = 1; i < *count; ++i) {
     const std::string argument = (*arguments)[i];
-    if (argument.rfind(option, 0) == 0)
-      fuzzed_format = &files::format_of("a." + argument.substr(option.size()));
+    if (argument.rfind(option, 0) != 0) continue;
+    static const std::string name = "a." + argument.substr(option.size());
+    fuzzed_name = name.c_str();
+    fuzzed_format = name == "a.func.gii" ? nullptr : files::find_format_of(name);
   }
-  require(fuzzed_format != nullptr, "--format is given");
+  require(fuzzed_name != nullptr, "--format is given");
   return 0;
 }
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string bytes(data, data + size);
+  if (fuzzed_format == nullptr) {
+    check_data(bytes);
+    return 0;
+  }
   files::Source source;
   try {
     fuzzed_format->estimate_triangles(bytes, static_cast<double>(size));

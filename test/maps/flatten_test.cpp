@@ -21,7 +21,8 @@ FLO_TYPED_SUITE(Flatten);
 template <class Keeps>
 Shape cut(Shape shape, Keeps keeps) {
   Index count = 0;
-  for (const auto f : Triangles(shape.F).rowwise()) {
+  const Triangles all = shape.F;
+  for (const auto f : all.rowwise()) {
     if (keeps((shape.V.row(f[0]) + shape.V.row(f[1]) + shape.V.row(f[2])) / 3)) shape.F.row(count++) = f;
   }
   shape.F.conservativeResize(count, 3);

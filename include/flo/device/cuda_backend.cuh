@@ -53,13 +53,14 @@ class CudaBackend {
   }
 
   template <class T, class Term, class Combine>
-  void reduce_each(Index tasks, Index count, T identity, Term term, Combine combine, T* totals) {
+  void reduce_each(Index tasks, Index count, T identity, Term term, Combine combine, T* totals,
+                   const Index* starts = nullptr) {
     const int blocks_for_all = (count + reduce_threads - 1) / reduce_threads;
     const int pieces =
         std::clamp(std::min(blocks_for_all, 8 * multiprocessors_ / tasks), 1, max_reduce_pieces);
     const Array<T> partials(*this, pieces > 1 ? tasks * pieces : 0);
     reduce_kernel<<<dim3(tasks, pieces), reduce_threads, 0, stream_.get()>>>(
-        count, identity, term, combine, partials.data(), arrivals_.data(), totals);
+        count, starts, identity, term, combine, partials.data(), arrivals_.data(), totals);
     check_cuda(cudaGetLastError(), "launching a reduction");
   }
 

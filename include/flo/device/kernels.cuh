@@ -2,7 +2,7 @@
 
 #include <cub/block/block_reduce.cuh>
 
-#include "flo/view.hpp"
+#include "flo/detail/core/reductions.hpp"
 
 namespace flo::detail {
 
@@ -29,16 +29,17 @@ __device__ T combine_strided(Index first, Index stride, Index count, const T& id
 /// their order, so the result repeats exactly. Unlike Thrust's reduction it leaves the result on the device.
 template <class T, class Term, class Combine>
 __global__ void __launch_bounds__(reduce_threads)
-    reduce_kernel(Index count, T identity, Term term, Combine combine, T* partials, unsigned* arrivals,
-                  T* totals) {
+    reduce_kernel(Index count, const Index* starts, T identity, Term term, Combine combine, T* partials,
+                  unsigned* arrivals, T* totals) {
   using BlockReduce = cub::BlockReduce<T, reduce_threads>;
   __shared__ typename BlockReduce::TempStorage storage;
   __shared__ bool is_last;
   const Index task = blockIdx.x;
   const Index pieces = gridDim.y;
 
+  const Span span = span_of_task(starts, task, count);
   T total = combine_strided(
-      blockIdx.y * reduce_threads + threadIdx.x, pieces * reduce_threads, count, identity,
+      span.begin + blockIdx.y * reduce_threads + threadIdx.x, pieces * reduce_threads, span.end, identity,
       [&](Index i) { return term(task, i); }, combine);
   total = BlockReduce(storage).Reduce(total, combine);
   if (pieces > 1) {

@@ -45,12 +45,16 @@ class ThrustBackend : public HostAddressed {
 
   /// Thrust's own reduction splits its work by the number of processors; fixed pieces repeat everywhere.
   template <class T, class Term, class Combine>
-  void reduce_each(Index tasks, Index count, T identity, Term term, Combine combine, T* totals) {
+  void reduce_each(Index tasks, Index count, T identity, Term term, Combine combine, T* totals,
+                   const Index* starts = nullptr) {
     const Index pieces = tasks > 1 ? 1 : lesser(count / 4 + 1, 2048);
     const Array<T> partials(*this, tasks * pieces);
     T* partial = partials.data();
     for_each(tasks * pieces, [=](Index job) {
-      const auto bound = [&](std::int64_t piece) { return static_cast<Index>(piece * count / pieces); };
+      const Span span = span_of_task(starts, job / pieces, count);
+      const auto bound = [&](std::int64_t piece) {
+        return span.begin + static_cast<Index>(piece * (span.end - span.begin) / pieces);
+      };
       T total = identity;
       for (Index i = bound(job % pieces); i < bound(job % pieces + 1); ++i)
         total = combine(total, term(job / pieces, i));

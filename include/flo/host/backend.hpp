@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <numeric>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "flo/detail/core/array.hpp"
@@ -55,9 +56,11 @@ class HostBackend : public HostAddressed {
     });
   }
 
-  /// totals[task] = term(task, 0) combined with all up to term(task, count - 1), for each task.
+  /// totals[task] = term(task, 0) combined with all up to term(task, count - 1), for each task. With
+  /// `starts`, a task has its own span instead, and `count` is their mean length.
   template <class T, class Term, class Combine>
-  void reduce_each(Index tasks, Index count, T identity, Term term, Combine combine, T* totals) {
+  void reduce_each(Index tasks, Index count, T identity, Term term, Combine combine, T* totals,
+                   const Index* starts = nullptr) {
     const int threads = tasks > 1 ? threads_ : threads_for(count);
     const Index pieces = tasks > 1 ? 1 : threads;
     const Array<T> partial(*this, pieces > 1 ? pieces : 0);
@@ -68,7 +71,9 @@ class HostBackend : public HostAddressed {
         const Seat piece{job % pieces, pieces};
         const Index task = job / pieces;
         T total = identity;
-        for (Index i = piece.first(count), end = piece.last(count); i < end; ++i) {
+        const auto [first, last] = span_of_task(starts, task, count);
+        for (Index i = first + piece.first(last - first), end = first + piece.last(last - first); i < end;
+             ++i) {
           total = combine(total, own(task, i));
         }
         results[job] = total;

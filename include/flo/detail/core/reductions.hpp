@@ -2,6 +2,8 @@
 
 // Conveniences over a back end's one reduction, `reduce_each`.
 
+#include <array>
+
 #include "flo/detail/core/array.hpp"
 #include "flo/detail/core/portable.hpp"
 
@@ -26,6 +28,12 @@ struct Span {
   Index begin;
   Index end;
 };
+
+/// What one task of a reduction covers: from starts[task] to starts[task + 1], or without starts all of
+/// 0..count.
+FLO_HD inline Span span_of_task(const Index* starts, Index task, Index count) {
+  return starts == nullptr ? Span{0, count} : Span{starts[task], starts[task + 1]};
+}
 
 /// The sum of term(i, k) over the span, in order.
 template <class Term>

@@ -37,10 +37,10 @@ class PartDenoise {
         shape_(backend, surface.vertex_count),
         anchors_(backend, surface.vertex_count),
         normals_(backend, surface.vertex_count),
-        scales_{0, mean_edge_length(backend, surface)},
+        scales_{0, mean_edge_lengths(backend, surface).front()},
         strength_(shared.strength) {
     progress_.energy = progress_.energy_before = start_at_rest(backend, surface, shape_);
-    note_movement(surface, {0}, progress_);
+    note_movement(surface.frame, {0}, progress_);
     scales_.noise = find_noise();
     progress_.figures["noise"] = {scales_.noise * surface.frame.scale, Figure::Summary::mean};
     if (!is_noticeable(strength_ * scales_.noise)) progress_.status = Status::converged;

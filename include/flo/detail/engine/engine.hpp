@@ -4,6 +4,7 @@
 // since their alignment changes with the caller's flags.
 
 #include <memory>
+#include <vector>
 
 #include "flo/detail/core/placement.hpp"
 #include "flo/options.hpp"
@@ -24,6 +25,8 @@ class Engine {
   /// The best mesh so far, in the caller's order and frame.
   virtual void write_positions(const View<double>& positions) = 0;
   virtual Report& report() = 0;
+  /// For each mesh of a list, without its counts.
+  virtual std::vector<Report> reports_by_mesh() { return {report()}; }
 };
 
 /// Each job's header specializes this for its options, with a static `start<Backend>`.

@@ -21,12 +21,12 @@ struct Movement {
 template <class Backend>
 void measure_movement(Backend& backend, const Surface& surface, const Vec3* x, Movement* result) {
   const Vec3* rest = surface.rest.data();
-  sum_into(backend, result, surface.vertex_count,
-           [=] FLO_KERNEL(Index i) { return Movement{dot(x[i] - rest[i], x[i] - rest[i])}; });
+  sum_over_vertices(backend, surface, result,
+                    [=] FLO_KERNEL(Index i) { return Movement{dot(x[i] - rest[i], x[i] - rest[i])}; });
 }
 
-inline void note_movement(const Surface& surface, Movement movement, Progress& progress) {
-  progress.figures["largest_movement"] = {surface.frame.scale * std::sqrt(movement.largest_squared),
+inline void note_movement(const Frame& frame, Movement movement, Progress& progress) {
+  progress.figures["largest_movement"] = {frame.scale * std::sqrt(movement.largest_squared),
                                           Figure::Summary::largest};
 }
 
@@ -38,7 +38,7 @@ void note_shape(Backend& backend, const Surface& surface, const Shape& shape, Pr
   const ShapeFigures figures = assess(backend, surface, shape);
   progress.energy = figures.totals.energy;
   progress.distortion = figures.distortion.mean;
-  note_movement(surface, fetch(backend, movement.data()), progress);
+  note_movement(surface.frame, fetch(backend, movement.data()), progress);
 }
 
 /// The same for the caller's positions.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <optional>
@@ -33,6 +34,8 @@ struct EngineHooks {
   bool keeps_apart = false;
   /// Whether to count the self-intersections of the result, and warn of any.
   bool checks_intersections = false;
+  /// Whether many small components may share their solves, for a job that has a `Crowd`.
+  bool gathers_crowd = false;
 };
 
 /// The values of one of a job's arrays, in the caller's order. Rows that no component fills are 0.
@@ -56,27 +59,47 @@ inline constexpr bool may_keep_apart = false;
 template <class PartJob>
 inline constexpr bool may_keep_apart<PartJob, std::void_t<decltype(&PartJob::note_stored)>> = true;
 
+/// Stands in for the crowd of a job that has none.
+struct NoCrowd {};
+template <class PartJob, class = void>
+struct CrowdOf {
+  using Type = NoCrowd;
+};
+template <class PartJob>
+struct CrowdOf<PartJob, std::void_t<typename PartJob::Crowd>> {
+  using Type = typename PartJob::Crowd;
+};
+
 /// A PartJob has:
 /// - a type `Shared`, built from (backend, loaded mesh, options), for what all components use;
 /// - a constructor from (backend, surface, shared); the surface has area, and all three outlive the job;
 /// - `progress()`, `step()`, which is only called while it is running, and `store(positions)`;
 /// - if it gives more than positions, `store_arrays(report)`, which fills its rows of each `job_array`;
-/// - if it can keep faces apart, `note_stored(positions)`, which updates its progress once they were changed.
+/// - if it can keep faces apart, `note_stored(positions)`, which updates its progress once they were changed;
+/// - if it can work on a crowd, a type `Crowd` that is built and stepped likewise, with `admits(piece)`,
+///   `progresses()`, and `has_given_up(part)`, after which that part starts again by itself.
 template <class Backend, class PartJob>
 class PartsEngine final : public Engine {
  public:
   template <class JobOptions>
   PartsEngine(const Placement& placement, const MeshView& mesh, const JobOptions& options,
               EngineHooks hooks = {})
-      : backend_(placement), hooks_(std::move(hooks)), threads_(available_threads(placement.threads)) {
+      : backend_(placement),
+        hooks_(std::move(hooks)),
+        list_(options.list),
+        threads_(available_threads(placement.threads)) {
     [[maybe_unused]] const auto scope = backend_.enter();
     const Stopwatch stopwatch;
-    mesh_ = load(backend_, mesh, options.weld ? Seams::joined : Seams::open, placement.most_parts);
+    mesh_ =
+        load(backend_, mesh,
+             {options.weld ? Seams::joined : Seams::open, placement.most_parts, hooks_.gathers_crowd, list_});
     if (hooks_.keeps_apart) input_ = on_host(backend_, mesh_);
     shared_.emplace(backend_, mesh_, options);
     for (const Surface& surface : mesh_.surfaces) {
-      if (surface.has_area) parts_.emplace_back(backend_, surface, *shared_);
+      if (surface.has_area)
+        entries_.push_back(start_alone(surface, fetch(backend_, surface.source_vertices.data())));
     }
+    if constexpr (has_crowd) start_pieces(placement.most_parts);
     // Leaves a gap for the reductions' scratch space, so that steps need no further chunk.
     const Array<std::byte> scratch(backend_, lesser<std::size_t>(48 * mesh_.positions.size(), 400'000));
     report_.device = backend_.name();
@@ -96,9 +119,10 @@ class PartsEngine final : public Engine {
     bool is_cancelled = false;
     try {
       const InterruptScope interruptible(hooks_.interrupt);
-      for (Running& part : parts_) {
-        if (part.job.progress().status == Status::running) part.job.step();
+      for (PartJob& job : alone_) {
+        if (job.progress().status == Status::running) job.step();
       }
+      if constexpr (has_crowd) step_crowd();
     } catch (const Interrupted&) {
       is_cancelled = true;
     } catch (...) {
@@ -114,9 +138,12 @@ class PartsEngine final : public Engine {
   void write_positions(const View<double>& positions) override {
     [[maybe_unused]] const auto scope = backend_.enter();
     const Stopwatch stopwatch;
-    for (Running& part : parts_) {
-      part.job.store(mesh_.positions.data());
-      if constexpr (stores_arrays<PartJob>) part.job.store_arrays(report_);
+    if constexpr (has_crowd) {
+      if (crowd_) crowd_->store(mesh_.positions.data());
+    }
+    for (PartJob& job : alone_) {
+      job.store(mesh_.positions.data());
+      if constexpr (stores_arrays<PartJob>) job.store_arrays(report_);
     }
     if constexpr (may_keep_apart<PartJob>) {
       if (hooks_.keeps_apart) keep_apart();
@@ -129,23 +156,68 @@ class PartsEngine final : public Engine {
 
   Report& report() override { return report_; }
 
- private:
-  struct Running {
-    const Surface* surface;
-    PartJob job;
-    /// Its counts before the last step.
-    StepsByMethod counted;
+  std::vector<Report> reports_by_mesh() override {
+    std::vector<Report> reports = split_report(report_, entries_, list_.vertices);
+    for (Report& report : reports) {
+      if (hooks_.add_warnings != nullptr) hooks_.add_warnings(report);
+    }
+    for (const std::string& warning : mesh_.warnings)
+      reports.front().warnings.push_back("taking the list as one mesh, " + warning);
+    return reports;
+  }
 
-    Running(Backend& backend, const Surface& own, const typename PartJob::Shared& shared)
-        : surface(&own), job(backend, own, shared) {}
-  };
+ private:
+  using Crowd = typename CrowdOf<PartJob>::Type;
+  static constexpr bool has_crowd = !std::is_same_v<Crowd, NoCrowd>;
+
+  WeightedProgress start_alone(const Surface& surface, Index vertex) {
+    return {&alone_.emplace_back(backend_, surface, *shared_).progress(), surface.frame.scale, vertex};
+  }
+
+  const Surface& surface_with(const std::vector<Piece>& pieces) {
+    return surfaces_.emplace_back(surface_of(backend_, mesh_.pieces, pieces));
+  }
+
+  void start_pieces(std::size_t most_alone) {
+    std::vector<Piece> others;
+    for (const Piece& piece : mesh_.pieces.list) (Crowd::admits(piece) ? members_ : others).push_back(piece);
+    if (most_alone > 0 && others.size() > most_alone) throw TooManyParts();
+    if (!members_.empty()) crowd_.emplace(backend_, surface_with(members_), *shared_);
+    for (std::size_t p = 0; p < members_.size(); ++p)
+      entries_.push_back(
+          {&crowd_->progresses()[p], surfaces_.front().frames[p].scale, members_[p].lowest_vertex});
+    for (const Piece& piece : others) {
+      if (surface_with({piece}).has_area)
+        entries_.push_back(start_alone(surfaces_.back(), piece.lowest_vertex));
+    }
+  }
+
+  void step_crowd() {
+    if (!crowd_) return;
+    const std::vector<Progress>& members = crowd_->progresses();
+    const auto is_running = [](const Progress& progress) { return progress.status == Status::running; };
+    if (std::any_of(members.begin(), members.end(), is_running)) crowd_->step();
+    const std::size_t first = alone_.size();
+    {
+      // Each member must be handed over, or it would count as stalled.
+      const InterruptScope uninterrupted(nullptr);
+      for (std::size_t p = 0; p < members.size(); ++p) {
+        if (entries_[p].progress == &members[p] && crowd_->has_given_up(static_cast<Index>(p)))
+          entries_[p] = start_alone(surface_with({members_[p]}), members_[p].lowest_vertex);
+      }
+    }
+    for (std::size_t k = first; k < alone_.size(); ++k) {
+      while (is_running(alone_[k].progress()) && alone_[k].progress().steps <= report_.steps)
+        alone_[k].step();
+    }
+  }
 
   void keep_apart() {
     std::vector<Vec3> result = downloaded(backend_, mesh_.positions);
     const Index held_back = Retreat(input_, result, threads_).apply(input_.positions, result);
     backend_.upload(mesh_.positions.data(), result.data(), result.size() * sizeof(Vec3));
-    for (Running& part : parts_) part.job.note_stored(mesh_.positions.data());
-    summarize_figures();
+    for (PartJob& job : alone_) job.note_stored(mesh_.positions.data());
+    add_up(entries_, report_);
     report_.figures["vertices_held_back"] = held_back;
   }
 
@@ -161,7 +233,7 @@ class PartsEngine final : public Engine {
   }
 
   void summarize_step(bool is_cancelled) {
-    count_step_by_method();
+    count_step_by_method(entries_, report_);
     summarize();
     if (is_cancelled && report_.status == Status::running) {
       report_.status = Status::cancelled;
@@ -170,40 +242,14 @@ class PartsEngine final : public Engine {
     if (report_.status != Status::running) add_warnings();
   }
 
-  /// Components step side by side. Their step counts once, under the last method that any of them took.
-  void count_step_by_method() {
-    for (const auto method : {&StepsByMethod::sphere_map, &StepsByMethod::descent, &StepsByMethod::spin}) {
-      const auto took_it = [&](const Running& part) {
-        return part.job.progress().steps_by_method.*method > part.counted.*method;
-      };
-      if (std::none_of(parts_.begin(), parts_.end(), took_it)) continue;
-      ++(report_.steps_by_method.*method);
-      break;
-    }
-    for (Running& part : parts_) part.counted = part.job.progress().steps_by_method;
-  }
-
   void add_warnings() {
-    SolveTally solves{};
-    std::vector<std::string>& warnings = report_.warnings;
-    for (const Running& part : parts_) {
-      const Progress& progress = part.job.progress();
-      solves = solves + progress.solves;
-      const bool is_new = std::find(warnings.begin(), warnings.end(), progress.warning) == warnings.end();
-      if (is_new && !progress.warning.empty()) warnings.push_back(progress.warning);
-    }
-    if (solves.unfinished > 0) {
-      warnings.push_back(std::to_string(solves.unfinished) +
-                         " of the linear solves stopped short, with a relative residual of up to " +
-                         short_text(solves.residual) +
-                         ", so the result may be less exact; slivers are the usual cause");
-    }
+    gather_warnings(entries_, report_.warnings);
     if (hooks_.add_warnings != nullptr) hooks_.add_warnings(report_);
     if (hooks_.checks_intersections && report_.status != Status::cancelled) check_intersections();
   }
 
   void check_intersections() {
-    for (Running& part : parts_) part.job.store(mesh_.positions.data());
+    for (PartJob& job : alone_) job.store(mesh_.positions.data());
     const HostMesh result = on_host(backend_, mesh_);
     const std::vector<std::uint8_t> marks = intersecting_faces(
         result.faces, scaled_down(result.view().positions, magnitude(result.view())), threads_);
@@ -216,46 +262,25 @@ class PartsEngine final : public Engine {
   }
 
   void summarize() {
-    summarize_figures();
-    summarize_status();
-  }
-
-  void summarize_figures() {
-    std::vector<WeightedProgress> all;
-    for (const Running& part : parts_) all.push_back({&part.job.progress(), part.surface->frame.scale});
-    add_up(all, report_);
-  }
-
-  void summarize_status() {
-    report_.status = Status::converged;
-    for (const Status status : {Status::steps_taken, Status::stalled, Status::running}) {
-      if (count_with(status) > 0) report_.status = status;
-    }
-    if (report_.status != Status::stalled) return;
-    const Running& first = *std::find_if(parts_.begin(), parts_.end(), [](const Running& part) {
-      return part.job.progress().status == Status::stalled;
-    });
-    report_.reason = first.job.progress().reason;
-    if (mesh_.surfaces.size() == 1) return;
-    report_.reason = std::to_string(count_with(Status::stalled)) + " of " +
-                     std::to_string(mesh_.surfaces.size()) + " components stalled; in the one with vertex " +
-                     std::to_string(fetch(backend_, first.surface->source_vertices.data())) + ", " +
-                     report_.reason;
-  }
-
-  [[nodiscard]] std::ptrdiff_t count_with(Status status) const {
-    return std::count_if(parts_.begin(), parts_.end(),
-                         [&](const Running& part) { return part.job.progress().status == status; });
+    add_up(entries_, report_);
+    sum_up_status(entries_, mesh_.surfaces.size() + mesh_.pieces.list.size(), report_);
   }
 
   Backend backend_;
   EngineHooks hooks_;
+  ListStarts list_;
   int threads_;
   LoadedMesh mesh_;
   /// Only for keeping faces apart.
   HostMesh input_;
   std::optional<typename PartJob::Shared> shared_;
-  std::deque<Running> parts_;
+  /// Those made from pieces. The first is the crowd's, if there is one.
+  std::deque<Surface> surfaces_;
+  std::optional<Crowd> crowd_;
+  std::vector<Piece> members_;
+  std::deque<PartJob> alone_;
+  /// One for each component with area, starting with the crowd's members.
+  std::vector<WeightedProgress> entries_;
   Report report_;
 };
 

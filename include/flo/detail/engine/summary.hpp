@@ -2,11 +2,14 @@
 
 // From the figures of each component to those of the whole mesh.
 
+#include <algorithm>
+#include <cstddef>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "flo/detail/engine/progress.hpp"
+#include "flo/detail/engine/short_text.hpp"
 
 namespace flo::detail {
 
@@ -14,6 +17,10 @@ struct WeightedProgress {
   const Progress* progress;
   /// Of the component's frame: its area goes with the square of this.
   double scale;
+  /// One of its vertices, by the caller's numbers.
+  Index vertex;
+  /// Its counts before the last step.
+  StepsByMethod counted = {};
 };
 
 inline void add_up(const std::vector<WeightedProgress>& parts, Report& report) {
@@ -50,6 +57,79 @@ inline void add_up(const std::vector<WeightedProgress>& parts, Report& report) {
     }
   }
   report.distortion = 1 + (area > 0 ? excess_distortion / area : 0);
+}
+
+/// `components` counts those without area too.
+inline void sum_up_status(const std::vector<WeightedProgress>& parts, std::size_t components, Report& report,
+                          Index first_vertex = 0) {
+  const auto has = [](Status status) {
+    return [status](const WeightedProgress& part) { return part.progress->status == status; };
+  };
+  report.status = Status::converged;
+  for (const Status status : {Status::steps_taken, Status::stalled, Status::running}) {
+    if (std::any_of(parts.begin(), parts.end(), has(status))) report.status = status;
+  }
+  if (report.status != Status::stalled) return;
+  const WeightedProgress& first = *std::find_if(parts.begin(), parts.end(), has(Status::stalled));
+  report.reason = first.progress->reason;
+  if (components == 1) return;
+  report.reason = std::to_string(std::count_if(parts.begin(), parts.end(), has(Status::stalled))) + " of " +
+                  std::to_string(components) + " components stalled; in the one with vertex " +
+                  std::to_string(first.vertex - first_vertex) + ", " + report.reason;
+}
+
+/// Components step side by side. Their step counts once, under the last method that any of them took.
+inline void count_step_by_method(std::vector<WeightedProgress>& parts, Report& report) {
+  for (const auto method : {&StepsByMethod::sphere_map, &StepsByMethod::descent, &StepsByMethod::spin}) {
+    const auto took_it = [&](const WeightedProgress& part) {
+      return part.progress->steps_by_method.*method > part.counted.*method;
+    };
+    if (std::none_of(parts.begin(), parts.end(), took_it)) continue;
+    ++(report.steps_by_method.*method);
+    break;
+  }
+  for (WeightedProgress& part : parts) part.counted = part.progress->steps_by_method;
+}
+
+inline void gather_warnings(const std::vector<WeightedProgress>& parts, std::vector<std::string>& warnings) {
+  SolveTally solves{};
+  for (const WeightedProgress& part : parts) {
+    solves = solves + part.progress->solves;
+    const std::string& warning = part.progress->warning;
+    if (!warning.empty() && std::find(warnings.begin(), warnings.end(), warning) == warnings.end())
+      warnings.push_back(warning);
+  }
+  if (solves.unfinished == 0) return;
+  warnings.push_back(std::to_string(solves.unfinished) +
+                     " of the linear solves stopped short, with a relative residual of up to " +
+                     short_text(solves.residual) +
+                     ", so the result may be less exact; slivers are the usual cause");
+}
+
+/// The report of each mesh of a list, from that of the whole.
+inline std::vector<Report> split_report(const Report& whole, const std::vector<WeightedProgress>& parts,
+                                        const std::vector<Index>& starts) {
+  std::vector<std::vector<WeightedProgress>> by_mesh(starts.size());
+  for (const WeightedProgress& part : parts)
+    by_mesh[span_holding(starts.data(), static_cast<Index>(starts.size()), part.vertex)].push_back(part);
+  std::vector<Report> reports(starts.size());
+  for (std::size_t k = 0; k < starts.size(); ++k) {
+    Report& report = reports[k];
+    report.device = whole.device;
+    report.seconds = whole.seconds;
+    add_up(by_mesh[k], report);
+    sum_up_status(by_mesh[k], by_mesh[k].size(), report, starts[k]);
+    gather_warnings(by_mesh[k], report.warnings);
+    for (const WeightedProgress& part : by_mesh[k]) {
+      for (const auto method : {&StepsByMethod::sphere_map, &StepsByMethod::descent, &StepsByMethod::spin})
+        report.steps_by_method.*method =
+            greater(report.steps_by_method.*method, part.progress->steps_by_method.*method);
+    }
+    if (report.status != Status::running) continue;
+    report.status = whole.status;
+    report.reason = whole.reason;
+  }
+  return reports;
 }
 
 }  // namespace flo::detail

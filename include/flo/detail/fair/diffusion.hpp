@@ -18,11 +18,7 @@ namespace flo::detail {
 /// Each step corrects the error of the last, so rough solves suffice.
 inline constexpr double diffusion_tolerance = 1e-2;
 
-/// What a step leaves in the back end's memory.
-struct DiffusionReadings {
-  /// The energy of the curvature that the blur removes.
-  double detail;
-  SweptVolume swept;
+struct DiffusionSolves {
   SolveTally blurring;
   SolveTally moving;
 };
@@ -33,11 +29,14 @@ struct Diffusion {
   const Solver& solver;
   const Shape& shape;
   /// 1 / r^2.
-  double stiffness;
+  PartValue stiffness;
   Vec3* forces;
   /// Gets the blurred normals.
   Vec3* outwards;
-  DiffusionReadings* readings;
+  /// For each part, the energy of the curvature that the blur removes.
+  double* details;
+  SweptVolume* swept;
+  DiffusionSolves* solves;
 };
 
 /// The gradient of the area at vertex i. A folded face counts as negative, or else it would stay folded.
@@ -96,7 +95,7 @@ void set_blurring(Backend& backend, const Diffusion& step, float* diagonal, Floa
   const Vec3* x = step.shape.positions.data();
   const Vec3* normals = step.shape.normals.data();
   const double* mass = step.shape.mass.data();
-  const double stiffness = step.stiffness;
+  const PartValue stiffness = step.stiffness;
   Vec3* forces = step.forces;
   backend.for_each(step.surface.vertex_count, [=] FLO_KERNEL(Index i) {
     const Vec3 laplacian = laplacian_at(rows, x, i);
@@ -105,14 +104,14 @@ void set_blurring(Backend& backend, const Diffusion& step, float* diagonal, Floa
     const bool is_smoothed = border[i] == 0 || is_on_one_border(rings, i);
     forces[i] = gradient - (is_smoothed ? dot(normal, gradient) : 0) * normal - laplacian;
     // Curvature is not defined on the border, so that has next to no weight.
-    const double weight = (border[i] == 0 ? 1 : 1e-3) * stiffness;
+    const double weight = (border[i] == 0 ? 1 : 1e-3) * stiffness(i);
     diagonal[i] = static_cast<float>(weight * mass[i]);
     right_side[i] = narrowed((weight * mass[i]) * normal,
                              weight * bending_from(dot(normal, laplacian), dot(normal, gradient), mass[i]));
   });
 }
 
-/// Sets the step's forces, `outwards` and `detail`. Leaves the solver prepared for the step's system if the
+/// Sets the step's forces, `outwards` and `details`. Leaves the solver prepared for the step's system if the
 /// surface is closed and nothing is held.
 template <class Backend>
 void find_forces(Backend& backend, const Diffusion& step) {
@@ -121,7 +120,7 @@ void find_forces(Backend& backend, const Diffusion& step) {
   set_blurring(backend, step, diagonal.data(), right_side.data());
   prepare(backend, step.solver, diagonal.data());
   const Quaternion* blurred = solve(backend, step.solver, ScalarSystem{}, StoredRows{right_side.data()},
-                                    {{diffusion_tolerance}, &step.readings->blurring});
+                                    {{diffusion_tolerance}, &step.solves->blurring});
   const Rings rings = step.surface.rings();
   const Vec3* x = step.shape.positions.data();
   const std::uint8_t* border = step.surface.border.data();
@@ -129,7 +128,7 @@ void find_forces(Backend& backend, const Diffusion& step) {
   const double* mass = step.shape.mass.data();
   Vec3* forces = step.forces;
   Vec3* outwards = step.outwards;
-  sum_into(backend, &step.readings->detail, step.surface.vertex_count, [=] FLO_KERNEL(Index i) {
+  sum_over_vertices(backend, step.surface, step.details, [=] FLO_KERNEL(Index i) {
     outwards[i] = blurred[i].v;
     const double curvature = border[i] == 0 ? blurred[i].w : curvature_along_border(rings, x, blurred, i);
     forces[i] += (mass[i] * curvature) * normals[i];
@@ -142,11 +141,11 @@ void find_forces(Backend& backend, const Diffusion& step) {
 /// vertices, but it lags a step behind.
 template <class Backend>
 void add_pressure(Backend& backend, const Diffusion& step) {
-  SweptVolume* swept = &step.readings->swept;
+  SweptVolume* swept = step.swept;
   measure_swept_volume(backend, step.surface, step.shape.positions.data(), step.outwards, swept);
   const Vec3* normals = step.shape.normals.data();
   const double* mass = step.shape.mass.data();
-  const double stiffness = step.stiffness;
+  const double stiffness = step.stiffness.common;
   Vec3* forces = step.forces;
   backend.for_each(step.surface.vertex_count, [=] FLO_KERNEL(Index i) {
     forces[i] += (swept->remedy() * stiffness * mass[i]) * normals[i];
@@ -168,13 +167,13 @@ void diffuse(Backend& backend, const Diffusion& step, const HeldVertices& held, 
   const Vec3* forces = step.forces;
   const auto force = [=] FLO_KERNEL(Index i) { return narrowed(forces[i]); };
   const Quaternion* moves =
-      solve(backend, solver, ScalarSystem{}, force, {{diffusion_tolerance}, &step.readings->moving});
+      solve(backend, solver, ScalarSystem{}, force, {{diffusion_tolerance}, &step.solves->moving});
   add_moves(backend, surface.vertex_count, step.shape.positions.data(), moves, x);
-  if (held.count == 0) return restore_volume(backend, surface, step.outwards, &step.readings->swept, x);
+  if (held.count == 0) return restore_volume(backend, surface, step.outwards, step.swept, x);
   const HeldSystem system{surface.laplacian(), held.marks.data(), surface.border.data(), mass,
-                          step.stiffness};
+                          step.stiffness.common};
   add_moves(backend, surface.vertex_count, x,
-            solve_clamping(backend, solver, system, moves, step.forces, &step.readings->moving), x);
+            solve_clamping(backend, solver, system, moves, step.forces, &step.solves->moving), x);
 }
 
 }  // namespace flo::detail

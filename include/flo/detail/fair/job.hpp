@@ -1,36 +1,45 @@
 #pragma once
 
-// Fairing of one component. See docs/fair.md.
-//
-// Both filters are flows of fourth order, so radius R takes a time of R^4, and times add up. The smoother
-// takes the first half edge length of the radius, and surface diffusion the rest.
+// Fairing of one component, or of a crowd of them in the same solves.
 
+#include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
-#include <string>
-#include <utility>
+#include <vector>
 
+#include "flo/detail/engine/crowd.hpp"
 #include "flo/detail/engine/movement.hpp"
 #include "flo/detail/engine/parts_engine.hpp"
 #include "flo/detail/fair/diffusion.hpp"
 #include "flo/detail/fair/graph_smoothing.hpp"
 #include "flo/detail/fair/proportions.hpp"
+#include "flo/detail/fair/schedule.hpp"
 #include "flo/fair_options.hpp"
 
 namespace flo::detail {
 
-/// The scalars of a step, in the back end's memory, so that one read-back fetches them.
-struct FairReadings {
-  ShapeFigures trial;
-  Movement movement;
-  DiffusionReadings diffusion;
-};
+/// Where a blur spans only a few edges, coarse levels would cost more to build than they save.
+template <class Backend>
+Solver solver_for_blurs(Backend& backend, const Surface& surface, const PartValue stiffness) {
+  constexpr double most_condition = 22;
+  const Rows a = surface.laplacian();
+  const double* mass = surface.rest_mass.data();
+  const auto conditions = sum<double>(backend, a.count, [=] FLO_KERNEL(Index i) {
+    return lesser(absolute_row_sum(a, i) / greater(stiffness(i) * mass[i], 1e-300), 1e4);
+  });
+  return conditions < most_condition * a.count ? solver_around(backend, {a, {}}, 1)
+                                               : build_solver(backend, a);
+}
 
 template <class Backend>
 class PartFair {
  public:
+  using Crowd = PartFair;
+
   struct Shared {
     double radius;
     std::optional<double> length;
@@ -40,165 +49,153 @@ class PartFair {
         : radius(options.radius), length(options.length), held(mark_held(backend, options.held, mesh)) {}
   };
 
+  static bool admits(const Piece& piece) { return piece.is_small(); }
+
   PartFair(Backend& backend, const Surface& surface, const Shared& shared)
       : backend_(backend),
         surface_(surface),
         held_(held_on(backend, surface, shared.held)),
-        edge_(mean_edge_length(backend, surface)),
-        smoother_(build_smoother(backend, surface, 2 * edge_)),
-        solver_(build_solver(backend, surface.laplacian())),
         shape_(backend, surface.vertex_count),
         trial_(backend, surface.vertex_count),
         scratch_(backend, surface.vertex_count),
-        marks_(backend, surface.vertex_count),
-        readings_(zeros<FairReadings>(backend, 1)),
-        duration_(std::pow(lesser(radius_of(shared), widest_blur / (blur_per_radius * edge_)), 4)) {
-    progress_.energy_before = start_at_rest(backend, surface, shape_);
-    least_energy_ = progress_.energy = progress_.energy_before;
-    note_movement(surface, {0}, progress_);
-    if (held_.count == surface.vertex_count || progress_.energy < 1e-12 || !has_time_left()) {
-      progress_.status = Status::converged;
+        details_(zeros<double>(backend, surface.parts().count)),
+        swept_(backend, surface.parts().count),
+        solves_(zeros<DiffusionSolves>(backend, 1)),
+        progresses_(surface.parts().count) {
+    const std::vector<double> edges = mean_edge_lengths(backend, surface);
+    const std::vector<Totals> totals = totals_at_rest(backend, surface, shape_);
+    for (std::size_t p = 0; p < edges.size(); ++p) {
+      const double radius =
+          shared.length ? *shared.length / surface.frames[p].scale / edges[p] : shared.radius;
+      schedules_.emplace_back(edges[p], radius, totals[p].energy, held_.count < surface.vertex_count);
+      progresses_[p].energy = progresses_[p].energy_before = totals[p].energy;
+      note_movement(surface.frames[p], {0}, progresses_[p]);
+      if (!schedules_[p].has_time_left()) progresses_[p].status = Status::converged;
     }
   }
 
-  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const Progress& progress() const { return progresses_.front(); }
+  [[nodiscard]] const std::vector<Progress>& progresses() const { return progresses_; }
+  /// It finishes every part itself.
+  static bool has_given_up(Index /*part*/) { return false; }
 
   void step() {
-    const int steps = progress_.steps;
-    if (steps == 0) take_smoothing();
-    while (progress_.steps == steps && goes_on()) take_diffusion();
+    bool has_moved = !solver_ && take_smoothing();
+    if (!solver_) solver_ = solver_for_blurs(backend_, surface_, each(&FairSchedule::least_stiffness).view());
+    while (!has_moved && goes_on()) {
+      try_diffusion(each([](const FairSchedule& own) { return own.stiffness(own.next_time()); }).view());
+      has_moved = judge(&FairSchedule::take_diffusion);
+    }
     if (!goes_on()) conclude();
   }
 
   void store(Vec3* positions) {
-    if (progress_.steps > 0) detail::store(backend_, surface_, shape_.positions.data(), held(), positions);
+    store_moved(backend_, surface_, shape_.positions.data(), held(), progresses_, positions);
   }
 
-  void note_stored(const Vec3* positions) { note_positions(backend_, surface_, positions, progress_); }
+  void note_stored(const Vec3* positions) {
+    note_positions(backend_, surface_, positions, progresses_.front());
+  }
 
  private:
-  /// With these, either filter about halves a ripple whose wavelength is ten radii.
-  static constexpr double blur_per_radius = 1.7;
-  static constexpr double smoothing_per_time = 115;
-  static constexpr double smoothing_time = 1.0 / 16;
-  /// A wider blur spans the whole component, which has the area of the unit sphere.
-  static constexpr double widest_blur = 2;
-  /// The time of a step that blurs over about one edge.
-  static constexpr double short_step = 0.25;
-  static constexpr int most_refusals = 6;
   static constexpr const char* lost_shape =
       "the shape was not kept, because fair rounds sharp edges and thin walls; denoise keeps them";
 
-  /// In mean edge lengths.
-  [[nodiscard]] double radius_of(const Shared& shared) const {
-    return shared.length ? *shared.length / surface_.frame.scale / edge_ : shared.radius;
-  }
-
   [[nodiscard]] const std::uint8_t* held() const { return held_.marks.data(); }
-  [[nodiscard]] bool has_time_left() const { return duration_ - time_ > 1e-8 * greater(duration_, 1.0); }
-  [[nodiscard]] bool goes_on() const { return has_time_left() && refusals_ < most_refusals; }
+  [[nodiscard]] bool goes_on() const {
+    return std::any_of(schedules_.begin(), schedules_.end(), std::mem_fn(&FairSchedule::goes_on));
+  }
 
-  /// If it is refused, as on a coarse CAD model, diffusion takes over its time.
-  void take_smoothing() {
-    const double time = lesser(duration_, smoothing_time);
+  [[nodiscard]] std::vector<double> all(const std::function<double(const FairSchedule&)>& value_of) const {
+    std::vector<double> values(schedules_.size());
+    std::transform(schedules_.begin(), schedules_.end(), values.begin(), value_of);
+    return values;
+  }
+
+  [[nodiscard]] PerPart each(const std::function<double(const FairSchedule&)>& value_of) const {
+    return {backend_, surface_.parts(), all(value_of)};
+  }
+
+  bool take_smoothing() {
+    const std::vector<double> amounts = all(&FairSchedule::smoothing_amount);
     Vec3* x = trial_.positions.data();
-    smooth_over_graph(backend_, surface_, smoother_, held(), smoothing_per_time * time, scratch_.data(), x);
-    if (held_.count == 0) {
-      restore_volume(backend_, surface_, smoother_.normals.data(), &readings_.data()->diffusion.swept, x);
+    {
+      const GraphSmoother smoother = build_smoother(backend_, surface_, each(&FairSchedule::edge).view());
+      smooth_over_graph(backend_, surface_, smoother, held(), amounts, scratch_.data(), x);
     }
-    smoother_ = {};
-    if (accept(measure_trial())) time_ = time;
+    if (held_.count == 0) restore_volume(backend_, surface_, scratch_.data(), swept_.data(), x);
+    return judge(&FairSchedule::take_smoothing);
   }
 
-  /// Steps start short and double, so that each meets a surface that is already smooth at nearly its scale.
-  /// None takes more than a quarter of the time, which keeps the filter's cut-off sharp.
-  void take_diffusion() {
-    const double longest = lesser(next_step_, greater(duration_ / 4, short_step / 2));
-    const double time = (duration_ - time_) / std::ceil((duration_ - time_) / longest);
-    const FairReadings readings = try_diffusion(time);
-    const bool has_nothing_to_remove = readings.diffusion.detail < 0.02 * greater(progress_.energy, 1.0);
-    if (accept(readings) || has_nothing_to_remove) {
-      time_ += time;
-      next_step_ = 2 * longest;
-    } else {
-      ++refusals_;
-      next_step_ = time / 4;
-    }
-  }
-
-  FairReadings try_diffusion(double time) {
-    const double blur = blur_per_radius * edge_ * std::pow(time, 0.25);
+  void try_diffusion(PartValue stiffness) {
     const Array<Vec3> outwards(backend_, surface_.vertex_count);
     diffuse(backend_,
-            {surface_, solver_, shape_, 1 / (blur * blur), scratch_.data(), outwards.data(),
-             &readings_.data()->diffusion},
+            {surface_, *solver_, shape_, stiffness, scratch_.data(), outwards.data(), details_.data(),
+             swept_.data(), solves_.data()},
             held_, trial_.positions.data());
-    return measure_trial();
   }
 
-  FairReadings measure_trial() {
-    measure(backend_, surface_, trial_, &readings_.data()->trial.totals);
-    measure_distortion(backend_, surface_, trial_.positions.data(), &readings_.data()->trial.distortion);
-    measure_movement(backend_, surface_, trial_.positions.data(), &readings_.data()->movement);
-    const FairReadings readings = fetch(backend_, readings_.data());
-    progress_.iterations.settling = readings.diffusion.blurring.iterations;
-    progress_.iterations.positions = readings.diffusion.moving.iterations;
-    progress_.solves = readings.diffusion.blurring + readings.diffusion.moving;
-    return readings;
-  }
-
-  /// The energy may rise a little while a thin part closes up.
-  bool accept(const FairReadings& readings) {
-    const double highest = lesser(progress_.energy_before, 1.2 * least_energy_);
-    if (!is_sound(readings.trial, Tears::tolerated) || readings.trial.totals.energy >= highest) return false;
-    std::swap(shape_, trial_);
-    progress_.count_step(readings.trial);
-    note_movement(surface_, readings.movement, progress_);
-    least_energy_ = lesser(least_energy_, progress_.energy);
-    return true;
-  }
-
-  /// A long step clamps only what varies slowly along a rim. Ever shorter ones take out the rest of the kink.
-  void round_off_rims() {
-    for (double time = next_step_ / 16; time > short_step / 2; time /= 4) accept(try_diffusion(time));
+  /// Measures the trial, and keeps it in the parts whose schedules take it. Returns whether any did.
+  bool judge(const std::function<bool(FairSchedule&, const FairTrial&)>& takes) {
+    const Array<Movement> all_movements(backend_, schedules_.size());
+    measure_movement(backend_, surface_, trial_.positions.data(), all_movements.data());
+    const std::vector<ShapeFigures> figures = assess_parts(backend_, surface_, trial_);
+    const std::vector<Movement> movements = downloaded(backend_, all_movements);
+    const std::vector<double> details = downloaded(backend_, details_);
+    const DiffusionSolves solves = fetch(backend_, solves_.data());
+    Progress& first = progresses_.front();
+    first.iterations.settling = solves.blurring.iterations;
+    first.iterations.positions = solves.moving.iterations;
+    first.solves = solves.blurring + solves.moving;
+    std::vector<std::uint8_t> is_taken(schedules_.size());
+    for (std::size_t p = 0; p < schedules_.size(); ++p) {
+      if (progresses_[p].status != Status::running || !takes(schedules_[p], {figures[p], details[p]}))
+        continue;
+      is_taken[p] = 1;
+      progresses_[p].count_step(figures[p]);
+      note_movement(surface_.frames[p], movements[p], progresses_[p]);
+    }
+    return adopt(backend_, surface_, is_taken, trial_, shape_);
   }
 
   void conclude() {
-    if (progress_.steps > 0) {
-      if (held_.count > 0) round_off_rims();
-      if (reshape_faces(backend_, surface_, shape_, held(), scratch_.data(), marks_.data(),
-                        trial_.positions.data())) {
-        accept(measure_trial());
-      }
-      if (!keeps_proportions(backend_, surface_, shape_.positions.data(), edge_))
-        progress_.warning = lost_shape;
+    if (std::any_of(progresses_.begin(), progresses_.end(),
+                    [](const Progress& own) { return own.steps > 0; }))
+      polish();
+    for (std::size_t p = 0; p < schedules_.size(); ++p) {
+      progresses_[p].status = schedules_[p].has_time_left() ? Status::stalled : Status::converged;
+      if (schedules_[p].has_time_left()) progresses_[p].reason = schedules_[p].reason_for_stall();
     }
-    progress_.status = has_time_left() ? Status::stalled : Status::converged;
-    if (has_time_left()) progress_.reason = reason_for_stall();
   }
 
-  [[nodiscard]] std::string reason_for_stall() const {
-    return "smoothing beyond radius " + short_text(std::pow(time_, 0.25)) +
-           " would raise the energy, as it does where a limb or a handle is thinner than the radius";
+  void polish() {
+    // A crowd holds no vertices.
+    for (const double time : held_.count > 0 ? schedules_.front().times_for_rims() : std::vector<double>()) {
+      try_diffusion(schedules_.front().stiffness(time));
+      judge(&FairSchedule::accept);
+    }
+    if (reshape_faces(backend_, surface_, shape_, held(), scratch_.data(), trial_.positions.data()))
+      judge(&FairSchedule::accept);
+    const std::vector<Triple<Vec3>> axes = principal_axes(backend_, surface_);
+    const std::vector<Vec3> before = extents_along(backend_, surface_, axes, surface_.rest.data());
+    const std::vector<Vec3> after = extents_along(backend_, surface_, axes, shape_.positions.data());
+    for (std::size_t p = 0; p < schedules_.size(); ++p) {
+      if (!keeps_proportions(before[p], after[p], schedules_[p].edge())) progresses_[p].warning = lost_shape;
+    }
   }
 
   Backend& backend_;
   const Surface& surface_;
   HeldVertices held_;
-  double edge_;
-  GraphSmoother smoother_;
-  Solver solver_;
+  std::optional<Solver> solver_;
   Shape shape_;
   Shape trial_;
   Array<Vec3> scratch_;
-  Array<std::uint8_t> marks_;
-  Array<FairReadings> readings_;
-  double duration_;
-  double time_ = 0;
-  double next_step_ = short_step;
-  double least_energy_ = 0;
-  int refusals_ = 0;
-  Progress progress_;
+  Array<double> details_;
+  Array<SweptVolume> swept_;
+  Array<DiffusionSolves> solves_;
+  std::vector<FairSchedule> schedules_;
+  std::vector<Progress> progresses_;
 };
 
 template <>
@@ -212,8 +209,9 @@ struct Job<FairOptions> {
     if (options.length && !(*options.length >= 0 && std::isfinite(*options.length))) {
       throw OptionError("the length must be a finite number that is not negative");
     }
-    return std::make_unique<PartsEngine<Backend, PartFair<Backend>>>(
-        placement, mesh, options, EngineHooks{nullptr, nullptr, options.keep_apart});
+    EngineHooks hooks{nullptr, nullptr, options.keep_apart};
+    hooks.gathers_crowd = !options.keep_apart && holds_nothing(options.held);
+    return std::make_unique<PartsEngine<Backend, PartFair<Backend>>>(placement, mesh, options, hooks);
   }
 };
 

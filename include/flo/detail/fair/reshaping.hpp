@@ -48,13 +48,16 @@ struct Reshaper {
   const double* mass;
   const std::uint8_t* held;
 
+  [[nodiscard]] FLO_HD bool is_spoilt(Index f) const {
+    return rest_faces[f].area > 0 && verdict_on(f).is_spoilt;
+  }
+
   /// Zero unless vertex i has a spoilt face. Then all its faces count, the narrow and distorted most.
   [[nodiscard]] FLO_HD Vec3 move_of(Index i) const {
     const Index begin = rings.offsets[i];
     const Index end = rings.offsets[i + 1];
     bool is_needed = false;
-    for (Index k = begin; k < end; ++k)
-      is_needed = is_needed || (counts(k) && verdict_on(rings.left[k] / 3).is_spoilt);
+    for (Index k = begin; k < end; ++k) is_needed = is_needed || (counts(k) && is_spoilt(rings.left[k] / 3));
     if (!is_needed) return {0, 0, 0};
     Vec3 total{0, 0, 0};
     double weights = 0;
@@ -106,19 +109,25 @@ struct Reshaper {
 };
 
 /// Sets x to the positions of a measured shape, with its spoilt faces reshaped. Returns whether any vertex
-/// moved. `moves` and `is_near_move` are scratch space, one for each vertex.
+/// moved. `moves` is scratch space.
 template <class Backend>
 bool reshape_faces(Backend& backend, const Surface& surface, const Shape& shape, const std::uint8_t* held,
-                   Vec3* moves, std::uint8_t* is_near_move, Vec3* x) {
+                   Vec3* moves, Vec3* x) {
   constexpr int most_rounds = 16;
   const Rings rings = surface.rings();
   const Reshaper reshaper{rings, surface.rest_faces.data(), surface.rest.data(),
                           x,     shape.normals.data(),      shape.mass.data(),
                           held};
   backend.copy(x, shape.positions.data(), shape.positions.size() * sizeof(Vec3));
+  const Array<Index> marks = zeros<Index>(backend, surface.vertex_count);
+  Index* is_near_move = marks.data();
+  backend.for_each(surface.face_count, [=] FLO_KERNEL(Index f) {
+    if (!reshaper.is_spoilt(f)) return;
+    for (int c = 0; c < 3; ++c) atomic_store(is_near_move + rings.faces[f][c], 1);
+  });
   for (int round = 0; round < most_rounds; ++round) {
     const auto moving = sum<Index>(backend, surface.vertex_count, [=] FLO_KERNEL(Index i) {
-      moves[i] = round == 0 || is_near_move[i] != 0 ? reshaper.move_of(i) : Vec3{0, 0, 0};
+      moves[i] = is_near_move[i] != 0 ? reshaper.move_of(i) : Vec3{0, 0, 0};
       return dot(moves[i], moves[i]) > 0 ? 1 : 0;
     });
     if (moving == 0) return round > 0;

@@ -25,7 +25,7 @@ void measure_swept_volume(Backend& backend, const Surface& surface, const Vec3* 
                           SweptVolume* swept) {
   const Face* faces = surface.connectivity.faces.data();
   const Vec3* rest = surface.rest.data();
-  sum_into(backend, swept, surface.face_count, [=] FLO_KERNEL(Index f) {
+  sum_over_faces(backend, surface, swept, [=] FLO_KERNEL(Index f) {
     const Face face = faces[f];
     Vec3 move{0, 0, 0};
     Vec3 direction{0, 0, 0};
@@ -42,12 +42,14 @@ void measure_swept_volume(Backend& backend, const Surface& surface, const Vec3* 
   });
 }
 
-/// Moves x along `outwards` until it has the input's volume. `swept` is scratch space.
+/// Moves x along `outwards` until each part has its input's volume. `swept` is scratch space.
 template <class Backend>
 void restore_volume(Backend& backend, const Surface& surface, const Vec3* outwards, SweptVolume* swept,
                     Vec3* x) {
   measure_swept_volume(backend, surface, x, outwards, swept);
-  backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) { x[i] += swept->remedy() * outwards[i]; });
+  const Partition parts = surface.parts();
+  backend.for_each(surface.vertex_count,
+                   [=] FLO_KERNEL(Index i) { x[i] += swept[parts.of(i)].remedy() * outwards[i]; });
 }
 
 }  // namespace flo::detail

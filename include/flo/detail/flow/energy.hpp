@@ -31,10 +31,10 @@ Array<float> area_floors(Backend& backend, const Surface& surface, const Vec3* x
 template <class Backend>
 SphereTerm sphere_term(Backend& backend, const Surface& surface, const Vec3* x, int stage) {
   const double weight = 20 * std::pow(16, stage);
-  const Vec3 centre = sphere_centre(backend, x, surface.vertex_count);
+  const Ball ball = fetch(backend, fit_balls(backend, surface, x).data());
   return {{},
-          centre,
-          mean_radius(backend, x, surface.vertex_count, centre),
+          ball.centre,
+          ball.radius,
           0.6 * most_off_sphere,
           surface.volume < 0 ? -1.0 : 1.0,
           weight / surface.vertex_count,

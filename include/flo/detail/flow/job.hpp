@@ -30,8 +30,9 @@ struct Job<FlowOptions> {
     if (!(options.tau >= 1e-6 && options.tau <= 1)) throw OptionError("tau must be from 1e-6 to 1");
     if (options.steps.value_or(0) < 0) throw OptionError("the number of steps must not be negative");
     if (!(options.price >= 0 && options.price <= 1e6)) throw OptionError("the price must be from 0 to 1e6");
-    return std::make_unique<PartsEngine<Backend, PartFlow<Backend>>>(
-        placement, mesh, options, EngineHooks{options.interrupt, add_flow_warnings});
+    EngineHooks hooks{options.interrupt, add_flow_warnings};
+    hooks.gathers_crowd = holds_nothing(options.held);
+    return std::make_unique<PartsEngine<Backend, PartFlow<Backend>>>(placement, mesh, options, hooks);
   }
 };
 

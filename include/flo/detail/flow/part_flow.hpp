@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "flo/detail/engine/progress.hpp"
+#include "flo/detail/flow/crowd_flow.hpp"
 #include "flo/detail/flow/descending.hpp"
 #include "flo/detail/flow/smooth_map.hpp"
 #include "flo/detail/flow/spinning.hpp"
@@ -23,6 +24,8 @@ namespace flo::detail {
 template <class Backend>
 class PartFlow {
  public:
+  using Crowd = CrowdFlow<Backend>;
+
   struct Shared {
     std::optional<int> steps;
     double tau;
@@ -51,6 +54,7 @@ class PartFlow {
               shared.may_map},
         course_(first_course(case_)),
         standing_(standing_at_rest(backend, surface)) {
+    setting_.has_quick_map = case_.heads_for_sphere && case_.may_map && case_.is_large();
     progress_.energy = progress_.energy_before = standing_.figures.totals.energy;
     if (held_.count == surface.vertex_count || progress_.energy < 1e-12) {
       progress_.status = Status::converged;
@@ -122,8 +126,6 @@ class PartFlow {
     standing_.advance(trial, figures);
     return Verdict::settled;
   }
-
-  static bool is_smooth(const ShapeFigures& figures) { return figures.totals.energy <= 1.01; }
 
   void smooth(Shape& map, ShapeFigures& figures) {
     Shape smoothed(backend_, setting_.surface.vertex_count);

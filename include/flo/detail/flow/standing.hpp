@@ -23,6 +23,8 @@ struct FlowSetting {
   const std::uint8_t* held;
   double price;
   double tau;
+  /// Whether the sphere map would take over at once if spin steps failed.
+  bool has_quick_map = false;
 
   [[nodiscard]] bool heads_for_sphere() const { return surface.is_sphere() && held == nullptr; }
 
@@ -44,6 +46,8 @@ struct FlowSetting {
     return surface.is_closed() && surface.euler_characteristic() <= 0 && figures.totals.energy < 1.5;
   }
 };
+
+inline bool is_smooth(const ShapeFigures& figures) { return figures.totals.energy <= 1.01; }
 
 struct Standing {
   /// Measured, and at the origin with area 4 pi unless vertices are held.

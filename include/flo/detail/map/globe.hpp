@@ -41,9 +41,10 @@ Vec3 centre_of(Backend& backend, const Globe& globe, double size) {
     own.first = (dot(p, p) / 2) * own.first;
     return own;
   });
-  const Vec3 centre = mean + spherical::solved({m.squares.x, m.products.z, m.products.y},
-                                               {m.products.z, m.squares.y, m.products.x},
-                                               {m.products.y, m.products.x, m.squares.z}, m.first);
+  const Vec3 a{m.squares.x, m.products.z, m.products.y};
+  const Vec3 b{m.products.z, m.squares.y, m.products.x};
+  const Vec3 c{m.products.y, m.products.x, m.squares.z};
+  const Vec3 centre = mean + spherical::solved(a, b, c, m.first);
   return norm(centre) > 1e-3 * std::sqrt(m.squares.x + m.squares.y + m.squares.z) ? centre : Vec3{};
 }
 

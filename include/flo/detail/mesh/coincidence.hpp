@@ -4,8 +4,10 @@
 
 #include <cstdint>
 #include <cstring>
+#include <vector>
 
 #include "flo/detail/core/atomics.hpp"
+#include "flo/detail/core/partition.hpp"
 #include "flo/detail/core/reductions.hpp"
 #include "flo/detail/geometry/vec3.hpp"
 
@@ -28,13 +30,16 @@ struct PositionTable {
   const Vec3* x;
   Index* cells;
   Index size;
+  /// The meshes of a list have nothing in common.
+  const Index* mesh_starts;
+  Index meshes;
 
   /// Returns whether another vertex was there first.
   FLO_HD bool insert(Index i) const {
     for (Index slot = first_slot(i);; slot = (slot + 1) % size) {
       Index held = compare_and_swap(cells + slot, 0, i + 1);
       if (held == 0) return false;
-      if (!coincide(x[held - 1], x[i])) continue;
+      if (!is_same(held - 1, i)) continue;
       while (held > i + 1) held = compare_and_swap(cells + slot, held, i + 1);
       return true;
     }
@@ -42,12 +47,18 @@ struct PositionTable {
 
   [[nodiscard]] FLO_HD Index lowest_at(Index i) const {
     Index slot = first_slot(i);
-    while (!coincide(x[cells[slot] - 1], x[i])) slot = (slot + 1) % size;
+    while (!is_same(cells[slot] - 1, i)) slot = (slot + 1) % size;
     return cells[slot] - 1;
   }
 
  private:
-  [[nodiscard]] FLO_HD Index first_slot(Index i) const { return static_cast<Index>(hash_of(x[i]) % size); }
+  [[nodiscard]] FLO_HD Index mesh_of(Index i) const { return span_holding(mesh_starts, meshes, i); }
+  [[nodiscard]] FLO_HD bool is_same(Index i, Index j) const {
+    return coincide(x[i], x[j]) && mesh_of(i) == mesh_of(j);
+  }
+  [[nodiscard]] FLO_HD Index first_slot(Index i) const {
+    return static_cast<Index>((hash_of(x[i]) ^ scrambled(mesh_of(i))) % size);
+  }
 };
 
 struct Coincidence {
@@ -59,10 +70,13 @@ struct Coincidence {
 
 /// The positions must be finite.
 template <class Backend>
-Coincidence find_coincidence(Backend& backend, const Array<Vec3>& positions) {
+Coincidence find_coincidence(Backend& backend, const Array<Vec3>& positions,
+                             const std::vector<Index>& mesh_starts = {}) {
   const auto count = static_cast<Index>(positions.size());
   const Array<Index> cells = zeros<Index>(backend, 2 * positions.size());
-  const PositionTable table{positions.data(), cells.data(), 2 * count};
+  const Array<Index> starts = uploaded(backend, mesh_starts);
+  const PositionTable table{positions.data(), cells.data(), 2 * count, starts.data(),
+                            static_cast<Index>(starts.size())};
   Coincidence found{sum<Index>(backend, count, [=] FLO_KERNEL(Index i) { return table.insert(i) ? 1 : 0; }),
                     {}};
   if (found.count == 0) return found;

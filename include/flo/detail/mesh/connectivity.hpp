@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <utility>
 
 #include "flo/detail/core/buckets.hpp"
 #include "flo/detail/geometry/triangle.hpp"
@@ -55,11 +57,10 @@ struct Sides {
   [[nodiscard]] FLO_HD Index far_end(Index side) const { return near_end(side ^ 1); }
 
   /// By neighbour, with outgoing sides before incoming ones.
-  FLO_HD bool operator()(Index a, Index b) const {
-    const Index key_a = 2 * far_end(a) + a % 2;
-    const Index key_b = 2 * far_end(b) + b % 2;
-    return key_a != key_b ? key_a < key_b : a < b;
+  [[nodiscard]] FLO_HD std::uint64_t key(Index side) const {
+    return static_cast<std::uint64_t>(2 * far_end(side) + side % 2) << 32 | static_cast<std::uint32_t>(side);
   }
+  FLO_HD bool operator()(Index a, Index b) const { return key(a) < key(b); }
 
   /// Calls visit(neighbour, left, right) for a vertex's sorted sides. The r-th outgoing side to a neighbour
   /// pairs with the r-th incoming one, and the neighbour's row makes the same pairs.
@@ -80,6 +81,19 @@ struct Sides {
     }
   }
 };
+
+/// A usual ring is sorted by counting, which has no branch to mispredict.
+FLO_HD inline void sort_range(Index* items, Index count, const Sides& sides) {
+  constexpr Index usual = 20;
+  if (count > usual) return sort_range<const Sides&>(items, count, sides);
+  std::uint64_t keys[usual];  // NOLINT(modernize-avoid-c-arrays): std::array is not usable in device code
+  for (Index k = 0; k < count; ++k) keys[k] = sides.key(items[k]);
+  for (Index k = 0; k < count; ++k) {
+    Index rank = 0;
+    for (Index other = 0; other < count; ++other) rank += keys[other] < keys[k] ? 1 : 0;
+    items[rank] = static_cast<Index>(keys[k] & 0xffffffffU);
+  }
+}
 
 /// No face may name a vertex twice.
 template <class Backend>

@@ -4,8 +4,10 @@
 
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 #include "flo/detail/core/buckets.hpp"
+#include "flo/detail/core/partition.hpp"
 #include "flo/detail/core/reductions.hpp"
 #include "flo/detail/geometry/box.hpp"
 #include "flo/detail/geometry/triangle.hpp"
@@ -35,19 +37,22 @@ FLO_HD inline std::uint64_t morton_spread(double coordinate) {
   return (bits | bits << 2) & 0x249249249249ULL;
 }
 
-/// 0..count in the order of a Z curve through points[chosen[i]], which `box` holds.
+/// 0..count in the order of a Z curve through points[chosen[i]], which `box` holds. Parts stay together.
 template <class Backend>
 Array<Index> spatial_order(Backend& backend, const Vec3* points, const Index* chosen, Index count,
-                           const Box& box) {
+                           const Box& box, const Partition parts = {}) {
   Array<std::uint64_t> codes(backend, count);
   Array<Index> order(backend, count);
   std::uint64_t* code = codes.data();
   Index* index = order.data();
   const Vec3 centre = box.centre();
   const double scale = 1 / greater(box.radius(), std::numeric_limits<double>::min());
+  // A part's number takes the place of the curve's finest bits.
+  const int spare_bits = parts.count > 1 ? std::ilogb(parts.count) + 1 : 0;
   backend.for_each(count, [=] FLO_KERNEL(Index i) {
     const Vec3 p = scale * (points[chosen[i]] - centre);
-    code[i] = morton_spread(p.x) | morton_spread(p.y) << 1 | morton_spread(p.z) << 2;
+    code[i] = (morton_spread(p.x) | morton_spread(p.y) << 1 | morton_spread(p.z) << 2) >> spare_bits |
+              static_cast<std::uint64_t>(parts.of(i)) << (3 * morton_bits - spare_bits);
     index[i] = i;
   });
   backend.sort_by_key(codes, order, 3 * morton_bits);

@@ -30,8 +30,8 @@ struct Nudge {
 template <class Backend>
 std::optional<Vec3> axis_if_round(Backend& backend, const Surface& surface) {
   if (!surface.is_sphere()) return std::nullopt;
-  const Triple<Vec3> axes = principal_axes(backend, surface);
-  const Vec3 extents = extents_along(backend, axes, surface.rest.data(), surface.vertex_count);
+  const Triple<Vec3> axes = principal_axes(backend, surface).front();
+  const Vec3 extents = extents_along(backend, surface, {axes}, surface.rest.data()).front();
   const bool is_round = greater(extents.x, greater(extents.y, extents.z)) <
                         1.1 * lesser(extents.x, lesser(extents.y, extents.z));
   return is_round ? std::optional(axes[2]) : std::nullopt;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "flo/detail/solver/sparse.hpp"
 
@@ -26,6 +27,14 @@ struct Couplings {
     for (Index k = matrix.offsets[i]; k < matrix.offsets[i + 1]; ++k) {
       if (strong[k] != 0) visit(matrix.columns[k]);
     }
+  }
+
+  /// Of a vertex and its neighbours. It has no branch, since none could be predicted.
+  [[nodiscard]] FLO_HD std::uint32_t highest_at(Index i, const std::uint32_t* values) const {
+    std::uint32_t best = values[i];
+    for (Index k = matrix.offsets[i], end = matrix.offsets[i + 1]; k < end; ++k)
+      best = greater(best, values[matrix.columns[k]] * strong[k]);
+    return best;
   }
 };
 
@@ -61,23 +70,20 @@ FLO_HD inline std::uint32_t priority_of(Index i) {
 template <class Backend>
 void choose_roots(Backend& backend, const Couplings couplings, std::uint32_t* claim, int spacing = 2) {
   const Index count = couplings.matrix.count;
-  const auto highest_claims = zeros<std::uint32_t>(backend, static_cast<std::size_t>(spacing - 1) * count);
-  for (Index open = count; open > 0;) {
+  const Array<std::uint32_t> highest_claims(backend, static_cast<std::size_t>(spacing - 1) * count);
+  for (Index open = none; open != 0;) {
     const std::uint32_t* highest = claim;
     for (std::size_t ring = 0; ring + 1 < static_cast<std::size_t>(spacing); ++ring) {
       std::uint32_t* wider = highest_claims.data() + ring * count;
       backend.for_each(count, [=] FLO_KERNEL(Index i) {
-        if (wider[i] == claim_won) return;
-        std::uint32_t best = highest[i];
-        couplings.for_neighbours(i, [&](Index j) { best = greater(best, highest[j]); });
-        wider[i] = best;
+        if (open == none || (wider[i] != claim_won && wider[i] != claim_lost))
+          wider[i] = couplings.highest_at(i, highest);
       });
       highest = wider;
     }
     open = sum<Index>(backend, count, [=] FLO_KERNEL(Index i) {
       if (claim[i] == claim_lost || claim[i] == claim_won) return 0;
-      std::uint32_t best = highest[i];
-      couplings.for_neighbours(i, [&](Index j) { best = greater(best, highest[j]); });
+      const std::uint32_t best = couplings.highest_at(i, highest);
       if (best != claim_won && best != claim[i]) return 1;
       claim[i] = best == claim_won ? claim_lost : claim_won;
       return 0;

@@ -2,7 +2,9 @@
 
 // Smoothed aggregation, built once from a Laplacian and shared by every solve.
 
+#include <array>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "flo/detail/core/buckets.hpp"
@@ -156,7 +158,8 @@ Coarsening coarsen(Backend& backend, const Rows a, float threshold) {
   return result;
 }
 
-/// The Laplacian's graph must be connected. Each level has at most half the rows of the one before.
+/// A connected graph has at most half as many rows on each level as on the one before. A crowd ends with a
+/// row for each part.
 template <class Backend>
 Hierarchy build_hierarchy(Backend& backend, Rows laplacian) {
   Hierarchy hierarchy{laplacian, {}};
@@ -165,7 +168,8 @@ Hierarchy build_hierarchy(Backend& backend, Rows laplacian) {
     hierarchy.coarsenings.push_back(coarsen(backend, laplacian, threshold));
     laplacian = hierarchy.coarsenings.back().laplacian.rows();
     threshold *= 0.6F;
-  } while (laplacian.count > Hierarchy::coarsest_rows && hierarchy.level_count() < Hierarchy::max_levels);
+  } while (laplacian.count > Hierarchy::coarsest_rows && laplacian.entries > 0 &&
+           hierarchy.level_count() < Hierarchy::max_levels);
   return hierarchy;
 }
 

@@ -3,8 +3,10 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
+#include "flo/detail/core/partition.hpp"
 #include "flo/detail/solver/conjugate_gradients.hpp"
 
 namespace flo::detail {
@@ -40,11 +42,11 @@ struct Solver {
   [[nodiscard]] Index rows() const { return hierarchy.finest.count; }
 };
 
-/// `laplacian` must outlive the solver. `slot_count` solves can run at once.
+/// The hierarchy may have no coarse levels, and the cycle then only smooths.
 template <class Backend>
-Solver build_solver(Backend& backend, Rows laplacian, Index slot_count = 1) {
+Solver solver_around(Backend& backend, Hierarchy hierarchy, Index slot_count) {
   Solver solver;
-  solver.hierarchy = build_hierarchy(backend, laplacian);
+  solver.hierarchy = std::move(hierarchy);
   VCycle& cycle = solver.cycle;
   cycle.last = solver.hierarchy.level_count() - 1;
   Index all_rows = 0;
@@ -56,7 +58,8 @@ Solver build_solver(Backend& backend, Rows laplacian, Index slot_count = 1) {
     cycle.levels[l].restrictor = solver.hierarchy.coarsenings[l].restrictor.rows();
     cycle.levels[l].prolongator = solver.hierarchy.coarsenings[l].prolongator.data();
   }
-  const Index size = cycle.levels[cycle.last].laplacian.count;
+  const Index last_rows = cycle.levels[cycle.last].laplacian.count;
+  const Index size = cycle.last > 0 && last_rows <= Hierarchy::coarsest_rows ? last_rows : 0;
   std::vector<Index> dense_offsets(size + 1);
   for (Index i = 0; i <= size; ++i) dense_offsets[i] = i * size;
   solver.coarsest_offsets = uploaded(backend, dense_offsets);
@@ -74,13 +77,19 @@ Solver build_solver(Backend& backend, Rows laplacian, Index slot_count = 1) {
   cycle.shifts = solver.shifts.data();
 
   SolveSlots& workspaces = solver.workspaces;
-  workspaces.rows = static_cast<std::size_t>(laplacian.count + 7) / 8 * 8;
+  workspaces.rows = static_cast<std::size_t>(solver.rows() + 7) / 8 * 8;
   workspaces.all_rows = all_rows;
   solver.floats = Array<Float4>(backend, slot_count * workspaces.floats_per_slot());
   solver.solutions = Array<Quaternion>(backend, slot_count * workspaces.rows);
   workspaces.floats = solver.floats.data();
   workspaces.solutions = solver.solutions.data();
   return solver;
+}
+
+/// `laplacian` must outlive the solver. `slot_count` solves can run at once.
+template <class Backend>
+Solver build_solver(Backend& backend, Rows laplacian, Index slot_count = 1) {
+  return solver_around(backend, build_hierarchy(backend, laplacian), slot_count);
 }
 
 /// How some solves ended. It is kept in the back end's memory, so that no solve makes the host wait, and is
@@ -150,13 +159,13 @@ void prepare(Backend& backend, const Solver& solver, const float* diagonal) {
 
 /// The diagonal that is `factor` times the masses.
 struct ShiftedMass {
-  double factor;
+  PartValue factor;
   const double* mass;
   /// Marks the vertices to hold. It may be null.
   const std::uint8_t* held;
 
   FLO_HD float operator()(Index i) const {
-    return held != nullptr && held[i] != 0 ? held_diagonal : static_cast<float>(factor * mass[i]);
+    return held != nullptr && held[i] != 0 ? held_diagonal : static_cast<float>(factor(i) * mass[i]);
   }
 };
 

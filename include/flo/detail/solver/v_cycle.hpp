@@ -80,7 +80,7 @@ struct VCycle {
       });
     }
     Team few = team.fitted(0);
-    invert_coarsest(few);
+    if (coarsest.size > 0) invert_coarsest(few);
     team.join();
   }
 
@@ -88,6 +88,29 @@ struct VCycle {
   /// first smoothing sweep. Returns the dot product of right_side and result.
   template <class Team>
   FLO_HD double apply(Team& team, const CycleVectors& vectors) const {
+    if (last > 0) correct_guess(team, vectors);
+    const Rows a = levels[0].laplacian;
+    return team.sum_rows(a, LaplacianTerm(a, vectors.guess), Smooth{vectors, shifts});
+  }
+
+ private:
+  struct Smooth {
+    CycleVectors vectors;
+    const Shift* shifts;
+
+    FLO_HD float operator()(Index i, const Float4& product) const {
+      const Float4 b = vectors.right_side[i];
+      const Float4 x = vectors.guess[i];
+      const Shift shift = shifts[i];
+      const Float4 smoothed = x + shift.damping * (b - product - shift.diagonal * x);
+      vectors.result[i] = smoothed;
+      return dot(b, smoothed);
+    }
+  };
+
+  /// Adds to the guess what the coarse levels make of its residual.
+  template <class Team>
+  FLO_HD void correct_guess(Team& team, const CycleVectors& vectors) const {
     for (int l = 0; l < last; ++l) {
       Team part = l == 0 ? team : team.fitted(levels[l].laplacian.count);
       descend(part, l, vectors);
@@ -108,24 +131,7 @@ struct VCycle {
     }
     if (is_split) team.join();
     prolong(team, 0, vectors);
-    const Rows a = levels[0].laplacian;
-    return team.sum_rows(a, LaplacianTerm(a, vectors.guess), Smooth{vectors, shifts});
   }
-
- private:
-  struct Smooth {
-    CycleVectors vectors;
-    const Shift* shifts;
-
-    FLO_HD float operator()(Index i, const Float4& product) const {
-      const Float4 b = vectors.right_side[i];
-      const Float4 x = vectors.guess[i];
-      const Shift shift = shifts[i];
-      const Float4 smoothed = x + shift.damping * (b - product - shift.diagonal * x);
-      vectors.result[i] = smoothed;
-      return dot(b, smoothed);
-    }
-  };
 
   template <class Team>
   FLO_HD void restrict_diagonal(Team& team, const Level& fine, const Level& coarse) const {
@@ -181,6 +187,9 @@ struct VCycle {
   template <class Team>
   FLO_HD void solve_coarsest(Team& team, const CycleVectors& own) const {
     const Index size = coarsest.size;
+    // The rows of a crowd's last level have no entries, so smoothing solves them.
+    if (size == 0)
+      return team.each(levels[last].laplacian.count, [=](Index i) { own.result[i] = own.guess[i]; });
     const double* inverse = coarsest.values;
     team.rows(
         coarsest_rows,

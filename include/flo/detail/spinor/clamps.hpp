@@ -46,7 +46,7 @@ void solve_clamped_rotations(Backend& backend, const Surface& surface, const Sol
   Quaternion* lambda = rotations.lambda.data();
   const Array<std::uint8_t> clamps = find_clamps(backend, surface, held);
   solve_rotations(backend, surface, solver, shape, change, clamps.data(), rotations, request);
-  const auto pull = [=] FLO_KERNEL(Index i) { return narrowed({0, 0, 0}, change.shift * mass[i]); };
+  const auto pull = [=] FLO_KERNEL(Index i) { return narrowed({0, 0, 0}, change.shift(i) * mass[i]); };
   const Quaternion* pulled =
       solve(backend, solver, rotations.dirac.system(), pull, {request.accuracy, request.tally});
   // The area, as a polynomial in the strength of the pull.

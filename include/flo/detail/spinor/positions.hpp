@@ -15,8 +15,8 @@ inline constexpr double poisson_shift = 1e-4;
 
 struct EdgeTurns {
   const Quaternion* lambda;
-  /// The area that the turned edges give, which is scaled back to 4 pi. Null leaves their size alone.
-  const double* area;
+  /// The area that the turned edges give each part is scaled back to 4 pi. Null leaves their size alone.
+  const Totals* totals;
 };
 
 /// The positions whose edges best match the shape's, turned. `held` may be null.
@@ -26,6 +26,7 @@ void solve_positions(Backend& backend, const Surface& surface, const Solver& sol
                      const SolveRequest& request) {
   const Rows a = surface.laplacian();
   const Vec3* x = shape.positions.data();
+  const Partition parts = surface.parts();
   // L (turned edges - edges), for the move from x.
   const auto divergence = [=] FLO_KERNEL(Index i) {
     Vec3 after{0, 0, 0};
@@ -36,7 +37,7 @@ void solve_positions(Backend& backend, const Surface& surface, const Solver& sol
       after += turned_along(edge, turns.lambda[i], turns.lambda[j]);
       before += edge;
     }
-    const double growth = turns.area == nullptr ? 1 : std::sqrt(4 * pi / *turns.area);
+    const double growth = turns.totals == nullptr ? 1 : std::sqrt(4 * pi / turns.totals[parts.of(i)].area);
     return narrowed(growth * after - before);
   };
   prepare_shifted(backend, solver, {poisson_shift, shape.mass.data(), held});

@@ -14,18 +14,20 @@ struct CurvatureChange {
   const double* rho;
   double amount;
   /// How strongly the rotations are drawn towards the identity.
-  double shift;
+  PartValue shift;
 };
 
 struct Rotations {
   DiracMatrix dirac;
   Array<Quaternion> lambda;
-  /// The area and fineness that the edges turned by lambda would give.
+  /// The area and fineness that the edges turned by lambda would give each part.
   Array<Totals> turned;
 
   template <class Backend>
   Rotations(Backend& backend, const Surface& surface)
-      : dirac(backend, surface), lambda(backend, surface.vertex_count), turned(backend, 1) {}
+      : dirac(backend, surface),
+        lambda(backend, surface.vertex_count),
+        turned(backend, surface.parts().count) {}
 };
 
 /// Finds the lambda near 1 that makes the change: the solution of (E + shift M) lambda = shift M 1. It is 1
@@ -43,7 +45,7 @@ void solve_rotations(Backend& backend, const Surface& surface, const Solver& sol
   const Quaternion* correction =
       solve(backend, solver, rotations.dirac.system(), StoredRows{right_side.data()}, request);
   Quaternion* lambda = rotations.lambda.data();
-  sum_into(backend, rotations.turned.data(), solver.rows(), [=] FLO_KERNEL(Index i) {
+  sum_over_vertices(backend, surface, rotations.turned.data(), [=] FLO_KERNEL(Index i) {
     lambda[i] = {correction[i].v, 1 + correction[i].w};
     const double turned_mass = mass[i] * squared_norm(lambda[i]) * squared_norm(lambda[i]);
     return Totals{turned_mass, {0, 0, 0}, 0, turned_mass > 0 ? 1 / turned_mass : 0};

@@ -47,7 +47,7 @@ struct SettlingGoal {
   /// If this is null, the goal is the changed curvature and no excess.
   const CarriedDetail* details;
   /// The inverse square of the length over which it acts.
-  double stiffness;
+  PartValue stiffness;
 
   /// What L x should be.
   [[nodiscard]] FLO_HD Vec3 laplacian(Index i, double mass, Vec3 normal) const {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "flo/detail/spinor/clamps.hpp"
 #include "flo/detail/spinor/creases.hpp"
@@ -14,8 +15,9 @@
 
 namespace flo::detail {
 
-/// All the scalars of a step, in the back end's memory, so that one read-back fetches them.
+/// The scalars of a step.
 struct SpinReadings {
+  /// Of the first part.
   ShapeFigures trial;
   /// The integral of the square of the last projected function.
   double projected;
@@ -47,10 +49,14 @@ inline Accuracy position_accuracy(bool is_loose, const double* fineness) {
   return {1e-6, default_iterations, is_loose ? 1e-2 : 0, harmless_error, fineness};
 }
 
-/// The next steps magnify what a large settling leaves in a thin limb, hence the ceiling.
-inline Accuracy settling_accuracy(bool is_loose, const double* fineness) {
+/// The next steps magnify what the last settling leaves in a thin limb, hence the ceiling.
+inline Accuracy settling_accuracy(bool is_loose, const double* fineness, bool is_last = true) {
+  if (is_loose && !is_last) return {3e-2, default_iterations, 3e-2, harmless_error, fineness};
   return {is_loose ? 1e-3 : 1e-5, default_iterations, is_loose ? 3e-2 : 1e-3, harmless_error, fineness, 3e-9};
 }
+
+/// The inverse square of the length over which a whole step settles.
+inline constexpr double settling_stiffness = 30;
 
 /// What becomes of the mesh's own roughness, which is no part of its curvature.
 enum class Detail { kept, smoothed };
@@ -70,13 +76,19 @@ class SpinStep {
         trial_(backend, surface.vertex_count),
         details_(backend, roughness == Detail::kept ? surface.vertex_count : 0),
         hints_(is_loose_ ? zeros<Float4>(backend, std::size_t{4} * surface.vertex_count) : Array<Float4>()),
+        figures_(backend, surface),
         readings_(zeros<SpinReadings>(backend, 1)) {}
 
   [[nodiscard]] bool has_handles() const { return projection_.handles.count > 0; }
   /// A job takes the step by swapping this with its shape.
   [[nodiscard]] Shape& trial() { return trial_; }
-  /// The only point at which the host waits for the back end.
-  [[nodiscard]] SpinReadings readings() const { return fetch(backend_, readings_.data()); }
+  /// Only these two make the host wait for the back end.
+  [[nodiscard]] SpinReadings readings() const {
+    SpinReadings all = fetch(backend_, readings_.data());
+    all.trial = {fetch(backend_, figures_.totals.data()), fetch(backend_, figures_.distortions.data())};
+    return all;
+  }
+  [[nodiscard]] std::vector<ShapeFigures> figures_of_parts() const { return figures_.fetched(backend_); }
 
   /// rho = factor * values, projected off the constraints of a measured shape. The two may be one array.
   void project(const Shape& shape, const double* values, double factor, double* rho) {
@@ -86,27 +98,24 @@ class SpinStep {
   }
 
   /// Sets `trial()` to a measured shape with its curvature changed, and measures that.
-  void attempt(const Shape& shape, const CurvatureChange& change) {
+  void attempt(const Shape& shape, const CurvatureChange& change, PartValue stiffness = settling_stiffness) {
     turn_edges(shape, change);
     spread_creases(shape);
     if (!details_.empty())
       carry_detail(backend_, surface_, shape, change, rotations_.lambda.data(), details_.data());
-    // A short step of a flow smooths in proportion.
-    const double stiffness = details_.empty() ? settling_stiffness / change.amount : settling_stiffness;
     for (int pass = 0; pass < 2; ++pass) {
       measure_trial(pass == 0);
       settle(backend_, surface_, projection_.solver, held_, trial_,
              {shape.curvature.data(), change, details_.data(), stiffness},
-             {settling_accuracy(is_loose_, &own()->trial.totals.fineness), &own()->settling, hint(2 + pass)});
+             {settling_accuracy(is_loose_, &figures_.totals.data()->fineness, pass == 1), &own()->settling,
+              hint(2 + pass)});
     }
     spread_creases(shape);
     measure_trial(true);
-    measure_distortion(backend_, surface_, trial_.positions.data(), &own()->trial.distortion);
+    measure_distortion(backend_, surface_, trial_.positions.data(), figures_.distortions.data());
   }
 
  private:
-  static constexpr double settling_stiffness = 30;
-
   /// Only for the addresses of its members.
   [[nodiscard]] SpinReadings* own() const { return readings_.data(); }
 
@@ -121,15 +130,15 @@ class SpinStep {
                             {rotation_accuracy(is_loose_), &own()->rotations, hint(0)});
     const Totals* turned = rotations_.turned.data();
     solve_positions(backend_, surface_, solver, held_, shape,
-                    {rotations_.lambda.data(), held_ == nullptr ? &turned->area : nullptr},
-                    trial_.positions.data(),
+                    {rotations_.lambda.data(), held_ == nullptr ? turned : nullptr}, trial_.positions.data(),
                     {position_accuracy(is_loose_, &turned->fineness), &own()->positions, hint(1)});
   }
 
   /// Held vertices fix the centre and area themselves.
   void measure_trial(bool restores_centre_and_area) {
-    measure(backend_, surface_, trial_, &own()->trial.totals);
-    if (restores_centre_and_area && held_ == nullptr) normalize(backend_, trial_, &own()->trial.totals);
+    measure(backend_, surface_, trial_, figures_.totals.data());
+    if (restores_centre_and_area && held_ == nullptr)
+      normalize(backend_, trial_, figures_.totals.data(), surface_.parts());
   }
 
   void spread_creases(const Shape& before) {
@@ -148,6 +157,7 @@ class SpinStep {
   Shape trial_;
   Array<CarriedDetail> details_;
   Array<Float4> hints_;
+  FigureArrays figures_;
   Array<SpinReadings> readings_;
 };
 

@@ -18,6 +18,8 @@ struct HeldMarks {
   bool boundary = false;
 };
 
+inline bool holds_nothing(const Held& held) { return held.pins.empty() && !held.boundary && !held.region; }
+
 /// A vertex on a seam is held if any of its copies is.
 template <class Backend>
 HeldMarks mark_held(Backend& backend, const Held& held, const LoadedMesh& mesh) {

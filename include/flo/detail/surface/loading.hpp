@@ -4,8 +4,10 @@
 // repaired and split on the host first.
 
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "flo/detail/mesh/check.hpp"
@@ -14,12 +16,25 @@
 #include "flo/detail/mesh/inspect.hpp"
 #include "flo/detail/mesh/parts.hpp"
 #include "flo/detail/mesh/welding.hpp"
-#include "flo/detail/surface/surface.hpp"
+#include "flo/detail/surface/pieces.hpp"
 #include "flo/detail/surface/transfer.hpp"
+#include "flo/options.hpp"
 
 namespace flo::detail {
 
 enum class Seams { joined, open };
+
+struct Loading {
+  Seams seams = Seams::open;
+  /// See Placement.
+  std::size_t most_parts = 0;
+  /// Whether a sound mesh of many components gets `pieces` instead of surfaces.
+  bool gathers_crowd = false;
+  ListStarts list = {};
+};
+
+/// Fewer gain too little to be worth letting one slow another's solves.
+inline constexpr Index least_crowd = 16;
 
 struct LoadedMesh {
   /// As the caller numbers them. Jobs write their results over these.
@@ -29,6 +44,7 @@ struct LoadedMesh {
   std::vector<std::string> warnings;
   /// See find_leaders. The surfaces have only the leaders.
   Array<Index> leaders;
+  Pieces pieces = {};
 };
 
 /// Counts what keeps a mesh from being loaded at all, and from being loaded without repair.
@@ -118,33 +134,41 @@ struct CheckedMesh {
   const Array<Face>& faces;
   Flaws flaws;
   Index coincident;
+  /// The caller's number of each vertex, or null if they are the same.
+  const Index* callers;
 };
 
 /// Sets the surfaces and the warnings.
 template <class Backend>
-void load_surfaces(Backend& backend, const CheckedMesh& mesh, std::size_t most_parts, LoadedMesh& loaded) {
+void load_surfaces(Backend& backend, const CheckedMesh& mesh, const Loading& loading, LoadedMesh& loaded) {
+  std::vector<Defect> defects;
   if (mesh.flaws.repeated_vertices == 0) {
     Surface whole = whole_surface(backend, mesh.positions, mesh.faces);
-    if (whole.topology.defective_vertices == 0 && whole.topology.components == 1) {
-      loaded.surfaces.push_back(std::move(whole));
+    const bool is_crowd = loading.gathers_crowd && whole.has_area && whole.topology.components >= least_crowd;
+    if (whole.topology.defective_vertices == 0 && (whole.topology.components == 1 || is_crowd)) {
+      defects = geometric_defects(backend, whole, mesh.positions, mesh.coincident);
+      if (is_crowd) {
+        loaded.pieces = find_pieces(backend, whole, mesh.faces, mesh.callers, loaded.positions);
+      } else {
+        loaded.surfaces.push_back(std::move(whole));
+      }
     }
   }
-  const std::vector<Defect> defects =
-      loaded.surfaces.empty()
-          ? load_in_parts(backend, mesh.positions, mesh.faces, most_parts, loaded.surfaces)
-          : geometric_defects(backend, loaded.surfaces.front(), mesh.positions, mesh.coincident);
+  if (loaded.surfaces.empty() && loaded.pieces.list.empty())
+    defects = load_in_parts(backend, mesh.positions, mesh.faces, loading.most_parts, loaded.surfaces);
   if (!defects.empty()) loaded.warnings.push_back(defect_warning(defects));
 }
 
 template <class Backend>
-void load_welded(Backend& backend, Array<Face> faces, Index coincident, std::size_t most_parts,
+void load_welded(Backend& backend, Array<Face> faces, Index coincident, const Loading& loading,
                  LoadedMesh& loaded) {
   const WeldedMesh welded = weld(backend, loaded.positions, faces, loaded.leaders);
   faces = {};
   const auto joined = static_cast<Index>(loaded.positions.size() - welded.positions.size());
   const Flaws flaws = count_flaws(backend, welded.positions, welded.faces);
-  load_surfaces(backend, {welded.positions, welded.faces, flaws, coincident - joined}, most_parts, loaded);
   const Index* callers = welded.sources.data();
+  load_surfaces(backend, {welded.positions, welded.faces, flaws, coincident - joined, callers}, loading,
+                loaded);
   for (const Surface& surface : loaded.surfaces) {
     Index* source = surface.source_vertices.data();
     backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) { source[i] = callers[source[i]]; });
@@ -152,21 +176,21 @@ void load_welded(Backend& backend, Array<Face> faces, Index coincident, std::siz
 }
 
 template <class Backend>
-LoadedMesh load(Backend& backend, const MeshView& mesh, Seams seams = Seams::open,
-                std::size_t most_parts = 0) {
+LoadedMesh load(Backend& backend, const MeshView& mesh, const Loading& loading = {}) {
   check_sizes(mesh);
   LoadedMesh loaded{import_rows<Vec3>(backend, mesh.positions), {}, {}, {}};
   Array<Face> faces = import_rows<Face>(backend, mesh.triangles);
   const Flaws flaws = count_flaws(backend, loaded.positions, faces);
   if (flaws.fatal > 0)
     check_mesh(HostMesh{downloaded(backend, loaded.positions), downloaded(backend, faces)}.view());
-  Coincidence coincidence = find_coincidence(backend, loaded.positions);
-  if (seams == Seams::joined) loaded.leaders = find_leaders(backend, loaded.positions, faces, coincidence);
+  Coincidence coincidence = find_coincidence(backend, loaded.positions, loading.list.vertices);
+  if (loading.seams == Seams::joined)
+    loaded.leaders = find_leaders(backend, loaded.positions, faces, coincidence);
   coincidence.lowest = {};
   if (loaded.leaders.empty()) {
-    load_surfaces(backend, {loaded.positions, faces, flaws, coincidence.count}, most_parts, loaded);
+    load_surfaces(backend, {loaded.positions, faces, flaws, coincidence.count, nullptr}, loading, loaded);
   } else {
-    load_welded(backend, std::move(faces), coincidence.count, most_parts, loaded);
+    load_welded(backend, std::move(faces), coincidence.count, loading, loaded);
   }
   return loaded;
 }
@@ -189,9 +213,10 @@ template <class Backend>
 void store(Backend& backend, const Surface& surface, const Vec3* x, const std::uint8_t* held,
            Vec3* positions) {
   const Index* source = surface.source_vertices.data();
-  const Frame frame = surface.frame;
+  const Partition parts = surface.parts();
+  const PartPlace* places = surface.places.data();
   backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
-    if (held == nullptr || held[i] == 0) positions[source[i]] = frame.to_caller(x[i]);
+    if (held == nullptr || held[i] == 0) positions[source[i]] = places[parts.of(i)].frame.to_caller(x[i]);
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <vector>
 
 #include "flo/detail/core/reductions.hpp"
 #include "flo/detail/surface/surface.hpp"
@@ -24,6 +25,13 @@ struct Totals {
   }
 };
 
+struct ShapeView {
+  Vec3* positions;
+  double* mass;
+  Vec3* normals;
+  double* curvature;
+};
+
 struct Shape {
   Array<Vec3> positions;
   /// Set by `measure`: a third of the area around each vertex, the area-weighted unit normal, and the mean
@@ -35,6 +43,10 @@ struct Shape {
   template <class Backend>
   Shape(Backend& backend, Index count)
       : positions(backend, count), mass(backend, count), normals(backend, count), curvature(backend, count) {}
+
+  [[nodiscard]] ShapeView view() const {
+    return {positions.data(), mass.data(), normals.data(), curvature.data()};
+  }
 };
 
 /// Calls visit(j, apex) for each face (i, j, apex) around vertex i.
@@ -46,14 +58,17 @@ FLO_HD void for_faces_at(const Rings& rings, Index i, Visit visit) {
 }
 
 template <class Backend>
-double mean_edge_length(Backend& backend, const Surface& surface) {
+std::vector<double> mean_edge_lengths(Backend& backend, const Surface& surface) {
   const Face* faces = surface.connectivity.faces.data();
   const Vec3* x = surface.rest.data();
-  const auto total = sum<double>(backend, surface.face_count, [=] FLO_KERNEL(Index f) {
+  const Array<Sums<2>> totals(backend, surface.parts().count);
+  sum_over_faces(backend, surface, totals.data(), [=] FLO_KERNEL(Index f) {
     const Edges edges = edges_of(x, faces[f]);
-    return norm(edges[0]) + norm(edges[1]) + norm(edges[2]);
+    return Sums<2>{{norm(edges[0]) + norm(edges[1]) + norm(edges[2]), 3}};
   });
-  return total / (3.0 * surface.face_count);
+  std::vector<double> means;
+  for (const Sums<2>& total : downloaded(backend, totals)) means.push_back(total[0] / total[1]);
+  return means;
 }
 
 /// Row i of L x, in double.
@@ -64,7 +79,7 @@ FLO_HD inline Vec3 laplacian_at(const Rows& a, const Vec3* x, Index i) {
   return total;
 }
 
-/// Sets the shape's masses, normals and curvature from its positions.
+/// Sets the shape's masses, normals and curvature from its positions, and the totals of each part.
 template <class Backend>
 void measure(Backend& backend, const Surface& surface, const Shape& shape, Totals* totals) {
   const Rings rings = surface.rings();
@@ -74,7 +89,7 @@ void measure(Backend& backend, const Surface& surface, const Shape& shape, Total
   Vec3* normals = shape.normals.data();
   double* curvature = shape.curvature.data();
 
-  sum_into(backend, totals, surface.vertex_count, [=] FLO_KERNEL(Index i) {
+  sum_over_vertices(backend, surface, totals, [=] FLO_KERNEL(Index i) {
     const Vec3 own = x[i];
     double area = 0;
     Vec3 normal{0, 0, 0};
@@ -101,26 +116,33 @@ void measure(Backend& backend, const Surface& surface, const Shape& shape, Total
 
 /// Moves and scales a measured shape to the origin and area 4 pi. The totals keep their old values.
 template <class Backend>
-void normalize(Backend& backend, const Shape& shape, const Totals* totals) {
+void normalize(Backend& backend, const Shape& shape, const Totals* totals, const Partition parts = {}) {
   Vec3* x = shape.positions.data();
   double* mass = shape.mass.data();
   double* curvature = shape.curvature.data();
   backend.for_each(static_cast<Index>(shape.positions.size()), [=] FLO_KERNEL(Index i) {
-    const double per_area = 1 / totals->area;
+    const Totals& own = totals[parts.of(i)];
+    const double per_area = 1 / own.area;
     const double growth = std::sqrt(4 * pi * per_area);
-    x[i] = growth * (x[i] - per_area * totals->moment);
+    x[i] = growth * (x[i] - per_area * own.moment);
     mass[i] *= 4 * pi * per_area;
     curvature[i] /= growth;
   });
 }
 
-/// Sets a shape to the surface's input, and measures it. Returns its energy.
+/// Sets a shape to the surface's input, and measures it.
 template <class Backend>
-double start_at_rest(Backend& backend, const Surface& surface, const Shape& shape) {
-  const Array<Totals> totals(backend, 1);
+std::vector<Totals> totals_at_rest(Backend& backend, const Surface& surface, const Shape& shape) {
+  const Array<Totals> totals(backend, surface.parts().count);
   backend.copy(shape.positions.data(), surface.rest.data(), surface.rest.size() * sizeof(Vec3));
   measure(backend, surface, shape, totals.data());
-  return fetch(backend, totals.data()).energy;
+  return downloaded(backend, totals);
+}
+
+/// The same for a surface of one part. Returns its energy.
+template <class Backend>
+double start_at_rest(Backend& backend, const Surface& surface, const Shape& shape) {
+  return totals_at_rest(backend, surface, shape).front().energy;
 }
 
 }  // namespace flo::detail

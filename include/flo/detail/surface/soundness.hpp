@@ -3,6 +3,7 @@
 // How much a shape has distorted the input, and the one test of whether a job may go on from it.
 
 #include <cmath>
+#include <vector>
 
 #include "flo/detail/surface/shape.hpp"
 
@@ -35,7 +36,7 @@ template <class Backend>
 void measure_distortion(Backend& backend, const Surface& surface, const Vec3* x, Distortion* result) {
   const Face* faces = surface.connectivity.faces.data();
   const RestFace* rest = surface.rest_faces.data();
-  sum_into(backend, result, surface.face_count, [=] FLO_KERNEL(Index f) {
+  sum_over_faces(backend, surface, result, [=] FLO_KERNEL(Index f) {
     if (rest[f].area == 0) return Distortion{0, 0, 0};
     const Edges edges = edges_of(x, faces[f]);
     const double area = norm(area_vector(edges));
@@ -61,7 +62,34 @@ inline bool is_sound(const ShapeFigures& figures, Tears tears) {
          distortion.collapsed == 0 && (tears == Tears::tolerated || distortion.torn == 0);
 }
 
-/// Measures a shape and its distortion, and waits for the figures.
+/// The figures of each part, in the back end's memory.
+struct FigureArrays {
+  Array<Totals> totals;
+  Array<Distortion> distortions;
+
+  template <class Backend>
+  FigureArrays(Backend& backend, const Surface& surface)
+      : totals(backend, surface.parts().count), distortions(backend, surface.parts().count) {}
+
+  template <class Backend>
+  std::vector<ShapeFigures> fetched(Backend& backend) const {
+    const std::vector<Distortion> second = downloaded(backend, distortions);
+    std::vector<ShapeFigures> figures;
+    for (const Totals& first : downloaded(backend, totals))
+      figures.push_back({first, second[figures.size()]});
+    return figures;
+  }
+};
+
+template <class Backend>
+std::vector<ShapeFigures> assess_parts(Backend& backend, const Surface& surface, const Shape& shape) {
+  const FigureArrays figures(backend, surface);
+  measure(backend, surface, shape, figures.totals.data());
+  measure_distortion(backend, surface, shape.positions.data(), figures.distortions.data());
+  return figures.fetched(backend);
+}
+
+/// Measures a shape of one part and its distortion, and waits for the figures.
 template <class Backend>
 ShapeFigures assess(Backend& backend, const Surface& surface, const Shape& shape) {
   const Array<ShapeFigures> figures(backend, 1);

@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <limits>
 #include <utility>
+#include <vector>
 
+#include "flo/detail/core/partition.hpp"
 #include "flo/detail/mesh/connectivity.hpp"
 #include "flo/detail/mesh/ordering.hpp"
 #include "flo/detail/mesh/survey.hpp"
@@ -55,6 +57,24 @@ struct Frame {
   [[nodiscard]] FLO_HD Vec3 from_caller(Vec3 p) const { return (1 / scale) * ((p - origin) - centre); }
 };
 
+/// Empty unless the surface is a crowd.
+struct PartArrays {
+  Array<Index> of_vertex;
+  Array<Index> vertex_starts;
+  Array<Index> face_starts;
+
+  [[nodiscard]] Partition view() const {
+    return {greater<Index>(static_cast<Index>(vertex_starts.size()) - 1, 1), of_vertex.data(),
+            vertex_starts.data(), face_starts.data()};
+  }
+};
+
+/// Where a part is, and the volume that it encloses in that frame.
+struct PartPlace {
+  Frame frame;
+  double volume;
+};
+
 /// Vertices and faces are renumbered for locality. All geometry is the input's, in the working frame.
 struct Surface {
   Index vertex_count = 0;
@@ -66,6 +86,11 @@ struct Surface {
   Survey topology{};
   /// 1 where an edge lacks exactly one face in each direction. Curvature is not defined there.
   Array<std::uint8_t> border;
+
+  PartArrays crowd;
+  Array<PartPlace> places;
+  /// Those of the places, on the host. `frame` and `volume` are the first part's.
+  std::vector<Frame> frames;
 
   Frame frame{};
   /// Without area there is no frame, and nothing below is set.
@@ -79,6 +104,7 @@ struct Surface {
   /// The cotangent weight of each entry of the rings.
   Array<float> weights;
 
+  [[nodiscard]] Partition parts() const { return crowd.view(); }
   [[nodiscard]] Rings rings() const { return connectivity.rings(); }
   [[nodiscard]] Rows laplacian() const {
     return {vertex_count, static_cast<Index>(weights.size()), connectivity.offsets.data(),
@@ -90,9 +116,31 @@ struct Surface {
            static_cast<std::int64_t>(connectivity.columns.size() / 2);
   }
   [[nodiscard]] bool is_sphere() const {
-    return is_closed() && topology.defective_vertices == 0 && euler_characteristic() == 2;
+    return is_closed() && topology.defective_vertices == 0 &&
+           euler_characteristic() == std::int64_t{2} * parts().count;
   }
 };
+
+/// totals[part] = term(i), combined over that part's vertices. It does not wait.
+template <class Backend, class T, class Term, class Combine>
+void reduce_over_vertices(Backend& backend, const Surface& surface, T identity, Term term, Combine combine,
+                          T* totals) {
+  const Partition parts = surface.parts();
+  backend.reduce_each(parts.count, surface.vertex_count / parts.count, identity, OnlyTask<Term>{term},
+                      combine, totals, parts.vertex_starts);
+}
+
+template <class Backend, class T, class Term>
+void sum_over_vertices(Backend& backend, const Surface& surface, T* totals, Term term) {
+  reduce_over_vertices(backend, surface, T{}, term, Plus{}, totals);
+}
+
+template <class Backend, class T, class Term>
+void sum_over_faces(Backend& backend, const Surface& surface, T* totals, Term term) {
+  const Partition parts = surface.parts();
+  backend.reduce_each(parts.count, surface.face_count / parts.count, T{}, OnlyTask<Term>{term}, Plus{},
+                      totals, parts.face_starts);
+}
 
 /// One part of the caller's mesh, in the back end's memory.
 struct PartSource {
@@ -107,32 +155,56 @@ struct PartSource {
   const Index* source_faces;
 };
 
-/// Sets `rest`, the frame and the volume.
+/// Sets `rest` and the places.
 template <class Backend>
-void place_surface(Backend& backend, Surface& surface, const Vec3* positions, const Box& box) {
-  // Squared areas would overflow or vanish in the caller's units, so work in the box first.
-  const Vec3 origin = box.centre();
-  const double radius = greater(box.radius(), std::numeric_limits<double>::min());
+void place_surface(Backend& backend, Surface& surface, const Vec3* positions) {
+  const Partition parts = surface.parts();
   surface.rest = Array<Vec3>(backend, surface.vertex_count);
+  surface.places = Array<PartPlace>(backend, parts.count);
+  const Array<Box> all_boxes(backend, parts.count);
+  const Array<Sums<5>> all_totals(backend, parts.count);
   Vec3* x = surface.rest.data();
+  PartPlace* places = surface.places.data();
+  Box* boxes = all_boxes.data();
+  Sums<5>* totals = all_totals.data();
   const Index* source = surface.source_vertices.data();
   const Face* faces = surface.connectivity.faces.data();
-  backend.for_each(surface.vertex_count,
-                   [=] FLO_KERNEL(Index i) { x[i] = (1 / radius) * (positions[source[i]] - origin); });
-  const auto totals = sum<Sums<5>>(backend, surface.face_count, [=] FLO_KERNEL(Index f) {
+  const auto gather = [=] FLO_KERNEL(Index i) {
+    x[i] = positions[source[i]];
+    return Box{x[i], x[i]};
+  };
+  reduce_over_vertices(backend, surface, empty_box, gather, JoinBoxes{}, boxes);
+  // Squared areas would overflow or vanish in the caller's units, so work in the box first.
+  backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
+    const Box& box = boxes[parts.of(i)];
+    x[i] = (1 / greater(box.radius(), DBL_MIN)) * (x[i] - box.centre());
+  });
+  sum_over_faces(backend, surface, totals, [=] FLO_KERNEL(Index f) {
     const Edges edges = edges_of(x, faces[f]);
     const Vec3 normal = area_vector(edges);
     const double area = has_no_area(edges, norm(normal)) ? 0 : norm(normal);
     const Vec3 middle = (1.0 / 3) * (x[faces[f][0]] + x[faces[f][1]] + x[faces[f][2]]);
     return Sums<5>{{area, area * middle.x, area * middle.y, area * middle.z, dot(middle, normal) / 3}};
   });
-  surface.has_area = totals[0] > 0;
+  surface.has_area = fetch(backend, totals)[0] > 0;
   if (!surface.has_area) return;
-  const Vec3 centre = (1 / totals[0]) * Vec3{totals[1], totals[2], totals[3]};
-  const double growth = std::sqrt(4 * pi / totals[0]);
-  backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) { x[i] = growth * (x[i] - centre); });
-  surface.frame = {origin, radius * centre, radius / growth};
-  surface.volume = totals[4] * growth * growth * growth;
+
+  backend.for_each(parts.count, [=] FLO_KERNEL(Index p) {
+    const double radius = greater(boxes[p].radius(), DBL_MIN);
+    const double growth = std::sqrt(4 * pi / totals[p][0]);
+    const Vec3 centre = (1 / totals[p][0]) * Vec3{totals[p][1], totals[p][2], totals[p][3]};
+    places[p] = {{boxes[p].centre(), radius * centre, radius / growth},
+                 totals[p][4] * growth * growth * growth};
+    totals[p] = {{growth, centre.x, centre.y, centre.z, 0}};
+  });
+  backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
+    const Sums<5>& own = totals[parts.of(i)];
+    x[i] = own[0] * (x[i] - Vec3{own[1], own[2], own[3]});
+  });
+  const std::vector<PartPlace> found = downloaded(backend, surface.places);
+  for (const PartPlace& place : found) surface.frames.push_back(place.frame);
+  surface.frame = found.front().frame;
+  surface.volume = found.front().volume;
 }
 
 /// Sets `rest_faces`, `rest_mass` and `weights`.
@@ -168,13 +240,14 @@ void weigh_surface(Backend& backend, Surface& surface) {
 
 /// Indices must be in range, and no face may name a vertex twice.
 template <class Backend>
-Surface build_surface(Backend& backend, const PartSource& source) {
+Surface build_surface(Backend& backend, const PartSource& source, PartArrays crowd = {}) {
   Surface surface;
+  surface.crowd = std::move(crowd);
   surface.vertex_count = source.vertex_count;
   surface.face_count = source.face_count;
   const Box box = bounding_box(backend, source.positions, source.vertices, source.vertex_count);
   surface.source_vertices =
-      spatial_order(backend, source.positions, source.vertices, source.vertex_count, box);
+      spatial_order(backend, source.positions, source.vertices, source.vertex_count, box, surface.parts());
   RenumberedFaces renumbered =
       renumber_faces(backend, source.faces, source.face_count, surface.source_vertices);
   surface.source_faces = std::move(renumbered.sources);
@@ -189,7 +262,7 @@ Surface build_surface(Backend& backend, const PartSource& source) {
   surface.connectivity = connect(backend, std::move(renumbered.faces), source.vertex_count);
   surface.border = Array<std::uint8_t>(backend, source.vertex_count);
   surface.topology = survey(backend, surface.rings(), source.vertex_count, surface.border.data());
-  place_surface(backend, surface, source.positions, box);
+  place_surface(backend, surface, source.positions);
   if (surface.has_area) weigh_surface(backend, surface);
   return surface;
 }

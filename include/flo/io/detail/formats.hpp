@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
 #include "flo/io/detail/freesurfer/format.hpp"
@@ -84,6 +85,16 @@ inline bool is_freesurfer_start(const std::filesystem::path& path, std::string_v
 
 inline bool is_freesurfer_surface(const std::filesystem::path& path) {
   return is_freesurfer_start(path, contents_if_readable(path, 3).value_or(""));
+}
+
+/// From a file's size and first bytes; 0 if it cannot be read.
+inline double estimate_triangles(const std::filesystem::path& path) {
+  std::error_code error;
+  const auto bytes = static_cast<double>(std::filesystem::file_size(path, error));
+  const Format* format = find_format_of(path);
+  return error || format == nullptr
+             ? 0
+             : format->estimate_triangles(contents_if_readable(path, 4096).value_or(""), bytes);
 }
 
 /// What came from a FreeSurfer surface stays one, unless the name says otherwise.
