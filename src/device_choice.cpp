@@ -15,7 +15,7 @@ namespace flo::detail {
 namespace {
 
 // Rough times of a whole flow in seconds, from the figures in docs/performance.md.
-constexpr double host_per_vertex = 20e-6;
+constexpr double host_per_vertex = 12e-6;
 constexpr double gpu_per_vertex = 0.12e-6;
 constexpr double gpu_per_component = 0.015;
 constexpr double cuda_start = 0.35;
@@ -62,7 +62,7 @@ std::unique_ptr<Engine> start(const DeviceName& device, const MeshView& mesh, co
   if (device.kind == DeviceName::Kind::cuda) refuse_gpu(device.index, start_gpu(device.index));
 #ifdef FLO_WITH_CUDA
   if (device.kind == DeviceName::Kind::cuda) {
-    // Components run one after another, and each pays a GPU's latency.
+    // Outside a crowd, components run one after another, and each pays a GPU's latency.
     if (options.device == "auto" && resident_device(mesh) < 0) {
       placement.most_parts =
           1 + static_cast<std::size_t>(std::max(0.0, seconds_saved(mesh, options, 1)) / gpu_per_component);

@@ -19,7 +19,7 @@ std::optional<double> parse_number(std::string_view word);
 /// The bytes of a size such as 800MB or 1.5GiB.
 std::optional<std::size_t> parse_size(std::string_view word);
 
-/// Reads an index file; see docs/command-line.md. Throws InputError with the file and the line.
+/// Reads an index file; see docs/files.md. Throws InputError with the file and the line.
 std::vector<Index> read_indices(const std::filesystem::path& path, Index vertex_count = max_vertices);
 
 /// With control characters escaped, so that a file's name cannot add lines or drive the terminal.

@@ -1,10 +1,12 @@
 #include <thrust/system/cuda/execution_policy.h>
 #include <thrust/system_error.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "flo/device/algorithms.hpp"
 #include "flo/device/cuda_backend.cuh"
+#include "flo/host/threads.hpp"
 #include "gpus.hpp"
 
 namespace flo::detail {
@@ -21,10 +23,21 @@ auto with_thrust(Arena& arena, cudaStream_t stream, Algorithm algorithm) {
   }
 }
 
+/// Fresh memory takes longer to fault in than to fill, and CUDA would do that on one thread.
+void fault_in(void* data, std::size_t bytes, int threads) {
+  constexpr std::size_t page = 4096;
+  const auto pages = static_cast<Index>(bytes / page);
+  if (pages < 2048) return;
+  in_parallel(std::min(threads, 8), [&](Seat seat) {
+    for (Index k = seat.first(pages); k < seat.last(pages); ++k) static_cast<char*>(data)[k * page] = 0;
+  });
+}
+
 }  // namespace
 
 CudaBackend::CudaBackend(const Placement& placement)
     : device_(placement.cuda_device),
+      threads_(available_threads(placement.threads)),
       arena_(placement.cache ? placement.cache : gpu_cache(device_), placement),
       stream_(static_cast<cudaStream_t>(placement.cuda_stream), [](cudaStream_t /*callers*/) {}) {
   const CurrentDevice current(device_);
@@ -66,6 +79,7 @@ void CudaBackend::upload(void* to, const void* from, std::size_t bytes) {
 
 void CudaBackend::download(void* to, const void* from, std::size_t bytes) {
   if (bytes == 0) return;
+  fault_in(to, bytes, threads_);
   const bool is_small = bytes <= read_back_bytes;
   check_cuda(
       cudaMemcpyAsync(is_small ? read_back_.get() : to, from, bytes, cudaMemcpyDeviceToHost, stream_.get()),

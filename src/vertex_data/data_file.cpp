@@ -33,12 +33,36 @@ bool is_text_name(const fs::path& path) {
   return files::is_among(files::inner_extension_of(path), {"txt", "csv", "tsv", "1d"});
 }
 
+bool is_header(std::string_view line) {
+  const std::vector<std::string_view> words = words_of(line);
+  return std::none_of(words.begin(), words.end(),
+                      [](auto word) { return files::to_number(word).has_value(); });
+}
+
+/// As in "0,5;1,5", or in "0,5" where the name does not promise commas between the values.
+bool has_decimal_comma(std::string_view line, bool is_csv) {
+  const std::size_t comma = line.find(',');
+  return comma != std::string_view::npos && line.find('.') == std::string_view::npos &&
+         (line.find_first_of(";\t") != std::string_view::npos || (!is_csv && comma == line.rfind(',')));
+}
+
 /// One line of many values is one column.
 VertexData read_table(const fs::path& path) {
   VertexData data{{}, 0};
-  const std::vector<Line> lines = lines_of(path);
+  std::vector<Line> lines = lines_of(path);
+  bool has_row_labels = false;
+  if (lines.size() > 1 && is_header(lines.front().text)) {
+    // pandas and R leave the name of the row labels blank.
+    has_row_labels = lines.front().text.front() == ',' || files::starts_with(lines.front().text, "\"\"");
+    lines.erase(lines.begin());
+  }
+  const bool is_csv = files::extension_of(path) == "csv";
   for (const Line& line : lines) {
-    const std::vector<std::string_view> words = words_of(line.text);
+    if (has_decimal_comma(line.text, is_csv))
+      throw InputError(
+          text("line ", line.number, " seems to have a decimal comma; write decimals with a point"));
+    std::vector<std::string_view> words = words_of(line.text);
+    if (has_row_labels && !words.empty()) words.erase(words.begin());
     if (data.columns == 0) data.columns = static_cast<int>(words.size());
     if (!words.empty() && static_cast<int>(words.size()) != data.columns)
       throw InputError(text("line ", line.number, " has ", words.size(), " values, but those before it have ",

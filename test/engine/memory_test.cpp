@@ -247,7 +247,7 @@ TYPED_TEST(Memory, SetUpTakesAllAndUnder1200BytesAVertex) {
   EXPECT_LT(flow.ledger.peak, 1200U * flow.shape.V.rows());
 }
 
-TYPED_TEST(Memory, DescentTakesItsMemoryAtFirstAndUnder4500BytesAVertex) {
+TYPED_TEST(Memory, DescentTakesItsMemoryAtFirstAndUnder2500BytesAVertex) {
   WatchedFlow<TypeParam> flow(surface_of_genus(3, 4));
   flow.options.steps = 4;
   const auto engine = flow.start();
@@ -256,7 +256,7 @@ TYPED_TEST(Memory, DescentTakesItsMemoryAtFirstAndUnder4500BytesAVertex) {
   detail::finish(*engine, flow.options);
   EXPECT_EQ(engine->report().steps_by_method.descent, 4);
   EXPECT_EQ(flow.ledger.calls, after_first_step);
-  EXPECT_LT(flow.ledger.peak, 4500U * flow.shape.V.rows());
+  EXPECT_LT(flow.ledger.peak, 2500U * flow.shape.V.rows());
 }
 
 TYPED_TEST(Memory, ArraysOfTheirOwnGiveTheSameBits) {

@@ -66,6 +66,13 @@ TEST_F(BrainFiles, ValuesComeBackInEveryFormat) {
   });
 }
 
+TEST_F(BrainFiles, TablesMayHaveAHeaderButNoDecimalCommas) {
+  for (const char* table : {"depth\n0.5\n2\n", ",depth\n0,0.5\n1,2\n", "\"\",\"x\"\n\"1\",0.5\n\"2\",2\n"})
+    EXPECT_EQ(io::read_data(put("a.csv", table)).values, (std::vector{0.5, 2.0})) << table;
+  for (const auto& path : {put("a.txt", "0,5\n1,5\n"), put("a.csv", "0,5;1\n1,5;2\n")})
+    EXPECT_TRUE(mentions(message_of<InputError>([&] { io::read_data(path); }), "decimal comma"));
+}
+
 TEST_F(BrainFiles, LabelsKeepTheirNamesAndMarkRegions) {
   for (const std::string name : {"lh.a.annot", "a.label.gii"}) {
     io::write_data(folder / name, atlas());

@@ -20,6 +20,8 @@ namespace flo::detail {
 /// See HostBackend for what each member does; those that are no templates are in the compiled library.
 class CudaBackend {
  public:
+  static constexpr Index busy_items = 65536;
+
   explicit CudaBackend(const Placement& placement);
   CudaBackend(const CudaBackend&) = delete;
   CudaBackend& operator=(const CudaBackend&) = delete;
@@ -91,6 +93,7 @@ class CudaBackend {
   static constexpr std::size_t read_back_bytes = 4096;
 
   int device_;
+  int threads_;
   int multiprocessors_ = 0;
   Arena arena_;
   std::shared_ptr<CUstream_st> stream_;

@@ -22,6 +22,8 @@ namespace flo::detail {
 /// See HostBackend for what each member does.
 class ThrustBackend : public HostAddressed {
  public:
+  static constexpr Index busy_items = 256;
+
   explicit ThrustBackend(const Placement& placement) : arena_(host_cache(placement), placement) {}
 
   [[nodiscard]] static std::string name() { return "thrust-openmp"; }

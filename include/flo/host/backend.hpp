@@ -19,6 +19,9 @@ namespace flo::detail {
 /// The host back end. Every back end has these members, and repeats its results bit for bit.
 class HostBackend : public HostAddressed {
  public:
+  /// A costly loop with this many items keeps the back end busy.
+  static constexpr Index busy_items = 1024;
+
   explicit HostBackend(const Placement& placement)
       : arena_(host_cache(placement), placement),
         threads_(available_threads(placement.threads)),

@@ -50,6 +50,14 @@ struct Plus {
   }
 };
 
+struct Least {
+  FLO_HD double operator()(double a, double b) const { return lesser(a, b); }
+};
+
+struct Greatest {
+  FLO_HD double operator()(double a, double b) const { return greater(a, b); }
+};
+
 template <class Term>
 struct OnlyTask {
   Term term;

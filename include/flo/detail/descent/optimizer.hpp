@@ -45,8 +45,7 @@ class SurfaceObjective {
         constraints_(std::move(constraints)),
         metric_(backend, surface, held),
         links_(link_faces(backend, surface)),
-        facets_(backend, surface.face_count),
-        trial_facets_(backend, surface.face_count) {}
+        facets_(backend, surface.face_count) {}
 
   [[nodiscard]] const Terms& terms() const { return terms_; }
   void set_terms(const Terms& terms) { terms_ = terms; }
@@ -63,6 +62,7 @@ class SurfaceObjective {
   }
 
   void evaluate(const Vec3* x, Role role, Totals* totals, const GradientReceiver& receiver) {
+    if (role == Role::trial && trial_facets_.empty()) trial_facets_ = Array<Facet>(backend_, facets_.size());
     find_facets(backend_, surface_, links_.data(), x, role == Role::trial ? facets_.data() : nullptr,
                 facets_of(role), &totals->facets);
     constraints_.evaluate(backend_, surface_, views(x, role), terms_, totals, receiver);
@@ -71,6 +71,7 @@ class SurfaceObjective {
   void accept_trial() { facets_.swap(trial_facets_); }
 
   bool refresh(const Vec3* x) {
+    trial_facets_ = {};
     metric_.refresh(views(x), terms_);
     return constraints_.refresh(views(x), metric_);
   }

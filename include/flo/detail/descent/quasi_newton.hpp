@@ -59,7 +59,6 @@ class QuasiNewton {
         held_(held),
         objective_(backend, std::forward<Arguments>(arguments)...),
         current_{copied(backend, x, count), Array<Float4>(backend, count)},
-        trial_{Array<Vec3>(backend, count), Array<Float4>(backend, count)},
         secants_(backend, std::size_t{2} * (SecantHistory::capacity + 1) * count),
         readings_(zeros<Readings>(backend, 1)) {
     measure_current();
@@ -94,6 +93,8 @@ class QuasiNewton {
   /// Fits the metric to the present positions. `iterate` does so by itself from time to time.
   void refresh_metric() {
     if (metric_age_ == 0) return;
+    // Its room serves the refresh, which is the peak of the memory.
+    trial_ = {};
     if (objective_.refresh(positions())) measure_current();
     metric_age_ = 0;
   }
@@ -101,7 +102,7 @@ class QuasiNewton {
   /// Makes a move of the caller's choosing, which may shift held vertices. Returns false, and stays, if the
   /// objective does not allow it, or it gives more than `most_value`.
   bool leap(const Float4* direction, double length, double most_value) {
-    if (!objective_.move(positions(), length, direction, trial_.positions.data())) return false;
+    if (!move_trial(length, direction)) return false;
     const Totals totals = measure(trial_, Role::trial, first_receiver(trial_)).totals;
     if (!totals.is_allowed() || !(totals.value() <= most_value)) return false;
     take_trial(totals);
@@ -134,6 +135,11 @@ class QuasiNewton {
     return {held_, iterate.gradient.data(), nullptr, nullptr, nullptr, 0};
   }
 
+  bool move_trial(double length, const Float4* direction) {
+    if (trial_.gradient.empty()) trial_ = {Array<Vec3>(backend_, count_), Array<Float4>(backend_, count_)};
+    return objective_.move(positions(), length, direction, trial_.positions.data());
+  }
+
   void measure_current() {
     current_.value = measure(current_, Role::present, first_receiver(current_)).totals.value();
   }
@@ -157,7 +163,7 @@ class QuasiNewton {
     find_direction();
     double length = 1;
     for (int trials = 0; trials < 20; ++trials) {
-      const bool has_moved = objective_.move(positions(), length, spare_move(), trial_.positions.data());
+      const bool has_moved = move_trial(length, spare_move());
       const GradientReceiver receiver{held_,        trial_.gradient.data(), current_.gradient.data(),
                                       spare_move(), spare_change(),         static_cast<float>(1 / length)};
       const Readings trial =

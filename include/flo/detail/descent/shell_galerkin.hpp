@@ -4,7 +4,7 @@
 // the shell's rows, so it is positive semidefinite whatever the rounding.
 
 #include "flo/detail/descent/shell.hpp"
-#include "flo/detail/solver/block_hierarchy.hpp"
+#include "flo/detail/solver/block_refresh.hpp"
 
 namespace flo::detail {
 
@@ -189,27 +189,15 @@ struct BendingMoments {
   }
 };
 
-/// Sets the first level's centres and blocks.
 template <class Backend>
-void restrict_shell(Backend& backend, const Shell& shell, const Vec3* x, const Incidence& incidence,
-                    const BlockLevel& level) {
-  centre_nodes(backend, level.skin, x, level.centres.data());
-  const Responses respond{shell, x, level.skin.weights.data(), level.centres.data()};
-  const Index vertex_count = shell.laplacian.count;
+void set_shell_blocks(Backend& backend, const Responses respond, const Float4* responses,
+                      const Incidence& incidence, const PatternRows pattern, const Band band) {
+  const Index vertex_count = respond.shell.laplacian.count;
   const PatternRows felt = incidence.pattern.view();
-  const Array<Float4> all_responses(backend, incidence.pattern.entries());
-  Float4* responses = all_responses.data();
-  backend.for_each_costly(incidence.pattern.entries(), [=] FLO_KERNEL(Index entry) {
-    const Index row = felt.rows[entry];
-    responses[entry] = row < vertex_count ? respond.of_vertex(row, felt.columns[entry])
-                                          : respond.of_face(row - vertex_count, felt.columns[entry]);
-  });
-
-  const PatternRows pattern = level.pattern.view();
   const Index* offsets = incidence.overlaps.offsets.data();
   const Index* overlaps = incidence.overlaps.items.data();
-  Block* blocks = level.blocks.data();
-  backend.for_each_costly(level.pattern.entries(), [=] FLO_KERNEL(Index k) {
+  backend.for_each_costly(band.entries.end - band.entries.begin, [=] FLO_KERNEL(Index place) {
+    const Index k = band.entries.begin + place;
     const Index left = pattern.rows[k];
     const Index right = pattern.columns[k];
     if (right < left) return;
@@ -229,7 +217,28 @@ void restrict_shell(Backend& backend, const Shell& shell, const Vec3* x, const I
       }
     }
     moments.add_to(block);
-    set_symmetric(pattern, blocks, k, block);
+    band[k] = block;
+  });
+}
+
+/// Sets all the values of the hierarchy.
+template <class Backend>
+void restrict_shell(Backend& backend, const Shell& shell, const Vec3* x, const Incidence& incidence,
+                    const BlockHierarchy& hierarchy) {
+  const BlockLevel& level = hierarchy.levels.front();
+  centre_nodes(backend, level.skin, x, level.centres.data());
+  const Responses respond{shell, x, level.skin.weights.data(), level.centres.data()};
+  const Index vertex_count = shell.laplacian.count;
+  const PatternRows felt = incidence.pattern.view();
+  const Array<Float4> all_responses(backend, incidence.pattern.entries());
+  Float4* responses = all_responses.data();
+  backend.for_each_costly(incidence.pattern.entries(), [=] FLO_KERNEL(Index entry) {
+    const Index row = felt.rows[entry];
+    responses[entry] = row < vertex_count ? respond.of_vertex(row, felt.columns[entry])
+                                          : respond.of_face(row - vertex_count, felt.columns[entry]);
+  });
+  refresh_levels(backend, hierarchy, [&](const Band& band) {
+    set_shell_blocks(backend, respond, responses, incidence, level.pattern.view(), band);
   });
 }
 

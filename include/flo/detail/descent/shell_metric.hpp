@@ -83,8 +83,7 @@ class ShellMetric {
     backend_.copy(positions_.data(), views.x, positions_.size() * sizeof(Vec3));
     const Shell shell = storage_.shell(surface_);
     set_smoothers(backend_, shell, held_, storage_.smoothers.data());
-    restrict_shell(backend_, shell, positions_.data(), incidence_, hierarchy_.levels.front());
-    refresh_levels(backend_, hierarchy_);
+    restrict_shell(backend_, shell, positions_.data(), incidence_, hierarchy_);
   }
 
   [[nodiscard]] std::size_t workspace_size() const {

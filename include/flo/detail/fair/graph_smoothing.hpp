@@ -91,7 +91,7 @@ void measure_guide(Backend& backend, const Surface& surface, const GraphSmoother
 /// the offset is k times the height is multiplied by 1 - size k^2, and on triangles k is at most 1.5.
 template <class Backend>
 void smooth_guide(Backend& backend, const Surface& surface, const GraphSmoother& smoother,
-                  const std::uint8_t* held, const PartValue amount, double share, const Guide guide) {
+                  const std::uint8_t* held, const PartValue size, const Guide guide) {
   const Rings rings = surface.rings();
   const std::uint8_t* border = surface.border.data();
   const LaplacianTerm term({0, 0, rings.offsets, rings.columns, smoother.weights.data()}, guide.offsets);
@@ -99,8 +99,7 @@ void smooth_guide(Backend& backend, const Surface& surface, const GraphSmoother&
     if (held != nullptr && held[i] != 0) return;
     const Float4 excess = row_total(rings.offsets, i, term);
     const Float4 along = (border[i] == 0 ? 1.0F : 0.0F) * (excess - excess[3] * Float4::of(0, 0, 0, 1));
-    guide.moves[i] =
-        guide.moves[i] - static_cast<float>(share * amount(i)) * (excess[3] * guide.normals[i] + along);
+    guide.moves[i] = guide.moves[i] - static_cast<float>(size(i)) * (excess[3] * guide.normals[i] + along);
   });
 }
 
@@ -136,13 +135,16 @@ void smooth_over_graph(Backend& backend, const Surface& surface, const GraphSmoo
   const Array<Float4> vectors = zeros<Float4>(backend, std::size_t{3} * count);
   const Guide guide{surface.rest.data(), vectors.data(), vectors.data() + count,
                     vectors.data() + std::size_t{2} * count};
-  const PerPart amount(backend, surface.parts(), amounts);
-  const auto steps =
-      static_cast<int>(std::ceil(*std::max_element(amounts.begin(), amounts.end()) / largest_step));
+  const auto steps_for = [](double amount) { return static_cast<int>(std::ceil(amount / largest_step)); };
+  const int steps = steps_for(*std::max_element(amounts.begin(), amounts.end()));
+  std::vector<double> sizes(amounts.size());
   for (int step = 0; step <= steps; ++step) {
     // The normals change ever more slowly, so they are found after 0, 1, 2, 4 and 8 steps, and at the end.
     measure_guide(backend, surface, smoother, guide, step == steps || (step & (step - 1)) == 0);
-    if (step < steps) smooth_guide(backend, surface, smoother, held, amount.view(), 1.0 / steps, guide);
+    if (step == steps) break;
+    std::transform(amounts.begin(), amounts.end(), sizes.begin(),
+                   [&](double amount) { return step < steps_for(amount) ? amount / steps_for(amount) : 0; });
+    smooth_guide(backend, surface, smoother, held, PerPart(backend, surface.parts(), sizes).view(), guide);
   }
   backend.for_each(count, [=] FLO_KERNEL(Index i) {
     result[i] = guide.rest[i] + widened(dot(guide.normals[i], guide.moves[i]) * guide.normals[i]).v;

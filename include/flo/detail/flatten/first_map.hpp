@@ -128,7 +128,11 @@ inline bool regrow_limbs(const Capped& disc, const spherical::Gauge& gauge, bool
                          std::vector<std::uint8_t>(count, everywhere ? 1 : 0)};
   for (Vec3& p : draft.map) p = normalized(p);
   draft.map.push_back({0, 0, -1});
-  if (!everywhere) spherical::loosen_flaws(draft, gauge.floor);
+  std::vector<Index> flawed;
+  for (Index f = 0; f < draft.face_count() && !everywhere; ++f) {
+    if (spherical::is_flawed(draft.map.data(), draft.mesh.face(f), gauge.floor)) flawed.push_back(f);
+  }
+  spherical::loosen_flaws(draft, flawed, gauge.floor);
   draft.loose.back() = 0;
   for (const Index vertex : disc.rim) draft.loose[vertex] = 0;
   std::vector<spherical::Round> rounds = spherical::Coarsening(draft, gauge.floor).run();

@@ -22,7 +22,6 @@ class Descending {
         setting_(setting),
         floors_(area_floors(backend, setting.surface, standing.shape.positions.data())),
         optimizer_(backend, setting.surface, setting.held, standing.shape.positions.data(), terms()),
-        trial_(backend, setting.surface.vertex_count),
         is_standing_round_(is_round(backend, setting, standing.shape)) {
     recent_.restart(first_value_ = optimizer_.value());
     if (!is_standing_round_) return;
@@ -36,13 +35,14 @@ class Descending {
     for (;;) {
       const Verdict verdict = iterate(setting_.cost(standing.figures));
       const bool has_stopped = verdict != Verdict::gained;
-      backend_.copy(trial_.positions.data(), optimizer_.positions(), trial_.positions.size() * sizeof(Vec3));
-      const ShapeFigures figures = assess_in_place(backend_, setting_, trial_);
-      const bool is_trial_round = is_round(backend_, setting_, trial_);
+      Shape trial(backend_, setting_.surface.vertex_count);
+      backend_.copy(trial.positions.data(), optimizer_.positions(), trial.positions.size() * sizeof(Vec3));
+      const ShapeFigures figures = assess_in_place(backend_, setting_, trial);
+      const bool is_trial_round = is_round(backend_, setting_, trial);
       const bool is_better =
           setting_.prefers({figures, is_trial_round}, {standing.figures, is_standing_round_});
       if (is_better) {
-        standing.advance(trial_, figures);
+        standing.advance(trial, figures);
         is_standing_round_ = is_trial_round;
       }
       const bool lacks_roundness = setting_.heads_for_sphere() && !is_trial_round;
@@ -121,7 +121,6 @@ class Descending {
   SphereTerm sphere_{};
   Array<float> floors_;
   Optimizer<Backend, FlowTerms, ShellMetric<Backend>> optimizer_;
-  Shape trial_;
   bool is_standing_round_;
   RecentGain recent_;
   double first_value_ = 0;

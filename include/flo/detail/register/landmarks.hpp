@@ -95,10 +95,6 @@ Triple<Vec3> ties_of(Backend& backend, const Landmarks& landmarks, const Vec3* x
   return {{{s[0], s[1], s[2]}, {s[3], s[4], s[5]}, {s[6], s[7], s[8]}}};
 }
 
-struct Greatest {
-  FLO_HD double operator()(double a, double b) const { return greater(a, b); }
-};
-
 /// In degrees.
 template <class Backend>
 double largest_miss(Backend& backend, const Landmarks& landmarks, const Vec3* x) {

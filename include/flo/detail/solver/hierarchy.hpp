@@ -115,7 +115,7 @@ Sparse galerkin_product(Backend& backend, const Rows r, const Rows a, const Inte
     return lesser(bound, r.count);
   };
   const Sparse product =
-      accumulate_rows(backend, a.count, columns_reached, [=] FLO_KERNEL(Index i, RowTable table) {
+      accumulate_rows(backend, a.count, columns_reached, [=] FLO_KERNEL(Index i, RowTable & table) {
         const auto add = [&](const Interpolation& row, float factor) {
           for (int c = 0, used = used_width(row); c < used; ++c)
             table.add(row.columns[c], factor * row.weights[c]);
@@ -135,7 +135,7 @@ Sparse galerkin_product(Backend& backend, const Rows r, const Rows a, const Inte
     }
     return bound;
   };
-  return accumulate_rows(backend, r.count, columns_gathered, [=] FLO_KERNEL(Index row, RowTable table) {
+  return accumulate_rows(backend, r.count, columns_gathered, [=] FLO_KERNEL(Index row, RowTable & table) {
     for (Index k = r.offsets[row]; k < r.offsets[row + 1]; ++k) {
       for (Index m = ap.offsets[r.columns[k]]; m < ap.offsets[r.columns[k] + 1]; ++m) {
         if (ap.columns[m] != row) table.add(ap.columns[m], -r.values[k] * ap.values[m]);

@@ -48,7 +48,7 @@ Pattern gather_pattern(Backend& backend, Index row_count, Index column_count, Li
     list(i, [&](Index) { visits = lesser(visits + 1, column_count); });
     return visits;
   };
-  Sparse found = accumulate_rows(backend, row_count, bound, [=] FLO_KERNEL(Index i, RowTable table) {
+  Sparse found = accumulate_rows(backend, row_count, bound, [=] FLO_KERNEL(Index i, RowTable & table) {
     list(i, [&](Index column) { table.add(column, 0); });
   });
   Pattern pattern{std::move(found.offsets), std::move(found.columns),

@@ -70,6 +70,10 @@ struct Block {
     for (int row = 0; row < node_unknowns; ++row) add_multiple(rows[row], left[row], right);
   }
 
+  FLO_HD void add(double factor, const Block& other) {
+    for (int row = 0; row < node_unknowns; ++row) add_multiple(rows[row], factor, other[row]);
+  }
+
   [[nodiscard]] FLO_HD Block transposed() const {
     Block result;
     for (int row = 0; row < node_unknowns; ++row) {

@@ -39,22 +39,67 @@ struct Sparse {
   }
 };
 
-struct Entry {
+struct alignas(8) Entry {
   Index column;
   float value;
 };
 
-/// Adds up one row's contributions by column, in slots of which at least one stays empty.
-struct RowTable {
-  Entry* cells;
-  Index size;
+/// Adds up one row's contributions by column. A small table takes the first columns, since a GPU keeps that
+/// in its cache, and a large one the rest.
+class RowTable {
+ public:
+  static constexpr Index most_near = 64;
 
-  FLO_HD void add(Index column, float value) const {
-    const std::uint32_t hash = static_cast<std::uint32_t>(column) * 2654435761U;
-    auto slot = static_cast<Index>(std::uint64_t{hash} * static_cast<std::uint32_t>(size) >> 32);
-    while (cells[slot].column != column && cells[slot].column != none) slot = slot + 1 == size ? 0 : slot + 1;
-    cells[slot] = {column, cells[slot].value + value};
+  /// `far` has room for one more than the row's columns.
+  FLO_HD RowTable(Entry* near, Index near_size, Entry* far, Index far_size)
+      : near_{near, near_size}, far_{far, far_size} {
+    near_.clear();
   }
+
+  FLO_HD void add(Index column, float value) {
+    if (near_.add(column, value)) return;
+    if (!has_spilled_) far_.clear();
+    has_spilled_ = true;
+    far_.add(column, value);
+  }
+
+  /// Moves the sums to the start of `far`, and returns their number.
+  FLO_HD Index pack() const {
+    return near_.append_to(far_.cells, has_spilled_ ? far_.append_to(far_.cells, 0) : 0);
+  }
+
+ private:
+  struct Slots {
+    Entry* cells;
+    Index size;
+
+    FLO_HD void clear() const {
+      for (Index s = 0; s < size; ++s) cells[s] = {none, 0};
+    }
+
+    /// Returns false if other columns fill it.
+    FLO_HD bool add(Index column, float value) const {
+      const std::uint32_t hash = static_cast<std::uint32_t>(column) * 2654435761U;
+      auto slot = static_cast<Index>(std::uint64_t{hash} * static_cast<std::uint32_t>(size) >> 32);
+      for (Index left = size; cells[slot].column != column && cells[slot].column != none;) {
+        if (--left == 0) return false;
+        slot = slot + 1 == size ? 0 : slot + 1;
+      }
+      cells[slot] = {column, cells[slot].value + value};
+      return true;
+    }
+
+    FLO_HD Index append_to(Entry* list, Index used) const {
+      for (Index s = 0; s < size; ++s) {
+        if (cells[s].column != none) list[used++] = cells[s];
+      }
+      return used;
+    }
+  };
+
+  Slots near_;
+  Slots far_;
+  bool has_spilled_ = false;
 };
 
 inline void check_entries(std::int64_t count) {
@@ -76,18 +121,18 @@ Sparse accumulate_rows(Backend& backend, Index count, Bound bound, Contribute co
   check_entries(slot_count);
   const Array<Entry> tables(backend, backend.counts_to_offsets(starts, count));
   Entry* cells = tables.data();
+  // The bounds count repeats, and the more of them the longer the rows are.
+  const std::int64_t mean_bound = slot_count / greater(count, 1);
+  const Index near_size = mean_bound < 32 ? 16 : mean_bound < 200 ? 32 : RowTable::most_near;
 
   Sparse matrix{Array<Index>(backend, count + 1), {}, {}};
   Index* offsets = matrix.offsets.data();
   backend.for_each(count, [=] FLO_KERNEL(Index i) {
-    const RowTable table{cells + starts[i], starts[i + 1] - starts[i]};
-    for (Index s = 0; s < table.size; ++s) table.cells[s] = {none, 0};
+    Entry near[RowTable::most_near];  // NOLINT(modernize-avoid-c-arrays): std::array is not usable in device
+                                      // code
+    RowTable table(near, near_size, cells + starts[i], starts[i + 1] - starts[i]);
     contribute(i, table);
-    Index used = 0;
-    for (Index s = 0; s < table.size; ++s) {
-      if (table.cells[s].column != none) table.cells[used++] = table.cells[s];
-    }
-    offsets[i] = used;
+    offsets[i] = table.pack();
   });
   const Index entries = backend.counts_to_offsets(offsets, count);
   matrix.columns = Array<Index>(backend, entries);

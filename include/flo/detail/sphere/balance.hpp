@@ -29,12 +29,8 @@ Array<Vec3> rough_map(Backend& backend, const Surface& surface, const maps::Prob
   Gauge gauge{4 * pi / surface.face_count, problem.prices.floor, 0.02, 0.1};
   for (int attempt = 0; attempt < 4; ++attempt) {
     if (coverage(backend, domain, map.data(), attempt == 0 ? gauge.floor : 0, 100).is_sound()) break;
-    Draft draft = draft_of(backend, domain, map.data());
-    if (attempt > 0 || !regrow_flaws(draft, gauge)) {
-      draft = draft_of(backend, domain, map.data());
-      grow_whole(draft, gauge);
-    }
-    map = uploaded(backend, draft.map);
+    map = attempt == 0 ? untangled(backend, domain, map.data(), gauge)
+                       : regrown(backend, domain, map.data(), gauge);
     gauge = gauge.eased();
   }
   return map;

@@ -23,10 +23,6 @@ struct Better {
   }
 };
 
-struct Least {
-  FLO_HD double operator()(double a, double b) const { return lesser(a, b); }
-};
-
 /// Beyond this a solve is lost on a mesh of slivers, and regrowing is cheaper.
 inline constexpr int most_iterations = 200;
 

@@ -27,11 +27,51 @@ std::vector<T> on_host(Backend& backend, const T* values, Index count) {
 }
 
 template <class Backend>
+ProgressiveMesh progressive_mesh_of(Backend& backend, Domain domain) {
+  const Array<Index> twins(backend, 3 * domain.face_count());
+  const Array<Index> leaving(backend, domain.vertex_count);
+  const Array<Index> valences(backend, domain.vertex_count);
+  Index* twin = twins.data();
+  Index* last = leaving.data();
+  Index* valence = valences.data();
+  const Rings rings = domain.rings;
+  backend.for_each(domain.vertex_count, [=] FLO_KERNEL(Index i) {
+    last[i] = none;
+    valence[i] = rings.offsets[i + 1] - rings.offsets[i];
+    for (Index k = rings.offsets[i]; k < rings.offsets[i + 1]; ++k) {
+      twin[next_corner(rings.left[k])] = next_corner(rings.right[k]);
+      last[i] = greater(last[i], next_corner(rings.left[k]));
+    }
+  });
+  return {on_host(backend, rings.faces, domain.face_count()), downloaded(backend, twins),
+          downloaded(backend, leaving), downloaded(backend, valences)};
+}
+
+template <class Backend>
 Draft draft_of(Backend& backend, Domain domain, const Vec3* x) {
   const Index n = domain.vertex_count;
-  return {ProgressiveMesh(on_host(backend, domain.rings.faces, domain.face_count()), n),
-          on_host(backend, domain.rest, n), on_host(backend, domain.masses, n), on_host(backend, x, n),
-          std::vector<std::uint8_t>(n)};
+  return {progressive_mesh_of(backend, domain), on_host(backend, domain.rest, n),
+          on_host(backend, domain.masses, n), on_host(backend, x, n), std::vector<std::uint8_t>(n)};
+}
+
+template <class Backend>
+Array<Vec3> regrown(Backend& backend, Domain domain, const Vec3* x, Gauge gauge) {
+  Draft draft = draft_of(backend, domain, x);
+  grow_whole(draft, gauge);
+  return uploaded(backend, draft.map);
+}
+
+/// Keeps the sound part of the map, unless that is too little to rely on, or encloses a fold.
+template <class Backend>
+Array<Vec3> untangled(Backend& backend, Domain domain, const Vec3* x, Gauge gauge) {
+  const Face* faces = domain.rings.faces;
+  const Array<Index> flawed = those_where(
+      backend, domain.face_count(), [=] FLO_KERNEL(Index f) { return is_flawed(x, faces[f], gauge.floor); });
+  if (Draft draft = draft_of(backend, domain, x); regrow_flaws(draft, downloaded(backend, flawed), gauge)) {
+    Array<Vec3> map = uploaded(backend, draft.map);
+    if (coverage(backend, domain, map.data(), 0, 100).is_sound()) return map;
+  }
+  return regrown(backend, domain, x, gauge);
 }
 
 /// Holds a map whose faces all turn anticlockwise, whichever way the input's do.
@@ -45,11 +85,12 @@ class Mapper {
         sign_(sign_of(surface)),
         gauge_{4 * pi / domain_.face_count(), 2 * area_floor} {
     start_harmonically(surface);
-    if (!coverage(backend, domain_, map_.data(), gauge_.floor, 100).is_sound()) untangle();
+    if (!coverage(backend, domain_, map_.data(), gauge_.floor, 100).is_sound())
+      map_ = untangled(backend, domain_, map_.data(), gauge_);
     is_centred_ = settle();
     for (int attempt = 0; !is_centred_ && attempt < 3; ++attempt) {
       gauge_ = gauge_.eased();
-      regrow();
+      map_ = regrown(backend, domain_, map_.data(), gauge_);
       is_centred_ = settle();
     }
   }
@@ -87,18 +128,6 @@ class Mapper {
     const Array<SolveTally> tally = zeros<SolveTally>(backend_, 1);
     map_ = harmonic_map(backend_, domain_, build_solver(backend_, surface.laplacian()), tally.data());
     solves_ = fetch(backend_, tally.data());
-  }
-
-  void untangle() {
-    Draft draft = draft_of(backend_, domain_, map_.data());
-    if (!regrow_flaws(draft, gauge_)) return regrow();
-    map_ = uploaded(backend_, draft.map);
-  }
-
-  void regrow() {
-    Draft draft = draft_of(backend_, domain_, map_.data());
-    grow_whole(draft, gauge_);
-    map_ = uploaded(backend_, draft.map);
   }
 
   /// Takes up a new map, and returns whether it is valid and could be centred.

@@ -35,6 +35,14 @@ class ProgressiveMesh {
     }
   }
 
+  /// From each half-edge's twin, and each vertex's valence and a half-edge that leaves it.
+  ProgressiveMesh(std::vector<Face> faces, std::vector<Index> twins, std::vector<Index> leaving,
+                  std::vector<Index> valences)
+      : faces_(std::move(faces)),
+        twin_(std::move(twins)),
+        leaving_(std::move(leaving)),
+        valence_(std::move(valences)) {}
+
   [[nodiscard]] Face face(Index f) const { return faces_[f]; }
   [[nodiscard]] Index tail(Index h) const { return faces_[h / 3][h % 3]; }
   [[nodiscard]] Index head(Index h) const { return tail(next_corner(h)); }

@@ -30,21 +30,21 @@ inline void loosen_limbs(Draft& draft, std::vector<Index> front, double floor) {
 }
 
 /// Loosens the corners of flawed faces, and their neighbours. A crowded face needs the room of its limb.
-inline void loosen_flaws(Draft& draft, double floor) {
-  std::vector<std::uint8_t> flawed(draft.vertex_count());
+inline void loosen_flaws(Draft& draft, const std::vector<Index>& flawed, double floor) {
+  std::vector<Index> corners;
   std::vector<Index> crowded;
-  for (Index f = 0; f < draft.face_count(); ++f) {
+  for (const Index f : flawed) {
     const Face face = draft.mesh.face(f);
-    if (!is_flawed(draft.map.data(), face, floor)) continue;
-    for (int c = 0; c < 3; ++c) flawed[face[c]] = 1;
+    for (int c = 0; c < 3; ++c) corners.push_back(face[c]);
     const Triple<double> squared = squared_lengths(edges_of(draft.map.data(), face));
     if (squared[0] + squared[1] + squared[2] < 1e4 * floor) crowded.push_back(face[0]);
   }
   loosen_limbs(draft, std::move(crowded), floor);
-  for (Index v = 0; v < draft.vertex_count(); ++v) {
-    if (flawed[v] != 0)
-      draft.mesh.around(v, [&](Index h) { draft.loose[v] = draft.loose[draft.mesh.head(h)] = 1; });
-  }
+  // Once each, since a hub is a corner of very many.
+  std::sort(corners.begin(), corners.end());
+  corners.erase(std::unique(corners.begin(), corners.end()), corners.end());
+  for (const Index v : corners)
+    draft.mesh.around(v, [&](Index h) { draft.loose[v] = draft.loose[draft.mesh.head(h)] = 1; });
 }
 
 /// Whether the faces that are left are upright and cover the sphere once.
@@ -78,17 +78,17 @@ inline void grow_whole(Draft& draft, Gauge gauge) {
   Refinement(draft, std::move(rounds), gauge).run();
 }
 
-/// Keeps the sound part of the map. Fails if that is too little to rely on, or encloses a fold.
-inline bool regrow_flaws(Draft& draft, Gauge gauge) {
+/// Grows the map again around these faces. Fails if that would keep too little of it.
+inline bool regrow_flaws(Draft& draft, const std::vector<Index>& flawed, Gauge gauge) {
   const auto keeps_enough = [&] {
     return std::count(draft.loose.begin(), draft.loose.end(), 1) <= 0.3 * draft.vertex_count();
   };
-  loosen_flaws(draft, gauge.floor);
+  loosen_flaws(draft, flawed, gauge.floor);
   if (!keeps_enough()) return false;
   std::vector<Round> rounds = Coarsening(draft, gauge.floor).run();
-  if (!keeps_enough() || !is_embedded(draft)) return false;
+  if (!keeps_enough()) return false;
   Refinement(draft, std::move(rounds), gauge).run();
-  return is_embedded(draft);
+  return true;
 }
 
 }  // namespace flo::detail::spherical
