@@ -19,9 +19,9 @@ inline namespace FLO_LINKAGE {
 template <class DerivedV, class DerivedF, class SphereV, class SphereF,
           class Request = detail::RegisterRequest>  // compiled only where used
 Result register_surface(const Eigen::MatrixBase<DerivedV>& V, const Eigen::MatrixBase<DerivedF>& F,
-                        const Eigen::MatrixBase<SphereV>& sphere_V,
-                        const Eigen::MatrixBase<SphereF>& sphere_F, const RegisterOptions& options) {
-  const detail::BorrowedMesh sphere(sphere_V, sphere_F);
+                        const Eigen::MatrixBase<SphereV>& sphere_positions,
+                        const Eigen::MatrixBase<SphereF>& sphere_triangles, const RegisterOptions& options) {
+  const detail::BorrowedMesh sphere(sphere_positions, sphere_triangles);
   return detail::run(detail::BorrowedMesh(V, F).view(), Request{options, sphere.view()});
 }
 

@@ -29,11 +29,11 @@ Resampled resample(const VertexData& data, const MeshView& from, const MeshView&
 
 /// The same, from each sphere's n x 3 positions and m x 3 vertex indices.
 template <class FromV, class FromF, class ToV, class ToF, class Request = detail::ResampleRequest>
-Resampled resample(const VertexData& data, const Eigen::MatrixBase<FromV>& from_V,
-                   const Eigen::MatrixBase<FromF>& from_F, const Eigen::MatrixBase<ToV>& to_V,
-                   const Eigen::MatrixBase<ToF>& to_F, const ResampleOptions& options = {}) {
-  return resample<Request>(data, detail::BorrowedMesh(from_V, from_F).view(),
-                           detail::BorrowedMesh(to_V, to_F).view(), options);
+Resampled resample(const VertexData& data, const Eigen::MatrixBase<FromV>& from_positions,
+                   const Eigen::MatrixBase<FromF>& from_triangles, const Eigen::MatrixBase<ToV>& to_positions,
+                   const Eigen::MatrixBase<ToF>& to_triangles, const ResampleOptions& options = {}) {
+  return resample<Request>(data, detail::BorrowedMesh(from_positions, from_triangles).view(),
+                           detail::BorrowedMesh(to_positions, to_triangles).view(), options);
 }
 
 #ifdef FLO_LINKED

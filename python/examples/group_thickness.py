@@ -1,6 +1,6 @@
 """Usage: group_thickness.py TEMPLATE OUT SUBJECT...
 
-Registers the subjects' left hemispheres to the template, and writes their mean thickness as OUT/lh.mean.shape.gii.
+Registers the subjects' left hemispheres, and writes their mean thickness as OUT/lh.mean.shape.gii.
 """
 
 import sys

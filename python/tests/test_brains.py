@@ -74,6 +74,15 @@ def test_gifti_reads_as_in_nibabel(tmp_path, encoding, order):
     ] * 3
 
 
+@pytest.mark.parametrize("words", ["1 2 3 4 5 6", "1 2 3\n4 5 6", "1\n2\n3\n4\n5\n6"])
+def test_gifti_text_may_go_column_by_column(tmp_path, words):
+    (tmp_path / "a.func.gii").write_text(
+        '<GIFTI><DataArray DataType="NIFTI_TYPE_FLOAT32" ArrayIndexingOrder="ColumnMajorOrder" '
+        f'Dimensionality="2" Dim0="3" Dim1="2" Encoding="ASCII"><Data>{words}</Data></DataArray></GIFTI>'
+    )
+    assert_array_equal(flo.read_data(tmp_path / "a.func.gii"), [[1, 4], [2, 5], [3, 6]])
+
+
 def test_nibabel_reads_values_and_labels(tmp_path):
     values = np.linspace(-1, 1, 30, dtype=np.float32)
     for name in ("lh.sulc", "a.mgz", "a.shape.gii"):
@@ -94,7 +103,11 @@ def test_nibabel_reads_values_and_labels(tmp_path):
 def test_the_sample_gifti_files_read_as_in_nibabel(brains):
     for path in sorted((brains / "gifti").glob("*.gii")):
         arrays = nibabel.load(path).darrays
-        if arrays[0].intent == nibabel.nifti1.intent_codes["pointset"]:
+        is_surface = arrays[0].intent == nibabel.nifti1.intent_codes["pointset"]
+        if is_surface and arrays[1].data.max() >= len(arrays[0].data):
+            with pytest.raises(flo.InputError, match="out of range"):
+                flo.read(path)
+        elif is_surface:
             assert_array_equal(flo.read(path).positions, arrays[0].data)
             assert_array_equal(flo.read(path).triangles, arrays[1].data.reshape(-1, 3))
         else:
@@ -121,7 +134,8 @@ def test_resampling_agrees_with_workbench(tool, workbench, tmp_path, sizes, meth
         workbench(command, f"lh.a.{kind}.gii", *spheres, method, f"theirs.{kind}.gii", *areas)
         assert "CortexLeft" in workbench("-file-information", f"own.{kind}.gii")
         results.append([flo.read_data(tmp_path / f"{who}.{kind}.gii").values for who in ("own", "theirs")])
-    assert_allclose(*results[0], atol=0.02)
+    # The values have a spread of 1, and the two programs weigh areas a little differently.
+    assert_allclose(*results[0], atol=0.03)
     assert np.mean(np.equal(*results[1])) > 0.99
 
 

@@ -7,7 +7,7 @@ import flo
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from shapes import blob, study
+from shapes import study
 
 
 @pytest.fixture
@@ -41,6 +41,15 @@ def test_a_group_average_is_the_mean_of_its_subjects(run_example, tmp_path):
     template, subjects = study(tmp_path, ["a", "b"])
     run_example("group_thickness.py", template, tmp_path / "out", *subjects)
     assert_allclose(flo.read_data(tmp_path / "out/lh.mean.shape.gii"), 2.5, rtol=1e-6)
+
+
+def test_the_brain_guides_average_runs(checkout, tmp_path, monkeypatch):
+    template, subjects = study(tmp_path, ["a"])
+    monkeypatch.chdir(tmp_path)
+    flo.cortex(subjects, template.rename(tmp_path / "fsaverage"), "registered")
+    exec(re.findall(r"```python\n(.*?)```", (checkout / "docs/cortex.md").read_text(), re.DOTALL)[0], {})
+    (thickness,) = (tmp_path / "registered").glob("*/surf/lh.thickness.*")
+    assert_allclose(flo.read_data("lh.mean.shape.gii"), flo.read_data(thickness))
 
 
 def test_the_vesicles_branches_cross_where_seifert_found(run_example, tmp_path, capsys):

@@ -1,13 +1,13 @@
 #include <thrust/system/cuda/execution_policy.h>
 #include <thrust/system_error.h>
 
-#include <algorithm>
 #include <cstring>
 
 #include "flo/device/algorithms.hpp"
 #include "flo/device/cuda_backend.cuh"
 #include "flo/host/threads.hpp"
 #include "gpus.hpp"
+#include "relay.cuh"
 
 namespace flo::detail {
 namespace {
@@ -21,16 +21,6 @@ auto with_thrust(Arena& arena, cudaStream_t stream, Algorithm algorithm) {
   } catch (const thrust::system_error& error) {
     throw DeviceError(std::string("CUDA failed: ") + error.what());
   }
-}
-
-/// Fresh memory takes longer to fault in than to fill, and CUDA would do that on one thread.
-void fault_in(void* data, std::size_t bytes, int threads) {
-  constexpr std::size_t page = 4096;
-  const auto pages = static_cast<Index>(bytes / page);
-  if (pages < 2048) return;
-  in_parallel(std::min(threads, 8), [&](Seat seat) {
-    for (Index k = seat.first(pages); k < seat.last(pages); ++k) static_cast<char*>(data)[k * page] = 0;
-  });
 }
 
 }  // namespace
@@ -73,13 +63,20 @@ void CudaBackend::copy(void* to, const void* from, std::size_t bytes) {
 
 // CUDA may go on reading the source after the call has returned, even from pageable memory.
 void CudaBackend::upload(void* to, const void* from, std::size_t bytes) {
+  if (Relay::is_worthwhile(from, bytes, threads_)) {
+    return Relay(arena_.cache(), stream_.get(), threads_)
+        .upload(static_cast<std::byte*>(to), static_cast<const std::byte*>(from), bytes);
+  }
   copy(to, from, bytes);
   if (bytes > 0) wait();
 }
 
 void CudaBackend::download(void* to, const void* from, std::size_t bytes) {
   if (bytes == 0) return;
-  fault_in(to, bytes, threads_);
+  if (Relay::is_worthwhile(to, bytes, threads_)) {
+    return Relay(arena_.cache(), stream_.get(), threads_)
+        .download(static_cast<std::byte*>(to), static_cast<const std::byte*>(from), bytes);
+  }
   const bool is_small = bytes <= read_back_bytes;
   check_cuda(
       cudaMemcpyAsync(is_small ? read_back_.get() : to, from, bytes, cudaMemcpyDeviceToHost, stream_.get()),

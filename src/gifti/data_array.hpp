@@ -91,8 +91,9 @@ struct ExternalFiles {
   }
 };
 
+inline constexpr std::string_view blanks = " \t\r\n";
+
 inline std::vector<double> numbers_in(std::string_view words) {
-  constexpr std::string_view blanks = " \t\r\n";
   std::vector<double> values;
   for (std::size_t start = words.find_first_not_of(blanks); start < words.size();) {
     const std::string_view word = words.substr(start, words.find_first_of(blanks, start) - start);
@@ -132,6 +133,16 @@ inline std::vector<double> decoded(const Node* array, std::size_t count, const E
   return values;
 }
 
+/// nibabel writes text as a line for each row, even where it names the other order.
+inline bool is_by_column(const Node* array, const Table& table) {
+  if (attribute(array, "ArrayIndexingOrder") != "ColumnMajorOrder") return false;
+  if (attribute(array, "Encoding") != "ASCII" || table.rows == table.columns) return true;
+  const std::string words = text_of(array->first_node("Data"));
+  const std::size_t start = std::min(words.find_first_not_of(blanks), words.size());
+  const std::string_view first_line = std::string_view(words).substr(start, words.find('\n', start) - start);
+  return numbers_in(first_line).size() != static_cast<std::size_t>(table.columns);
+}
+
 /// Dimensions after the first count as columns. An InputError names the array by its `number`.
 inline Table read_table(const Node* array, std::size_t number, const ExternalFiles& external) {
   try {
@@ -145,7 +156,7 @@ inline Table read_table(const Node* array, std::size_t number, const ExternalFil
     if (table.values.size() != count)
       throw InputError(
           text("it has ", table.values.size(), " values, but claims ", table.rows, " x ", table.columns));
-    if (attribute(array, "ArrayIndexingOrder") != "ColumnMajorOrder") return table;
+    if (!is_by_column(array, table)) return table;
     const std::vector<double> by_column = table.values;
     for (std::size_t k = 0; k < count; ++k)
       table.values[k % table.rows * table.columns + k / table.rows] = by_column[k];

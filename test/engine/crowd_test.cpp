@@ -109,6 +109,12 @@ TEST(List, GivesEachMeshItsOwnResultAndNeverWeldsTwo) {
   }
 }
 
+TEST(List, MeshesInOnePlaceAreNoDefect) {
+  const Shape blob = bumpy_sphere(2);
+  for (const Result& result : run_list({view_of(blob), view_of(blob)}, FairOptions{}))
+    EXPECT_EQ(result.report.warnings, std::vector<std::string>());
+}
+
 TEST(List, NamesTheMeshThatIsAtFault) {
   const Shape good = icosphere(1);
   Shape bad = good;

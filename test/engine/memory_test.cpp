@@ -248,7 +248,8 @@ TYPED_TEST(Memory, SetUpTakesAllAndUnder1200BytesAVertex) {
 }
 
 TYPED_TEST(Memory, DescentTakesItsMemoryAtFirstAndUnder2500BytesAVertex) {
-  WatchedFlow<TypeParam> flow(surface_of_genus(3, 4));
+  // Descent saves memory by working in bands, but on no less than keeps a GPU busy.
+  WatchedFlow<TypeParam> flow(surface_of_genus(3, std::is_same_v<TypeParam, Cuda> ? 6 : 4));
   flow.options.steps = 4;
   const auto engine = flow.start();
   EXPECT_TRUE(engine->step());
@@ -257,6 +258,16 @@ TYPED_TEST(Memory, DescentTakesItsMemoryAtFirstAndUnder2500BytesAVertex) {
   EXPECT_EQ(engine->report().steps_by_method.descent, 4);
   EXPECT_EQ(flow.ledger.calls, after_first_step);
   EXPECT_LT(flow.ledger.peak, 2500U * flow.shape.V.rows());
+}
+
+TEST(CudaMemory, LargeArraysArriveTheSameThroughThePinnedBuffer) {
+  if (!Cuda::obstacle().empty()) GTEST_SKIP() << Cuda::obstacle();
+  WatchedFlow<Cuda> flow(bumpy_sphere(8));
+  const Positions direct = flow.run().positions;
+  const int calls = flow.ledger.calls;
+  flow.placement.threads = 3;
+  EXPECT_TRUE(flow.run().positions == direct);
+  EXPECT_EQ(flow.ledger.calls, calls + 1);
 }
 
 TYPED_TEST(Memory, ArraysOfTheirOwnGiveTheSameBits) {

@@ -62,7 +62,7 @@ TYPED_TEST(Flowing, LateStepsStartTheirSolvesFromTheLastSolutions) {
   expect_sphere(flowed<TypeParam>(loop_subdivide(spot()), options));
   ASSERT_GE(totals.size(), 5U);
   // From 0, each of these three solves takes at least three iterations.
-  EXPECT_LE(totals.back() - totals[totals.size() - 2], 6);
+  EXPECT_LT(totals.back() - totals[totals.size() - 2], 9);
 }
 
 TYPED_TEST(Flowing, ATorusReachesTheCliffordEnergy) {

@@ -87,6 +87,23 @@ class Cholesky {
   [[nodiscard]] Index size() const { return static_cast<Index>(rank_.size()); }
   [[nodiscard]] double pivot(Index j) const { return values_[starts_[j]].real(); }
 
+  /// Neighbours that v's own neighbourhood encloses add no fill, so they go with it. Returns the last to go.
+  Index eliminate_with_twins(const Index v, std::vector<std::vector<Index>>& graph,
+                             std::vector<Index>& order) {
+    const std::vector<Index>& ring = graph[v];
+    const auto is_near = [&](Index w) { return w == v || std::binary_search(ring.begin(), ring.end(), w); };
+    rank_[v] = static_cast<Index>(order.size());
+    order.push_back(v);
+    for (const Index u : ring) {
+      if (graph[u].size() > ring.size() || !std::all_of(graph[u].begin(), graph[u].end(), is_near)) continue;
+      graph[u] = graph[order.back()];
+      graph[u].erase(std::lower_bound(graph[u].begin(), graph[u].end(), u));
+      rank_[u] = static_cast<Index>(order.size());
+      order.push_back(u);
+    }
+    return order.back();
+  }
+
   /// Returns the order, and leaves each row of the graph with the pattern of that column of L.
   std::vector<Index> eliminate_by_least_degree(std::vector<std::vector<Index>>& graph) {
     using Candidate = std::pair<std::size_t, Index>;
@@ -102,14 +119,13 @@ class Cholesky {
       const bool stale = rank_[v] != none || queue.top().first != graph[v].size();
       queue.pop();
       if (stale) continue;
-      rank_[v] = static_cast<Index>(order.size());
-      order.push_back(v);
-      for (const Index u : graph[v]) {
+      const std::vector<Index>& clique = graph[eliminate_with_twins(v, graph, order)];
+      for (const Index u : clique) {
         merged.clear();
-        std::set_union(graph[u].begin(), graph[u].end(), graph[v].begin(), graph[v].end(),
+        std::set_union(graph[u].begin(), graph[u].end(), clique.begin(), clique.end(),
                        std::back_inserter(merged));
-        const auto is_end = [&](Index w) { return w == u || w == v; };
-        graph[u].assign(merged.begin(), std::remove_if(merged.begin(), merged.end(), is_end));
+        const auto is_gone = [&](Index w) { return w == u || rank_[w] != none; };
+        graph[u].assign(merged.begin(), std::remove_if(merged.begin(), merged.end(), is_gone));
         queue.emplace(graph[u].size(), u);
       }
     }

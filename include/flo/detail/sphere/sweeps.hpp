@@ -131,7 +131,7 @@ double sweep(Backend& backend, const Sweeps& sweeps, bool everywhere, Vec3* x) {
     const Index* vertices = sweeps.by_colour.data() + sweeps.colour_starts[colour];
     const Index count = sweeps.colour_starts[colour + 1] - sweeps.colour_starts[colour];
     if (count == 0) break;
-    backend.for_each(count, [=] FLO_KERNEL(Index k) {
+    backend.for_each_costly(count, [=] FLO_KERNEL(Index k) {
       constexpr float slight = 1e-4F;
       const Index i = vertices[k];
       bool restless = everywhere || gains[i] > slight;

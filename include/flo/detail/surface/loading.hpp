@@ -3,6 +3,7 @@
 // From a caller's mesh to surfaces. A mesh in one sound piece never leaves the back end; any other is
 // repaired and split on the host first.
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -128,6 +129,16 @@ std::vector<Defect> load_in_parts(Backend& backend, const Array<Vec3>& positions
   return inspect_mesh(mesh.view()).defects;
 }
 
+/// An inspection knows of no list, and also counts where one mesh of it touches another.
+inline void limit_coincident(std::vector<Defect>& defects, std::int64_t most) {
+  const auto found = std::find_if(defects.begin(), defects.end(), [](const Defect& defect) {
+    return defect.kind == DefectKind::coincident_vertices;
+  });
+  if (found == defects.end()) return;
+  found->count = std::min(found->count, most);
+  if (found->count == 0) defects.erase(found);
+}
+
 /// A mesh without fatal flaws, in the back end's memory.
 struct CheckedMesh {
   const Array<Vec3>& positions;
@@ -156,6 +167,7 @@ void load_surfaces(Backend& backend, const CheckedMesh& mesh, const Loading& loa
   }
   if (loaded.surfaces.empty() && loaded.pieces.list.empty())
     defects = load_in_parts(backend, mesh.positions, mesh.faces, loading.most_parts, loaded.surfaces);
+  if (!loading.list.vertices.empty()) limit_coincident(defects, mesh.coincident);
   if (!defects.empty()) loaded.warnings.push_back(defect_warning(defects));
 }
 
