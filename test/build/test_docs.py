@@ -78,9 +78,20 @@ class Manual(Workspace):
                 name, "\n".join(str(index) for index, point in enumerate(points) if float(point[1]) > 0.3)
             )
         self.write("bump.txt", "\n".join(point[0] for point in points))
+        self.write("patch.obj", "v 0 0 0\nv 1 0 0\nv 1 1 1\nv 0 1 0\nf 1 2 3\nf 1 3 4\n")
+
+    def write_brains(self):
+        for folder in ("subjects/a/surf", "fsaverage/surf"):
+            (self.folder / folder).mkdir(parents=True)
+        for name in ("lh.white", "subjects/a/surf/lh.white"):
+            self.call(FLO, "fair", SPOT, name, "--radius", "0")
+        for prefix in ("template", "fsaverage/surf/lh"):
+            self.call(FLO, "sphere", "lh.white", f"{prefix}.sphere", "--area", "1")
+            self.call(FLO, "inflate", "lh.white", f"{prefix}.inflated", "--depth", f"{prefix}.sulc")
 
     def test_flo_commands_run(self):
         self.write_stand_ins()
+        self.write_brains()
         text = "".join(block for page in PAGES for block in blocks(page, "sh")).replace("\\\n", "")
         commands = re.findall(r"^(?:build/bin/)?flo (.*)$", text, re.MULTILINE)
         self.assertGreater(len(commands), 15)
@@ -118,5 +129,9 @@ class Manual(Workspace):
 
     def test_links_lead_somewhere(self):
         for page in PAGES:
-            for target in re.findall(r"\]\(([^):#]+)(?:#[^)]*)?\)", page.read_text()):
-                self.assertTrue((page.parent / target).exists(), f"{page.name} links to {target}")
+            for target, anchor in re.findall(r"\]\(([^):#]*)(?:#([^)]*))?\)", page.read_text()):
+                path = page.parent / (target or page.name)
+                self.assertTrue(path.exists(), f"{page.name} links to {target}")
+                if anchor:
+                    titles = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+                    self.assertIn(anchor, [title.lower().replace(" ", "-") for title in titles], page.name)

@@ -12,6 +12,7 @@ from .results import ResultError, Results
 def write_docs(docs: Path, results: Results) -> None:
     sections = {
         docs / "performance.md": performance.sections(results),
+        docs.parent / "README.md": {"headlines": performance.headlines(results)},
         docs / "quality.md": quality.sections(results),
     }
     pages = {path: with_sections(path.read_text("utf-8"), parts) for path, parts in sections.items()}

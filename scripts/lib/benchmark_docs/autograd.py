@@ -1,17 +1,22 @@
-"""Times the bending energy and its gradient on a GPU, by flo and by PyTorch's autograd."""
+"""Usage: python3 -m benchmark_docs.autograd DOCS
+
+Times the bending energy and its gradient on a GPU, by flo and by PyTorch's autograd.
+"""
 
 from __future__ import annotations
 
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from statistics import median
 
 import flo.torch
 import torch
 
-from .markdown import figure, ratio, table
-from .membrane_shapes import quartered
+from .markdown import figure, table, write_sections
+from .shapes import quartered
 
 Loss = Callable[[torch.Tensor], torch.Tensor]
 WithGradient = Callable[[torch.Tensor], tuple[torch.Tensor, torch.Tensor]]
@@ -25,12 +30,12 @@ def by_autograd(loss: Loss) -> WithGradient:
     return with_gradient
 
 
-def plain_bending(F: torch.Tensor, is_tuned: bool) -> WithGradient:
-    """The gradient of x[F] sorts the indices, and that of index_select does not."""
+def plain_bending(F: torch.Tensor) -> WithGradient:
+    """With index_select, since the gradient of x[F] would sort the indices, which is slower."""
     corners = F.reshape(-1)
 
     def bending(x: torch.Tensor) -> torch.Tensor:
-        points = x.index_select(0, corners).view(-1, 3, 3) if is_tuned else x[F]
+        points = x.index_select(0, corners).view(-1, 3, 3)
         edges = points.roll(-2, 1) - points.roll(-1, 1)
         vectors = torch.linalg.cross(edges[:, 0], edges[:, 1])[:, None] / 2
         areas = vectors.norm(dim=2, keepdim=True)
@@ -79,31 +84,27 @@ def own_bending(x: torch.Tensor, F: torch.Tensor) -> WithGradient:
     return by_autograd(lambda positions: energies(positions).bending)
 
 
-def autograd_table(spot: str) -> str:
+def autograd_table(spot: Path) -> str:
     mesh = flo.read(spot)
     V, F = mesh.positions, mesh.triangles.astype(int)
     for _ in range(4):
         V, F = quartered(V, F)
-    faces, rows = torch.tensor(F, device="cuda"), []
-    for dtype in (torch.float32, torch.float64):
-        x = torch.tensor(V, device="cuda", dtype=dtype, requires_grad=True)
-        methods = {
-            "flo": partial(direct_bending, x, faces),
-            "flo, within autograd": partial(own_bending, x, faces),
-            "Autograd, with `x[F]`": partial(plain_bending, faces, False),
-            "Autograd, with `index_select`": partial(plain_bending, faces, True),
-        }
-        # The first runs load the kernels, which takes memory too.
-        found = {name: measure(make, x) for name, make in [*methods.items()] * 2}
-        own = found["flo"]
-        for name, (milliseconds, megabytes, energy) in found.items():
-            if abs(energy / own[2] - 1) > 1e-3:
-                raise ArithmeticError(f"the energies differ: {own[2]} and {energy}")
-            cells = [
-                figure(milliseconds),
-                ratio(milliseconds, own[0]),
-                figure(megabytes),
-                ratio(megabytes, own[1]),
-            ]
-            rows.append([str(dtype).rpartition(".")[2], name, *cells])
-    return table(["Type", "Method", "Time", "Against flo", "Megabytes", "Against flo"], rows, text_columns=2)
+    faces = torch.tensor(F, device="cuda")
+    x = torch.tensor(V, device="cuda", dtype=torch.float32, requires_grad=True)
+    methods = {
+        "flo": partial(direct_bending, x, faces),
+        "flo, within autograd": partial(own_bending, x, faces),
+        "Autograd alone": partial(plain_bending, faces),
+    }
+    # The first runs load the kernels, which takes memory too.
+    found = {name: measure(make, x) for name, make in [*methods.items()] * 2}
+    energies = [energy for _, _, energy in found.values()]
+    if max(energies) > 1.001 * min(energies):
+        raise ArithmeticError(f"the energies differ: {energies}")
+    rows = [[name, figure(time), figure(megabytes)] for name, (time, megabytes, _) in found.items()]
+    return table(["Method", "Milliseconds", "Megabytes"], rows)
+
+
+if __name__ == "__main__":
+    docs = Path(sys.argv[1])
+    write_sections(docs / "performance.md", {"autograd": autograd_table(docs.parent / "demo/data/spot.obj")})

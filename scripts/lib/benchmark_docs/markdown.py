@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from .results import ResultError
 
@@ -13,10 +14,6 @@ def figure(value: float | None) -> str:
     if value is None:
         return ""
     return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
-
-
-def ratio(above: float | None, below: float | None) -> str:
-    return figure(above / below) + "×" if above and below else ""
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]], text_columns: int = 1) -> str:
@@ -35,3 +32,8 @@ def with_sections(page: str, sections: Mapping[str, str]) -> str:
             raise ResultError(f"the manual has lost its marker <!-- begin {name} -->")
         page = f"{page[: place.start(1)]}\n{text}\n\n{page[place.end(1) :]}"
     return page
+
+
+def write_sections(path: Path, sections: Mapping[str, str]) -> None:
+    path.write_text(with_sections(path.read_text("utf-8"), sections), "utf-8")
+    print(f"Wrote {path}")

@@ -2,105 +2,88 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from statistics import median
-
 from .markdown import table
 from .results import Figures, Results
-
-METHODS = {"host": "flo, host", "cuda": "flo, GPU", "cmcf": "cMCF", "taubin": "Taubin"}
 
 # Above this the flow warns.
 MOST_QUIET_DISTORTION = 1.5
 
-# A column's title, counter and format.
-Column = tuple[str, str, str]
-STEPS = [("Spin steps", "spin", "{:.0f}"), ("Descent", "descent", "{:.0f}"), ("Map", "sphere_map", "{:.0f}")]
-COST = ("C", "cost", "{:.3f}")
-DISTORTION = ("q", "distortion", "{:.4f}")
-ENERGIES = [("W before", "energy_before", "{:.1f}"), ("W", "energy", "{:.3f}")]
-SHAPES_KEPT = [DISTORTION, ("Largest ratio", "distortion_max", "{:,.1f}"), ("Flips", "turned", "{:.0f}")]
 
-COLUMNS: dict[str, Sequence[Column]] = {
-    "flow": [*STEPS, *ENERGIES, DISTORTION, COST],
-    "sphere": [DISTORTION, ("Flips", "flips", "{:.0f}"), ("Off the sphere", "off_sphere", "{:.1%}")],
-    "fair": [
-        ("Passes", "setting", "{:.0f}"),
-        *ENERGIES,
-        DISTORTION,
-        ("Largest ratio", "distortion_max", "{:,.1f}"),
-        ("Volume", "volume_ratio", "×{:.4f}"),
-        ("Moved, in edges", "moved_in_edges", "{:.3f}"),
-    ],
-}
+def cell(run: Figures, key: str, form: str) -> str:
+    return form.format(run[key]) if key in run else ""
 
 
-def cells(run: Figures, columns: Sequence[Column]) -> list[str]:
-    return [form.format(run[key]) if key in run else "" for _, key, form in columns]
+def own_cell(results: Results, name: str, key: str, form: str) -> str:
+    """The host's figure, and the GPU's in brackets if it differs by more than 0.5%."""
+    host, gpu = (results.get(name, device) for device in ("host", "cuda"))
+    differs = gpu and abs(gpu[key] - host[key]) > 0.005 * max(abs(host[key]), 1)
+    stall = ", stalled" if 0 in (host.get("converged"), gpu.get("converged")) else ""
+    return cell(host, key, form) + (f" ({cell(gpu, key, form)})" if differs else "") + stall
 
 
-def job_table(results: Results, job: str) -> str:
-    rows = []
-    for mesh in dict.fromkeys(parts[0] for parts in results.below(f"quality/{job}")):
-        for method, title in METHODS.items():
-            if run := results.get("quality", job, mesh, method):
-                remark = " (stalled)" if run.get("converged") == 0 else ""
-                rows.append([f"`{mesh}`", title + remark, *cells(run, COLUMNS[job])])
-    return table(["Mesh", "Method", *(title for title, _, _ in COLUMNS[job])], rows, text_columns=2)
+def cases(results: Results, group: str) -> list[tuple[str, str]]:
+    """Each mesh's title, and its benchmarks' name up to the method."""
+    names = dict.fromkeys("/".join([group, *parts[:-1]]) for parts in results.below(group))
+    return [(f"`{name.rpartition('/')[2]}`", name) for name in names]
+
+
+def sphere_table(results: Results) -> str:
+    columns = ("distortion", "{:.3f}"), ("flips", "{:.0f}")
+    rows = [
+        [title]
+        + [own_cell(results, name, *column) for column in columns]
+        + [cell(results.get(name, "cmcf"), *column) for column in columns]
+        for title, name in cases(results, "quality/sphere")
+    ]
+    return table(["Mesh", "Distortion", "Flips", "cMCF's distortion", "cMCF's flips"], rows)
+
+
+def fair_table(results: Results) -> str:
+    columns = ("energy", "{:.1f}"), ("distortion", "{:.3f}")
+    rows = [
+        [title]
+        + [own_cell(results, name, *column) for column in columns]
+        + [cell(results.get(name, "taubin"), *column) for column in columns]
+        for title, name in cases(results, "quality/fair")
+    ]
+    return table(["Mesh", "Energy", "Distortion", "Taubin's energy", "Taubin's distortion"], rows)
 
 
 def noise_table(results: Results) -> str:
-    rows = []
-    for level, mesh in dict.fromkeys((level, mesh) for level, mesh, _ in results.below("quality/noise")):
-        runs = [
-            results.get("quality/noise", level, mesh, of)
-            for of in ("noisy", "taubin", "fair", "cuda", "host")
-        ]
-        errors = [cell for run in runs for cell in cells(run, [("", "normal_error", "{:.2f}°")])]
-        rows.append([f"`{mesh}`", level, *errors, *cells(runs[-1], SHAPES_KEPT)])
-    header = ["Mesh", "Noise", "None", "Taubin", "`fair`", "`denoise`, GPU", "`denoise`, host"]
-    return table([*header, *(title for title, _, _ in SHAPES_KEPT)], rows)
+    error = "normal_error", "{:.1f}°"
+    rows = [
+        [title, name.split("/")[2]]
+        + [cell(results.get(name, method), *error) for method in ("noisy", "taubin")]
+        + [own_cell(results, name, *error)]
+        for title, name in cases(results, "quality/noise")
+    ]
+    return table(["Mesh", "Noise", "Before", "Taubin", "`denoise`"], rows)
 
 
-def surveyed(results: Results, method: str) -> list[tuple[str, str, Figures]]:
-    """The family, name and figures of each generated mesh."""
-    names = (parts for parts in results.below("quality/survey") if parts[2] == method)
-    return [(family, mesh, results.get("quality/survey", family, mesh, method)) for family, mesh, _ in names]
+def flow_table(results: Results) -> str:
+    columns = ("energy_before", "{:.1f}"), ("energy", "{:.3f}"), ("distortion", "{:.3f}")
+    rows = [
+        [title, *(own_cell(results, name, *column) for column in columns)]
+        for title, name in cases(results, "quality/flow")
+    ]
+    return table(["Mesh", "Energy before", "Energy", "Distortion"], rows)
 
 
-def is_distorted(run: Figures) -> bool:
-    return run["distortion"] > MOST_QUIET_DISTORTION
-
-
-def survey_table(results: Results) -> str:
-    host, gpu = surveyed(results, "host"), surveyed(results, "cuda")
-    rows = []
-    for family in [*dict.fromkeys(family for family, _, _ in host), *(["All"] if host else [])]:
-        runs, on_gpu = ([run for kind, _, run in found if family in (kind, "All")] for found in (host, gpu))
-        converged = [f"{sum(run['converged'] for run in of):.0f}" if of else "" for of in (runs, on_gpu)]
-        mapped = f"{sum(run['sphere_map'] for run in runs):.0f}"
-        share = f"{median(run['cost'] / run['energy_before'] for run in runs):.0%}"
-        rows.append([family, str(len(runs)), *converged, mapped, str(sum(map(is_distorted, runs))), share])
-    header = ["Family", "Meshes", "Converged, host", "Converged, GPU", "By the map", "Angles not kept"]
-    return table([*header, "Median share of the cost left"], rows)
-
-
-def weak_table(results: Results) -> str:
-    rows = []
-    for _, mesh, run in surveyed(results, "host"):
-        faults = {
-            "stalled": not run["converged"],
-            "took the map": run["sphere_map"] > 0,
-            "angles not kept": is_distorted(run),
-            "gained under 1%": run["cost"] > 0.99 * run["energy_before"],
-        }
-        if found := [fault for fault, is_present in faults.items() if is_present]:
-            rows.append(
-                [f"`{mesh}`", ", ".join(found).capitalize(), *cells(run, [*ENERGIES, DISTORTION, COST])]
-            )
-    return table(["Mesh", "Weakness", "W before", "W", "q", "C"], rows, text_columns=2)
+def survey(results: Results) -> str:
+    names = [name for _, name in cases(results, "quality/survey")]
+    host, gpu = ([results.get(name, device) for name in names] for device in ("host", "cuda"))
+    on_host, on_gpu = (sum(run.get("converged") == 1 for run in runs) for runs in (host, gpu))
+    mapped = sum(run["sphere_map"] > 0 for run in host)
+    distorted = sum(run["distortion"] > MOST_QUIET_DISTORTION for run in host)
+    idle = sum(run["cost"] > 0.99 * run["energy_before"] for run in host)
+    return (
+        f"Of {len(host)} meshes, {on_host} converge on the host"
+        + (f" and {on_gpu} on the GPU" if any(gpu) else "")
+        + f". On the host, {mapped} need the sphere map, {idle} gain under 1%, and {distorted} "
+        + f"{'ends' if distorted == 1 else 'end'} with a distortion above {MOST_QUIET_DISTORTION}."
+    )
 
 
 def sections(results: Results) -> dict[str, str]:
-    others = {"noise": noise_table(results), "survey": survey_table(results), "weak": weak_table(results)}
-    return {job: job_table(results, job) for job in COLUMNS} | others
+    tables = {"sphere": sphere_table, "fair": fair_table, "noise": noise_table, "flow": flow_table}
+    return {name: make(results) for name, make in tables.items()} | {"survey": survey(results)}

@@ -11,8 +11,6 @@ from statistics import median
 
 Figures = dict[str, float]
 
-DEVICES = ("cuda", "host:all", "host:2", "host:1")
-LEVELS = range(6)
 RUN_SETTINGS = re.compile(r"/(real_time|manual_time|iterations:\d+)")
 
 

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from vtkmodules.util.numpy_support import numpy_to_vtk
+from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkCommonDataModel import vtkImageData
 from vtkmodules.vtkFiltersCore import vtkMarchingCubes, vtkMassProperties, vtkWindowedSincPolyDataFilter
 from vtkmodules.vtkIOPLY import vtkPLYReader, vtkPLYWriter
 
-from .markdown import table, with_sections
+from .markdown import table, write_sections
 
 WIDTHS = (3, 5, 9)
 # VTK's default, and the stronger ones that segmentation programs set.
@@ -29,10 +29,11 @@ def output_of(step: Any) -> Any:
     return step.GetOutput()
 
 
-def vessel(width: int) -> Any:
+def vessel(width: int, magnification: int = 1) -> Any:
     """A winding tube in a binary volume, so its surface is a staircase."""
-    z, y, x = np.mgrid[:100, :40, :40]
-    inside = np.zeros(z.shape, bool)
+    step = 1 / magnification
+    z, y, x = np.ogrid[:100:step, :40:step, :40:step]
+    inside = np.zeros((z.size, y.size, x.size), bool)
     for height in np.arange(10, 90, 0.25):
         centre = 20 + 8 * np.sin(height / 15), 20 + 6 * np.cos(height / 20)
         inside |= (x - centre[0]) ** 2 + (y - centre[1]) ** 2 + (z - height) ** 2 <= (width / 2) ** 2
@@ -44,6 +45,11 @@ def vessel(width: int) -> Any:
     cubes.SetValue(0, 0.5)
     cubes.ComputeNormalsOff()
     return output_of(cubes)
+
+
+def arrays_of(surface: Any) -> tuple[Any, Any]:
+    corners = vtk_to_numpy(surface.GetPolys().GetConnectivityArray())
+    return vtk_to_numpy(surface.GetPoints().GetData()).copy(), corners.reshape(-1, 3).copy()
 
 
 def windowed_sinc(surface: Any, pass_band: float) -> Any:
@@ -84,6 +90,4 @@ def vessel_table(flo: str) -> str:
 
 
 if __name__ == "__main__":
-    page = Path(sys.argv[1]) / "quality.md"
-    page.write_text(with_sections(page.read_text("utf-8"), {"vessel": vessel_table(sys.argv[2])}), "utf-8")
-    print(f"Wrote {page}")
+    write_sections(Path(sys.argv[1]) / "quality.md", {"vessel": vessel_table(sys.argv[2])})

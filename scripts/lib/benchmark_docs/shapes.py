@@ -1,10 +1,9 @@
-"""The starts of the membrane benchmarks."""
+"""Meshes for the benchmarks and the pictures."""
 
 from __future__ import annotations
 
 import itertools
 
-import flo
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import ConvexHull
@@ -32,8 +31,8 @@ def oblate(level: int) -> Mesh:
     return V * [1, 1, 0.35], F
 
 
-def pretzel() -> Mesh:
-    """A slab of 5 by 3 cubes with two holes, rounded."""
+def slab() -> Mesh:
+    """A slab of 5 by 3 cubes with two holes."""
     cubes = {(x, y, 0) for x in range(5) for y in range(3)} - {(1, 1, 0), (3, 1, 0)}
     triangles = []
     for cube, axis, side in itertools.product(sorted(cubes), range(3), (-1, 1)):
@@ -43,5 +42,4 @@ def pretzel() -> Mesh:
             ring = [centre + u + v, centre - u + v, centre - u - v, centre + u - v]
             triangles += [[centre, ring[k - 1], ring[k]] for k in range(4)]
     points, numbers = np.unique(np.reshape(triangles, (-1, 3)), axis=0, return_inverse=True)
-    V, F = quartered(*quartered(*quartered(points.astype(float), numbers.reshape(-1, 3))))
-    return flo.fair(V, F, radius=1.5, device="host").positions, F
+    return quartered(*quartered(*quartered(points.astype(float), numbers.reshape(-1, 3))))

@@ -10,7 +10,7 @@ from pathlib import Path
 import flo
 import numpy as np
 
-from .membrane_shapes import Mesh
+from ..shapes import Mesh
 
 MOST_SECONDS = 120
 

@@ -1,0 +1,1 @@
+"""Each job beside the tool that its users have now, on one thread each."""

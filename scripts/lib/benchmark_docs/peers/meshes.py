@@ -1,0 +1,100 @@
+"""The jobs for any mesh."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import flo
+import igl
+import numpy as np
+import pymeshlab
+
+from ..results import Results
+from ..shapes import oblate
+from ..vessel import arrays_of, vessel, windowed_sinc
+from .contest import ONE_THREAD, Contest, timed
+from .evolver import seconds_and_energy
+
+
+def solvers(results: Results) -> Iterator[Contest]:
+    flow, direct, sphere, cmcf = (
+        results.get(group, "spot", 3, "host:1") for group in ("flow", "cholmod", "sphere", "cmcf")
+    )
+    count = int(flow["vertices"])
+    seconds = flow["first_step_ms"] / 1e3, direct["real_time"] / 1e3
+    agreement = f"The solutions agree to {direct['difference']:.2%}"
+    yield Contest("`flow`, first step", "CHOLMOD, one of its solves", count, *seconds, agreement)
+    result = f"Distortion {sphere['distortion']:.3f} against {cmcf['distortion']:.3f}"
+    yield Contest("`sphere`", "cMCF", count, sphere["real_time"] / 1e3, cmcf["real_time"] / 1e3, result)
+
+
+def area_vectors(V: Any, F: Any) -> Any:
+    return np.cross(V[F[:, 1]] - V[F[:, 0]], V[F[:, 2]] - V[F[:, 0]])
+
+
+def normal_error(clean: Any, V: Any, F: Any) -> float:
+    true, found = area_vectors(clean, F), area_vectors(V, F)
+    angles = np.arctan2(np.linalg.norm(np.cross(true, found), axis=1), (true * found).sum(1))
+    return float(np.degrees(np.average(angles, weights=np.linalg.norm(true, axis=1))))
+
+
+def two_step_smoothing(V: Any, F: Any) -> Any:
+    meshes = pymeshlab.MeshSet()
+    meshes.add_mesh(pymeshlab.Mesh(V, F))
+    meshes.apply_coord_two_steps_smoothing()
+    return meshes.current_mesh().vertex_matrix()
+
+
+def denoise(data: Path) -> Contest:
+    mesh = flo.read(data / "meshes/fandisk.obj")
+    V, F = mesh.positions, mesh.triangles
+    noise = np.random.default_rng(0).normal(0, 0.3 * flo.inspect(V, F).mean_edge_length, (len(V), 1))
+    noisy = V + noise * flo.operators.normals(V, F)
+    own_seconds, own = timed(lambda: flo.denoise(noisy, F, **ONE_THREAD).positions)
+    peer_seconds, peer = timed(lambda: two_step_smoothing(noisy, F))
+    result = f"Normals {normal_error(V, own, F):.1f}° off against {normal_error(V, peer, F):.1f}°"
+    return Contest("`denoise`", "MeshLab's two-step smoothing", len(V), own_seconds, peer_seconds, result)
+
+
+def fair() -> Contest:
+    surface = vessel(9, magnification=4)
+    V, F = arrays_of(surface)
+    own_seconds, own = timed(lambda: flo.fair(V, F, **ONE_THREAD).positions)
+    peer_seconds, peer = timed(lambda: windowed_sinc(surface, 0.1))
+    ours, theirs = (flo.compare(V, x, F).energy for x in (own, arrays_of(peer)[0]))
+    result = f"Bending energy {ours:.0f} against {theirs:.0f}"
+    return Contest("`fair`", "VTK's windowed sinc", len(V), own_seconds, peer_seconds, result)
+
+
+def lscm(V: Any, F: Any) -> Any:
+    rim = igl.boundary_loop(F)
+    far = rim[np.argmax(np.linalg.norm(V[rim] - V[rim[0]], axis=1))]
+    return np.pad(igl.lscm(V, F, np.array([rim[0], far]), np.array([[0.0, 0], [1, 0]]))[0], [(0, 0), (0, 1)])
+
+
+def flatten(data: Path) -> Contest:
+    mesh = flo.read(data / "meshes/demosthenes-low-res.obj")
+    V, F = mesh.positions, mesh.triangles.astype(np.int64)
+    own_seconds, own = timed(lambda: flo.flatten(V, F, **ONE_THREAD).positions)
+    peer_seconds, peer = timed(lambda: lscm(V, F))
+    ours, theirs = (flo.compare(V, x, F).distortion for x in (own, peer))
+    result = f"Distortion {ours:.3f} against {theirs:.3f}"
+    return Contest("`flatten`", "libigl's LSCM", len(V), own_seconds, peer_seconds, result)
+
+
+def minimize() -> Contest:
+    """A red blood cell, until its energy is within 0.2% of the least."""
+    mesh, volume, goal = oblate(4), 0.65, 1.83
+
+    def is_short(report: flo.Report) -> bool:
+        figures = report.figures
+        return abs(figures["reduced_volume"] - volume) > 1e-6 or figures["helfrich_energy"] > goal
+
+    own_seconds, own = timed(lambda: flo.minimize(*mesh, volume=volume, progress=is_short, **ONE_THREAD))
+    peer_seconds, reached = seconds_and_energy(mesh, volume, goal)
+    if is_short(own.report) or reached > goal:
+        raise ArithmeticError(f"the goal was missed: Evolver reached {reached}, and flo {own.report}")
+    result = f"Both stop at an energy of {goal}"
+    return Contest("`minimize`", "Surface Evolver", len(mesh[0]), own_seconds, peer_seconds, result)
