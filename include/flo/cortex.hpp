@@ -24,6 +24,13 @@ struct CortexOptions : Options {
 BatchSummary run_cortex(const FileJob& job, const CortexOptions& options,
                         const std::vector<std::filesystem::path>& subjects, const BatchOptions& batch);
 
+/// What run_cortex does before and after its batch, for a front end that runs the batch itself. A subject
+/// that has no white surface gets the name of one, so that it fails alone.
+std::vector<std::filesystem::path> white_surfaces(const CortexOptions& options,
+                                                  const std::vector<std::filesystem::path>& subjects,
+                                                  const std::filesystem::path& folder);
+void write_study_table(const std::filesystem::path& folder, const std::vector<BatchFile>& files);
+
 namespace detail {
 
 template <>
@@ -32,15 +39,5 @@ struct FromFile<CortexOptions> {
   static Solution solve(const FileTask& task, const CortexOptions& options);
 };
 
-namespace cortex {
-
-/// The parts of run_cortex around its batch. A subject that has no white surface gets the name of one, so
-/// that it fails alone.
-std::vector<std::filesystem::path> white_surfaces(const CortexOptions& options,
-                                                  const std::vector<std::filesystem::path>& subjects,
-                                                  const std::filesystem::path& folder);
-void write_study_table(const std::filesystem::path& folder, const std::vector<BatchFile>& files);
-
-}  // namespace cortex
 }  // namespace detail
 }  // namespace flo

@@ -3,6 +3,7 @@
 #include "flo/detail/engine/run.hpp"
 #include "flo/register_options.hpp"
 #include "flo/result.hpp"
+#include "flo/run_job.hpp"
 #ifdef FLO_LINKED
 #include "flo/detail/register/from_file.hpp"
 #else
@@ -23,6 +24,13 @@ Result register_surface(const Eigen::MatrixBase<DerivedV>& V, const Eigen::Matri
                         const Eigen::MatrixBase<SphereF>& sphere_triangles, const RegisterOptions& options) {
   const detail::BorrowedMesh sphere(sphere_positions, sphere_triangles);
   return detail::run(detail::BorrowedMesh(V, F).view(), Request{options, sphere.view()});
+}
+
+/// The same on views, as `run_job` is for the other jobs.
+template <class Request = detail::RegisterRequest>
+Report register_surface(const MeshView& mesh, const MeshView& sphere, const RegisterOptions& options,
+                        const View<double>& result) {
+  return run_job(mesh, Request{options, sphere}, result);
 }
 
 }  // namespace FLO_LINKAGE

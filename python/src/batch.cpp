@@ -164,7 +164,7 @@ void bind_batch(nb::module_& module) {
     return to_text(naming(file_from(result), warning));
   });
   module.def("write_study_table", [](const Path& folder, const nb::iterable& results) {
-    detail::cortex::write_study_table(folder, files_from(results));
+    write_study_table(folder, files_from(results));
   });
   module.def("parse_size", [](const std::string& word) { return parse_size(word); });
   module.def("read_indices", [](const Path& path) { return read_indices(path); });

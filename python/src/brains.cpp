@@ -19,7 +19,6 @@
 #include "flo/io/data_file.hpp"
 #include "flo/register.hpp"
 #include "flo/resample.hpp"
-#include "flo/run_job.hpp"
 #include "job.hpp"
 #include "reports.hpp"
 
@@ -62,12 +61,18 @@ nb::tuple fields_of(const VertexData& data) {
 Job register_arrays(const Options& options, const MeshArrays& sphere,
                     const std::vector<std::tuple<Values, Values, double>>& features,
                     const std::vector<std::pair<Index, std::array<double, 3>>>& places, double strength) {
-  detail::RegisterRequest request{{{options, strength}}, sphere.view()};
+  RegisterOptions request{{options, strength}};
   for (const auto& [own, wanted, weight] : features)
     request.features.push_back(
         {{own.data(), own.data() + own.size()}, {wanted.data(), wanted.data() + wanted.size()}, weight});
   for (const auto& [vertex, place] : places) request.landmarks.push_back({vertex, place});
-  return {on_arrays(std::move(request)), std::nullopt};
+  return {[kept = std::move(request), to = sphere.view()](const MeshView& mesh, const Progress& progress,
+                                                          const View<double>& result) {
+            RegisterOptions watched = kept;
+            watched.progress = progress;
+            return register_surface(mesh, to, watched, result);
+          },
+          std::nullopt};
 }
 
 Job register_files(const Options& options, const Held& /*held*/, const Path& sphere,
@@ -105,7 +110,7 @@ void bind_brains(nb::module_& module) {
   });
   module.def("white_surfaces", [](const std::vector<Path>& subjects, const Path& folder, const Path& out,
                                   const std::string& hemisphere, double strength) {
-    return detail::cortex::white_surfaces({{}, folder, hemisphere, strength}, subjects, out);
+    return white_surfaces({{}, folder, hemisphere, strength}, subjects, out);
   });
 }
 

@@ -1,5 +1,6 @@
 """Brain files and jobs, judged by nibabel, Connectome Workbench and the independent scorer."""
 
+import base64
 import csv
 import gzip
 import json
@@ -7,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import flo
@@ -81,6 +83,21 @@ def test_gifti_text_may_go_column_by_column(tmp_path, words):
         f'Dimensionality="2" Dim0="3" Dim1="2" Encoding="ASCII"><Data>{words}</Data></DataArray></GIFTI>'
     )
     assert_array_equal(flo.read_data(tmp_path / "a.func.gii"), [[1, 4], [2, 5], [3, 6]])
+
+
+@pytest.mark.parametrize(("endian", "kind"), [("LITTLE", "<f4"), ("BIG", ">f4")])
+@pytest.mark.parametrize("encoding", ["ASCII", "B64BIN", "B64GZ", "EXTBIN"])
+def test_gifti_may_have_the_names_that_nibabel_once_wrote(tmp_path, encoding, endian, kind):
+    raw = np.array([1, 2.5, -3], kind).tobytes()
+    (tmp_path / "a.dat").write_bytes(raw)
+    packed = base64.b64encode(zlib.compress(raw) if encoding == "B64GZ" else raw).decode()
+    words = {"ASCII": "1 2.5 -3", "EXTBIN": ""}.get(encoding, packed)
+    (tmp_path / "a.func.gii").write_text(
+        '<GIFTI><DataArray DataType="NIFTI_TYPE_FLOAT32" Dimensionality="1" Dim0="3" '
+        f'ExternalFileName="a.dat" Encoding="GIFTI_ENCODING_{encoding}" Endian="GIFTI_ENDIAN_{endian}">'
+        f"<Data>{words}</Data></DataArray></GIFTI>"
+    )
+    assert_array_equal(flo.read_data(tmp_path / "a.func.gii"), [1, 2.5, -3])
 
 
 def test_nibabel_reads_values_and_labels(tmp_path):

@@ -55,7 +55,7 @@ JOBS = {
     "sphere": flo.sphere,
     "spin": lambda V, F, **options: flo.spin(V, F, V[:, 0] * V[:, 1], scale=0.3, **options),
     "masked": lambda V, F, **options: flo.flow(V, F, steps=2, pins=V[:, 2] > 0.5, **options),
-    "pinned": lambda V, F, **options: flo.flow(V, F, steps=2, pins=F[0], **options),
+    "pinned": lambda V, F, **options: flo.flow(V, F, pins=F[0], **options),
 }
 
 

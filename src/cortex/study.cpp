@@ -45,23 +45,39 @@ Recipe::Bundle bundle_for(const fs::path& white, const fs::path& template_folder
 
 }  // namespace
 
+}  // namespace cortex
+
+Recipe FromFile<CortexOptions>::recipe(const CortexOptions& options) {
+  Recipe recipe("cortex", {{"strength", options.strength}});
+  recipe.bundle_for = [folder = options.template_folder](const std::filesystem::path& white) {
+    return cortex::bundle_for(white, folder);
+  };
+  return recipe;
+}
+
+}  // namespace detail
+
+namespace fs = std::filesystem;
+
 std::vector<fs::path> white_surfaces(const CortexOptions& options, const std::vector<fs::path>& subjects,
                                      const fs::path& folder) {
-  const std::vector<std::string> sides = sides_of(options);
+  using detail::cortex::Hemisphere;
+  using detail::cortex::Template;
+  const std::vector<std::string> sides = detail::cortex::sides_of(options);
   if (!(options.strength >= 0 && options.strength <= 100))
     throw OptionError("the strength must be from 0 to 100");
   if (!Template({options.template_folder, sides.front()}).is_usable() &&
       !Template({options.template_folder, sides.back()}).is_usable())
     throw InputError(Template::complaint({options.template_folder, sides.front()}));
-  std::set<fs::path> read{batch::resolved(options.template_folder / "surf")};
+  std::set<fs::path> read{detail::batch::resolved(options.template_folder / "surf")};
   for (const fs::path& subject : subjects) {
     if (subject.empty()) throw OptionError("one of the subjects has an empty name");
-    read.insert(batch::resolved(subject / "surf"));
+    read.insert(detail::batch::resolved(subject / "surf"));
   }
   std::vector<fs::path> surfaces;
   for (const fs::path& subject : subjects) {
-    const fs::path written = folder / whole_folder(subject).filename();
-    if (read.count(batch::resolved(written / "surf")) > 0)
+    const fs::path written = folder / detail::cortex::whole_folder(subject).filename();
+    if (read.count(detail::batch::resolved(written / "surf")) > 0)
       throw OptionError("the results would overwrite the files in " + written.string() +
                         "; give --out another folder");
     const std::size_t before = surfaces.size();
@@ -75,23 +91,10 @@ std::vector<fs::path> white_surfaces(const CortexOptions& options, const std::ve
   return surfaces;
 }
 
-}  // namespace cortex
-
-Recipe FromFile<CortexOptions>::recipe(const CortexOptions& options) {
-  Recipe recipe("cortex", {{"strength", options.strength}});
-  recipe.bundle_for = [folder = options.template_folder](const std::filesystem::path& white) {
-    return cortex::bundle_for(white, folder);
-  };
-  return recipe;
-}
-
-}  // namespace detail
-
 BatchSummary run_cortex(const FileJob& job, const CortexOptions& options,
                         const std::vector<std::filesystem::path>& subjects, const BatchOptions& batch) {
-  BatchSummary summary =
-      run_batch(job, detail::cortex::white_surfaces(options, subjects, batch.folder), batch);
-  if (!summary.files.empty()) detail::cortex::write_study_table(batch.folder, summary.files);
+  BatchSummary summary = run_batch(job, white_surfaces(options, subjects, batch.folder), batch);
+  if (!summary.files.empty()) write_study_table(batch.folder, summary.files);
   return summary;
 }
 

@@ -60,26 +60,30 @@ std::string figures_table(const Hemisphere& output, const Report& report) {
              report.reason);
 }
 
+}  // namespace flo::detail::cortex
+
 // From every subject in the folder, since several runs may share a study.
-void write_study_table(const fs::path& folder, const std::vector<BatchFile>& files) {
+void flo::write_study_table(const std::filesystem::path& folder, const std::vector<BatchFile>& files) {
+  using detail::cortex::heading;
+  using detail::cortex::Hemisphere;
   std::map<std::pair<std::string, std::string>, std::string> rows;
   std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
+  for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
     for (const char* side : {"lh", "rh"}) {
       const Hemisphere output{entry.path(), side};
-      const std::string table = files::contents_if_readable(figures_of(output)).value_or("");
-      if (files::starts_with(table, heading)) rows[{output.subject(), side}] = table.substr(heading.size());
+      const std::string table = detail::files::contents_if_readable(figures_of(output)).value_or("");
+      if (detail::files::starts_with(table, heading))
+        rows[{output.subject(), side}] = table.substr(heading.size());
     }
   }
   for (const BatchFile& file : files) {
     const Hemisphere output = Hemisphere::of(file.output);
     if (file.state == FileState::failed || file.state == FileState::cancelled)
-      rows[{output.subject(), output.side}] = row(output, name_of(file.state), ",,,,,", file.reason);
+      rows[{output.subject(), output.side}] =
+          detail::cortex::row(output, name_of(file.state), ",,,,,", file.reason);
   }
-  files::AtomicFile table(folder / "study.csv");
+  detail::files::AtomicFile table(folder / "study.csv");
   table.write(heading);
   for (const auto& entry : rows) table.write(entry.second);
   table.commit();
 }
-
-}  // namespace flo::detail::cortex

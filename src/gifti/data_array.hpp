@@ -31,6 +31,15 @@ inline bool has_intent(const Node* array, std::string_view intent) {
   return attribute(array, "Intent") == "NIFTI_INTENT_" + std::string(intent);
 }
 
+/// By the standard's name. Older versions of nibabel wrote the names of the C library's constants.
+inline std::string_view encoding_of(const Node* array) {
+  const std::string_view name = attribute(array, "Encoding");
+  if (name == "GIFTI_ENCODING_ASCII") return "ASCII";
+  if (name == "GIFTI_ENCODING_B64BIN") return "Base64Binary";
+  if (name == "GIFTI_ENCODING_B64GZ") return "GZipBase64Binary";
+  return name == "GIFTI_ENCODING_EXTBIN" ? "ExternalFileBinary" : name;
+}
+
 inline std::int64_t whole_attribute(const Node* array, const std::string& name, double most) {
   const std::string_view word = attribute(array, name.c_str());
   const double value = files::to_number(word).value_or(-1);
@@ -107,7 +116,7 @@ inline std::vector<double> numbers_in(std::string_view words) {
 }
 
 inline std::vector<double> decoded(const Node* array, std::size_t count, const ExternalFiles& external) {
-  const std::string_view encoding = attribute(array, "Encoding");
+  const std::string_view encoding = encoding_of(array);
   const NumberType type = type_of(array);
   std::string bytes = text_of(array->first_node("Data"));
   if (encoding == "ASCII") {
@@ -125,7 +134,8 @@ inline std::vector<double> decoded(const Node* array, std::size_t count, const E
   } else {
     throw InputError("there is no Encoding " + files::quote(encoding));
   }
-  const bool is_big = attribute(array, "Endian").find("Big") != std::string_view::npos;
+  const std::string_view endian = attribute(array, "Endian");
+  const bool is_big = endian == "BigEndian" || endian == "GIFTI_ENDIAN_BIG";
   std::vector<double> values(bytes.size() / type.size);
   for (std::size_t k = 0; k < values.size(); ++k)
     values[k] =
@@ -136,7 +146,7 @@ inline std::vector<double> decoded(const Node* array, std::size_t count, const E
 /// nibabel writes text as a line for each row, even where it names the other order.
 inline bool is_by_column(const Node* array, const Table& table) {
   if (attribute(array, "ArrayIndexingOrder") != "ColumnMajorOrder") return false;
-  if (attribute(array, "Encoding") != "ASCII" || table.rows == table.columns) return true;
+  if (encoding_of(array) != "ASCII" || table.rows == table.columns) return true;
   const std::string words = text_of(array->first_node("Data"));
   const std::size_t start = std::min(words.find_first_not_of(blanks), words.size());
   const std::string_view first_line = std::string_view(words).substr(start, words.find('\n', start) - start);
@@ -170,7 +180,7 @@ inline Table read_table(const Node* array, std::size_t number, const ExternalFil
 template <class Number>
 void write_table(Document& document, Node* array, const double* values, Index rows, Index columns,
                  std::size_t stride = 1) {
-  const std::string old(attribute(array, "Encoding"));
+  const std::string old(encoding_of(array));
   const std::string encoding = old == "ASCII" || old == "Base64Binary" ? old : "GZipBase64Binary";
   files::Buffer out;
   for (std::size_t k = 0; k < std::size_t{1} * rows * columns; ++k) {

@@ -58,8 +58,8 @@ inline void read_surface(files::Source& source) {
         files::counted(static_cast<std::int64_t>(arrays.size()) - 2, "further array", "further arrays"));
   for (std::size_t number = 0; number < arrays.size(); ++number) {
     const bool may_be_normals = number == find_array(arrays, "VECTOR");
-    if (!may_be_normals && (has_intent(arrays[number], "POINTSET") ||
-                            attribute(arrays[number], "Encoding") != "ExternalFileBinary"))
+    if (!may_be_normals &&
+        (has_intent(arrays[number], "POINTSET") || encoding_of(arrays[number]) != "ExternalFileBinary"))
       continue;
     const Table table = read_table(arrays[number], number, external);
     if (!may_be_normals || table.rows != points.rows || table.columns != 3) continue;
@@ -96,7 +96,7 @@ inline void add_surface(Document& document, const files::Source& source) {
 inline void take_in_external_arrays(Document& document, const files::Source& source) {
   files::LinkedBytes known = source.linked_bytes;
   for (Node* array : document.arrays()) {
-    if (attribute(array, "Encoding") != "ExternalFileBinary") continue;
+    if (encoding_of(array) != "ExternalFileBinary") continue;
     Table table = read_table(array, 0, {source.path, known});
     if (attribute(array, "DataType").find("INT") != std::string_view::npos && are_whole(table.values)) {
       write_table<std::int32_t>(document, array, table.values.data(), table.rows, table.columns);
