@@ -100,6 +100,17 @@ def test_gifti_may_have_the_names_that_nibabel_once_wrote(tmp_path, encoding, en
     assert_array_equal(flo.read_data(tmp_path / "a.func.gii"), [1, 2.5, -3])
 
 
+@pytest.mark.parametrize("scale", [1, 2])
+def test_workbench_reads_a_surface_that_came_with_those_names(workbench, tmp_path, scale):
+    old = tmp_path / "old.surf.gii"
+    flo.write(old, flo.Mesh(*ball()))
+    old.write_text(old.read_text().replace("LittleEndian", "GIFTI_ENDIAN_LITTLE"))
+    mesh = flo.read(old)
+    mesh.positions = scale * mesh.positions
+    flo.write(tmp_path / "new.surf.gii", mesh)
+    assert "Number of Triangles: 596" in workbench("-surface-information", "new.surf.gii")
+
+
 def test_nibabel_reads_values_and_labels(tmp_path):
     values = np.linspace(-1, 1, 30, dtype=np.float32)
     for name in ("lh.sulc", "a.mgz", "a.shape.gii"):

@@ -40,6 +40,25 @@ inline std::string_view encoding_of(const Node* array) {
   return name == "GIFTI_ENCODING_EXTBIN" ? "ExternalFileBinary" : name;
 }
 
+inline std::string_view endian_of(const Node* array) {
+  const std::string_view name = attribute(array, "Endian");
+  return name == "BigEndian" || name == "GIFTI_ENDIAN_BIG" ? "BigEndian" : "LittleEndian";
+}
+
+/// Connectome Workbench refuses the older names. Returns whether there were any.
+inline bool use_standard_names(Document& document) {
+  bool has_changed = false;
+  for (Node* array : document.arrays()) {
+    const std::string encoding(encoding_of(array));
+    const std::string endian(endian_of(array));
+    if (attribute(array, "Encoding") == encoding && attribute(array, "Endian") == endian) continue;
+    document.set(array, "Encoding", encoding);
+    document.set(array, "Endian", endian);
+    has_changed = true;
+  }
+  return has_changed;
+}
+
 inline std::int64_t whole_attribute(const Node* array, const std::string& name, double most) {
   const std::string_view word = attribute(array, name.c_str());
   const double value = files::to_number(word).value_or(-1);
@@ -134,8 +153,7 @@ inline std::vector<double> decoded(const Node* array, std::size_t count, const E
   } else {
     throw InputError("there is no Encoding " + files::quote(encoding));
   }
-  const std::string_view endian = attribute(array, "Endian");
-  const bool is_big = endian == "BigEndian" || endian == "GIFTI_ENDIAN_BIG";
+  const bool is_big = endian_of(array) == "BigEndian";
   std::vector<double> values(bytes.size() / type.size);
   for (std::size_t k = 0; k < values.size(); ++k)
     values[k] =

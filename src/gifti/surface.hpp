@@ -109,9 +109,10 @@ inline void take_in_external_arrays(Document& document, const files::Source& sou
 inline void write_surface(const files::Sink& sink, const files::Draft& draft) {
   const files::Source& source = draft.source;
   files::check_for_brain_format("GIFTI", draft);
-  if (draft.is_rewrite && source.linked_bytes.empty() && draft.positions == source.positions)
-    return sink(source.bytes);
   Document document(draft.is_rewrite ? source.bytes : Document::blank());
+  const bool is_renamed = use_standard_names(document);
+  if (draft.is_rewrite && !is_renamed && source.linked_bytes.empty() && draft.positions == source.positions)
+    return sink(source.bytes);
   if (!draft.is_rewrite) add_surface(document, source);
   const std::vector<Node*> arrays = document.arrays();
   const auto count = static_cast<Index>(draft.positions.rows());
