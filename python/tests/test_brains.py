@@ -101,10 +101,11 @@ def test_gifti_may_have_the_names_that_nibabel_once_wrote(tmp_path, encoding, en
 
 
 @pytest.mark.parametrize("scale", [1, 2])
-def test_workbench_reads_a_surface_that_came_with_those_names(workbench, tmp_path, scale):
+@pytest.mark.parametrize("change", [("LittleEndian", "GIFTI_ENDIAN_LITTLE"), ("_INT32", "_UINT32")])
+def test_workbench_reads_a_surface_that_came_outside_the_standard(workbench, tmp_path, change, scale):
     old = tmp_path / "old.surf.gii"
     flo.write(old, flo.Mesh(*ball()))
-    old.write_text(old.read_text().replace("LittleEndian", "GIFTI_ENDIAN_LITTLE"))
+    old.write_text(old.read_text().replace(*change))
     mesh = flo.read(old)
     mesh.positions = scale * mesh.positions
     flo.write(tmp_path / "new.surf.gii", mesh)

@@ -45,18 +45,14 @@ inline std::string_view endian_of(const Node* array) {
   return name == "BigEndian" || name == "GIFTI_ENDIAN_BIG" ? "BigEndian" : "LittleEndian";
 }
 
-/// Connectome Workbench refuses the older names. Returns whether there were any.
-inline bool use_standard_names(Document& document) {
-  bool has_changed = false;
-  for (Node* array : document.arrays()) {
-    const std::string encoding(encoding_of(array));
-    const std::string endian(endian_of(array));
-    if (attribute(array, "Encoding") == encoding && attribute(array, "Endian") == endian) continue;
-    document.set(array, "Encoding", encoding);
-    document.set(array, "Endian", endian);
-    has_changed = true;
-  }
-  return has_changed;
+/// Whether an array can go into the output as it is. It must not depend on the input's folder, and Connectome
+/// Workbench refuses names and types that the standard lacks.
+inline bool is_portable(const Node* array) {
+  const std::string_view encoding = attribute(array, "Encoding");
+  const std::string_view type = attribute(array, "DataType");
+  return encoding == encoding_of(array) && encoding != "ExternalFileBinary" &&
+         attribute(array, "Endian") == endian_of(array) &&
+         (type == "NIFTI_TYPE_FLOAT32" || type == "NIFTI_TYPE_INT32" || type == "NIFTI_TYPE_UINT8");
 }
 
 inline std::int64_t whole_attribute(const Node* array, const std::string& name, double most) {

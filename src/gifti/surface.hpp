@@ -58,9 +58,7 @@ inline void read_surface(files::Source& source) {
         files::counted(static_cast<std::int64_t>(arrays.size()) - 2, "further array", "further arrays"));
   for (std::size_t number = 0; number < arrays.size(); ++number) {
     const bool may_be_normals = number == find_array(arrays, "VECTOR");
-    if (!may_be_normals &&
-        (has_intent(arrays[number], "POINTSET") || encoding_of(arrays[number]) != "ExternalFileBinary"))
-      continue;
+    if (!may_be_normals && (has_intent(arrays[number], "POINTSET") || is_portable(arrays[number]))) continue;
     const Table table = read_table(arrays[number], number, external);
     if (!may_be_normals || table.rows != points.rows || table.columns != 3) continue;
     for (std::size_t k = 0; k < table.values.size(); k += 3)
@@ -92,11 +90,10 @@ inline void add_surface(Document& document, const files::Source& source) {
                             3);
 }
 
-/// So that the output does not depend on the input's folder.
-inline void take_in_external_arrays(Document& document, const files::Source& source) {
+inline void make_portable(Document& document, const files::Source& source) {
   files::LinkedBytes known = source.linked_bytes;
   for (Node* array : document.arrays()) {
-    if (encoding_of(array) != "ExternalFileBinary") continue;
+    if (is_portable(array)) continue;
     Table table = read_table(array, 0, {source.path, known});
     if (attribute(array, "DataType").find("INT") != std::string_view::npos && are_whole(table.values)) {
       write_table<std::int32_t>(document, array, table.values.data(), table.rows, table.columns);
@@ -110,11 +107,11 @@ inline void write_surface(const files::Sink& sink, const files::Draft& draft) {
   const files::Source& source = draft.source;
   files::check_for_brain_format("GIFTI", draft);
   Document document(draft.is_rewrite ? source.bytes : Document::blank());
-  const bool is_renamed = use_standard_names(document);
-  if (draft.is_rewrite && !is_renamed && source.linked_bytes.empty() && draft.positions == source.positions)
-    return sink(source.bytes);
   if (!draft.is_rewrite) add_surface(document, source);
   const std::vector<Node*> arrays = document.arrays();
+  if (draft.is_rewrite && draft.positions == source.positions &&
+      std::all_of(arrays.begin(), arrays.end(), is_portable))
+    return sink(source.bytes);
   const auto count = static_cast<Index>(draft.positions.rows());
   Node* points = arrays[find_array(arrays, "POINTSET")];
   write_table<float>(document, points, draft.positions.data(), count, 3);
@@ -123,7 +120,7 @@ inline void write_surface(const files::Sink& sink, const files::Draft& draft) {
     const std::vector<Vec3> normals = files::finite_normals(source, draft.positions, draft.warnings);
     write_table<float>(document, arrays[find_array(arrays, "VECTOR")], &normals[0].x, count, 3);
   }
-  take_in_external_arrays(document, source);
+  make_portable(document, source);
   sink(document.bytes());
 }
 

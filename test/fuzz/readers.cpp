@@ -88,13 +88,18 @@ bool fits(const files::Format& format, const files::Source& source, const Coordi
   return true;
 }
 
+void check_unmoved(files::Source source) {
+  // The first writing brings a GIFTI file up to the standard.
+  if (fuzzed_format->name == "GIFTI")
+    source = files::parse(*fuzzed_format, written(*fuzzed_format, source, source.positions));
+  require(written(*fuzzed_format, source, source.positions) == source.bytes, "an unmoved mesh is unchanged");
+}
+
 void check(const files::Source& source) {
   require(source.positions.allFinite(), "positions are finite");
   const bool is_misnamed =
       fuzzed_format->name == "glTF" && (source.bytes[0] == 'g') != (source.format == "glb");
-  require(is_misnamed || !source.linked_bytes.empty() ||
-              written(*fuzzed_format, source, source.positions) == source.bytes,
-          "an unmoved mesh is unchanged");
+  if (!is_misnamed && source.linked_bytes.empty()) check_unmoved(source);
   Coordinates moved = 0.3 * source.positions;
   moved(0, 0) += 0.1;
   for (const files::Format& format : files::formats()) {
