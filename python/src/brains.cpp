@@ -66,13 +66,11 @@ Job register_arrays(const Options& options, const MeshArrays& sphere,
     request.features.push_back(
         {{own.data(), own.data() + own.size()}, {wanted.data(), wanted.data() + wanted.size()}, weight});
   for (const auto& [vertex, place] : places) request.landmarks.push_back({vertex, place});
-  return {[kept = std::move(request), to = sphere.view()](const MeshView& mesh, const Progress& progress,
-                                                          const View<double>& result) {
-            RegisterOptions watched = kept;
-            watched.progress = progress;
-            return register_surface(mesh, to, watched, result);
-          },
-          std::nullopt};
+  const auto run = [to = sphere.view()](const MeshView& mesh, const RegisterOptions& own,
+                                        const View<double>& result) {
+    return register_surface(mesh, to, own, result);
+  };
+  return {on_arrays(std::move(request), run), std::nullopt};
 }
 
 Job register_files(const Options& options, const Held& /*held*/, const Path& sphere,

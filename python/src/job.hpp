@@ -7,7 +7,6 @@
 
 #include "bindings.hpp"
 #include "flo/file_job.hpp"
-#include "flo/run_job.hpp"
 
 namespace flo::python {
 
@@ -21,13 +20,14 @@ struct Job {
   std::function<std::vector<Result>(const std::vector<MeshView>&)> on_list = nullptr;
 };
 
-template <class JobOptions>
-auto on_arrays(JobOptions options) {
-  return [kept = std::move(options)](const MeshView& mesh, const Progress& progress,
-                                     const View<double>& result) {
+/// `run` is called as `run_job` is, with the options and the caller's progress.
+template <class JobOptions, class Run>
+auto on_arrays(JobOptions options, Run run) {
+  return [kept = std::move(options), run = std::move(run)](const MeshView& mesh, const Progress& progress,
+                                                           const View<double>& result) {
     JobOptions own = kept;
     own.progress = progress;
-    return run_job(mesh, own, result);
+    return run(mesh, own, result);
   };
 }
 

@@ -18,7 +18,7 @@ namespace {
 
 template <class JobOptions>
 Job job_of(const JobOptions& options) {
-  return {on_arrays(options), FileJob(options)};
+  return {on_arrays(options, run_job<JobOptions>), FileJob(options)};
 }
 
 template <class JobOptions>
@@ -66,13 +66,11 @@ Job minimize_job(const Options& options, const Held& held, std::optional<double>
 }
 
 Job spin_job(const Options& options, const Held& held, const Values& rho, double scale, bool per_triangle) {
-  return {[own = SpinOptions{options, scale, per_triangle, held}, values = to_vector(rho)](
-              const MeshView& mesh, const Progress& progress, const View<double>& result) {
-            SpinOptions watched = own;
-            watched.progress = progress;
-            return spin(mesh, values, watched, result);
-          },
-          std::nullopt};
+  auto run = [values = to_vector(rho)](const MeshView& mesh, const SpinOptions& own,
+                                       const View<double>& result) {
+    return spin(mesh, values, own, result);
+  };
+  return {on_arrays(SpinOptions{options, scale, per_triangle, held}, std::move(run)), std::nullopt};
 }
 
 /// The positions, in the memory that V is in, and the report. Between steps Python handles its signals, and

@@ -27,25 +27,23 @@ def cases(results: Results, group: str) -> list[tuple[str, str]]:
     return [(f"`{name.rpartition('/')[2]}`", name) for name in names]
 
 
-def sphere_table(results: Results) -> str:
-    columns = ("distortion", "{:.3f}"), ("flips", "{:.0f}")
-    rows = [
+def rows_beside(results: Results, group: str, baseline: str, *columns: tuple[str, str]) -> list[list[str]]:
+    """Each mesh's figures by flo, and then the same by the baseline."""
+    return [
         [title]
         + [own_cell(results, name, *column) for column in columns]
-        + [cell(results.get(name, "cmcf"), *column) for column in columns]
-        for title, name in cases(results, "quality/sphere")
+        + [cell(results.get(name, baseline), *column) for column in columns]
+        for title, name in cases(results, group)
     ]
+
+
+def sphere_table(results: Results) -> str:
+    rows = rows_beside(results, "quality/sphere", "cmcf", ("distortion", "{:.3f}"), ("flips", "{:.0f}"))
     return table(["Mesh", "Distortion", "Flips", "cMCF's distortion", "cMCF's flips"], rows)
 
 
 def fair_table(results: Results) -> str:
-    columns = ("energy", "{:.1f}"), ("distortion", "{:.3f}")
-    rows = [
-        [title]
-        + [own_cell(results, name, *column) for column in columns]
-        + [cell(results.get(name, "taubin"), *column) for column in columns]
-        for title, name in cases(results, "quality/fair")
-    ]
+    rows = rows_beside(results, "quality/fair", "taubin", ("energy", "{:.1f}"), ("distortion", "{:.3f}"))
     return table(["Mesh", "Energy", "Distortion", "Taubin's energy", "Taubin's distortion"], rows)
 
 
