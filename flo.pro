@@ -27,13 +27,15 @@ defineTest(add_part) {
     isEmpty(reason) {
         SUBDIRS += $$1
         $${1}.file = $$2
+        # Without this, make and "qmake -recursive" disagree on the name where it is that of the folder.
+        $${1}.makefile = Makefile.$$1
         for(part, 4): contains(SUBDIRS, $$part): $${1}.depends += $$part
     } else {
         message("Leaving out the $$1: $${reason}.")
         QMAKE_EXTRA_TARGETS += $$1
         $${1}.commands = "@echo $$shell_quote(Cannot build the $$1: $${reason}.) >&2; false"
     }
-    for(member, $$list(target file depends commands)): export($${1}.$$member)
+    for(member, $$list(target file makefile depends commands)): export($${1}.$$member)
     export(SUBDIRS)
     export(QMAKE_EXTRA_TARGETS)
 }

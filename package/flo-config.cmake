@@ -34,7 +34,7 @@ if(NOT TARGET flo::host)
     IMPORTED_LOCATION "${_flo_prefix}/lib/libflo.a"
     IMPORTED_LINK_INTERFACE_LANGUAGES CXX
     INTERFACE_COMPILE_DEFINITIONS FLO_LINKED
-    INTERFACE_LINK_LIBRARIES flo::host)
+    INTERFACE_LINK_LIBRARIES "flo::host;z")
   if(flo_WITH_CUDA)
     set_property(TARGET flo::cuda APPEND PROPERTY INTERFACE_LINK_LIBRARIES
       "${_flo_cuda_runtime}" ${CMAKE_DL_LIBS} rt)

@@ -22,7 +22,7 @@ CUDA_FLAGS += --extended-lambda --expt-relaxed-constexpr --diag-suppress 20012
 
 !flo_header_only {
     DEFINES += FLO_LINKED
-    LIBS += $$flo_prefix/lib/libflo.a
+    LIBS += $$flo_prefix/lib/libflo.a -lz
     PRE_TARGETDEPS += $$flo_prefix/lib/libflo.a
     flo_cuda_runtime = $$flo_prefix/lib/flo/libcudart_static.a
     exists($$flo_cuda_runtime): LIBS += $$flo_cuda_runtime -ldl -lrt

@@ -1,7 +1,7 @@
 # Compiler settings of every part. Include it first.
 
 CONFIG -= qt depend_includepath
-CONFIG += c++17 strict_c++ warn_on object_parallel_to_source cuda_quiet
+CONFIG += c++17 strict_c++ warn_on cuda_quiet
 
 DESTDIR = $$FLO_BUILD_DIR/bin
 OBJECTS_DIR = objects-$$TARGET
@@ -37,14 +37,13 @@ defineTest(source_flags) {
 }
 
 defineReplace(object_of) {
-    name = $$relative_path($$1, $$_PRO_FILE_PWD_)
-    # qmake files a source from outside the project's folder under its whole path.
-    contains(name, "\\.\\./.*"): name = $$replace(1, ^/, )
+    name = $$basename(1)
     return($$OBJECTS_DIR/$$replace(name, "\\.cpp$", .o))
 }
 
-# sources_in(pattern[, recursive]): absolute paths, from a pattern relative to the project file.
+# sources_in(pattern): absolute paths, from a pattern relative to the project file.
 defineReplace(sources_in) {
-    equals(2, recursive): return($$files($$_PRO_FILE_PWD_/$$1, true))
     return($$files($$_PRO_FILE_PWD_/$$1))
 }
+
+include(units.pri)

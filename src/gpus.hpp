@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "flo/detail/core/memory_cache.hpp"
-#include "flo/device_info.hpp"
 #include "flo/interop.hpp"
-#include "flo/options.hpp"
+#include "flo/types/device_info.hpp"
+#include "flo/types/options.hpp"
 
 namespace flo::detail {
 

@@ -1,17 +1,32 @@
-// The one list of jobs: each one's folder in flo/detail, and its options. The builds read it too, and compile
-// job.cpp.in for every line and back end. The linter reads all as one unit, so a job must come after those
-// that leave something to it in jobs/.
+// The one list of jobs. The builds read it too.
+//
+// FLO_JOB(unit, folder, options) compiles flo/detail/folder/job.hpp for each back end. Jobs that share code
+// should share a unit, so that it is compiled once.
+// FLO_COMMAND(options for files, options for arrays or void) offers a job by name to the front ends.
 
-FLO_JOB(flow, FlowOptions)
-FLO_JOB(fair, FairOptions)
-FLO_JOB(denoise, DenoiseOptions)
-FLO_JOB(minimize, MinimizeOptions)
-FLO_JOB(flatten, FlattenOptions)
-FLO_JOB(inflate, InflateOptions)
-FLO_JOB(register, RegisterRequest)
-FLO_JOB(sphere, SphereOptions)
-FLO_JOB(resample, ResampleRequest)
-FLO_JOB(energies, EnergiesRequest)
-FLO_JOB(spin, SpinRequest)
-FLO_JOB(custom_flow, CustomRequest)
-FLO_JOB(operators, StageOptions)
+FLO_JOB(descent, flow, FlowOptions)
+FLO_COMMAND(FlowOptions, FlowOptions)
+FLO_JOB(maps, sphere, SphereOptions)
+FLO_COMMAND(SphereOptions, SphereOptions)
+FLO_JOB(filters, fair, FairOptions)
+FLO_COMMAND(FairOptions, FairOptions)
+FLO_JOB(filters, denoise, DenoiseOptions)
+FLO_COMMAND(DenoiseOptions, DenoiseOptions)
+FLO_JOB(descent, minimize, MinimizeOptions)
+FLO_COMMAND(MinimizeFileOptions, MinimizeOptions)
+FLO_JOB(filters, spin, SpinRequest)
+FLO_COMMAND(SpinFileOptions, void)
+FLO_JOB(maps, flatten, FlattenOptions)
+FLO_COMMAND(FlattenOptions, FlattenOptions)
+FLO_JOB(maps, inflate, InflateOptions)
+FLO_COMMAND(InflateFileOptions, InflateOptions)
+FLO_JOB(maps, register, RegisterRequest)
+FLO_COMMAND(RegisterFileOptions, void)
+FLO_COMMAND(CortexOptions, void)
+FLO_JOB(maps, resample, ResampleRequest)
+FLO_JOB(filters, energies, EnergiesRequest)
+FLO_JOB(filters, custom_flow, CustomRequest)
+FLO_JOB(filters, operators, StageOptions)
+
+#undef FLO_JOB
+#undef FLO_COMMAND

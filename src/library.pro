@@ -5,14 +5,20 @@ include(../qmake/common.pri)
 
 DESTDIR = $$FLO_BUILD_DIR/lib
 INCLUDEPATH += $$PWD
-QMAKE_CXXFLAGS_RELEASE = -O3
+QMAKE_CXXFLAGS_RELEASE = -O2
 
-include(../qmake/jobs.pri)
-SOURCES = $$job_sources(HostBackend, flo/host/backend.hpp, cpp) $$sources_in(*.cpp, recursive)
-CUDA_SOURCES = $$job_sources(CudaBackend, flo/device/cuda_backend.cuh, cu) $$sources_in(cuda/*.cu)
+host_jobs = $$job_units(HostBackend, flo/host/backend.hpp, cpp)
+SOURCES = $$host_jobs $$folder_units($$sources_in(*))
+CUDA_SOURCES = $$job_units(CudaBackend, flo/device/cuda_backend.cuh, cu) $$unit_of(runtime.cu, $$sources_in(cuda/*.cu))
 include(../cuda_compiler.pri)
 
+# Optimizing takes most of the time, and pays only where there are loops over a mesh.
+CONFIG(release, debug|release) {
+    source_flags($$host_jobs, "CXXFLAGS += -O3")
+    source_flags($$folder_units(batch cortex devices file_job jobs), "CXXFLAGS += -O1")
+}
+
 # The other objects are the same with and without CUDA, and so share their entries in ccache.
-cuda: source_flags($$sources_in(*device*.cpp), "CXXFLAGS += -DFLO_WITH_CUDA")
+cuda: source_flags($$folder_units(devices), "CXXFLAGS += -DFLO_WITH_CUDA")
 
 include(../qmake/rebuild.pri)

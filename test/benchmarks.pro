@@ -1,11 +1,11 @@
 TARGET = flo-benchmarks
 include(common.pri)
 
-QMAKE_CXXFLAGS_RELEASE = -O3
+QMAKE_CXXFLAGS_RELEASE = -O2
 QMAKE_CXXFLAGS += -isystem /usr/include/suitesparse
 
-SOURCES = $$sources_in(benchmarks/*.cpp, recursive) $$sources_in(support/*.cpp)
-CUDA_SOURCES = $$sources_in(benchmarks/*.cu, recursive)
+SOURCES = $$folder_units(benchmarks support)
+CUDA_SOURCES = $$sources_in(benchmarks/*.cu)
 
 include(../qmake/link_library.pri)
 

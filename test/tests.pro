@@ -1,29 +1,29 @@
 TARGET = flo-tests
 include(common.pri)
 
-QMAKE_CXXFLAGS_RELEASE = -O1
+QMAKE_CXXFLAGS_RELEASE = -Og
 DEFINES -= NDEBUG
 
-SOURCES = $$sources_in(*.cpp, recursive)
-CUDA_SOURCES = $$sources_in(*.cu, recursive)
-for(folder, $$list(benchmarks build fuzz viewer)) {
-    SOURCES -= $$sources_in($$folder/*.cpp, recursive)
-    CUDA_SOURCES -= $$sources_in($$folder/*.cu, recursive)
+folders = $$sources_in(*)
+for(other, $$list(benchmarks build fuzz viewer)): folders -= $$sources_in($$other)
+# GoogleTest and Eigen cost each unit several seconds. While you work on one folder, more units rebuild sooner.
+isEmpty(TEST_UNITS): TEST_UNITS = 3
+unit = 0
+for(folder, folders) {
+    sources_$$unit += $$files($$folder/*.cpp)
+    unit = $$num_add($$unit, 1)
+    equals(unit, $$TEST_UNITS): unit = 0
 }
+for(unit, 0..$$TEST_UNITS): SOURCES += $$unit_of(tests_$${unit}.cpp, $$eval(sources_$$unit))
+CUDA_SOURCES = $$unit_of(device.cu, $$sources_in(device/*.cu))
 
 include(../qmake/link_library.pri)
 LIBS += -lgtest_main -lgtest -lrapidcheck -ltinyobjloader -lassimp -lpthread
 
 include(../qmake/thrust.pri)
-include(../qmake/jobs.pri)
-thrust_jobs = $$job_sources(ThrustBackend, flo/device/thrust_backend.hpp, cpp)
+!thrust_found: message("The tests need Thrust, which was not found (see scripts/install-dependencies).")
+thrust_jobs = $$job_units(ThrustBackend, flo/device/thrust_backend.hpp, cpp)
 SOURCES += $$thrust_jobs
-thrust_sources = $$thrust_jobs $$sources_in(thrust_openmp/*.cpp, recursive)
-thrust_found {
-    source_flags($$thrust_sources, "CXXFLAGS += -O2 $$thrust_openmp_flags")
-} else {
-    message("Leaving out test/thrust_openmp: Thrust not found (see scripts/install-dependencies).")
-    SOURCES -= $$thrust_sources
-}
+source_flags($$thrust_jobs, "CXXFLAGS += -O1 $$thrust_openmp_flags")
 
 include(../qmake/rebuild.pri)

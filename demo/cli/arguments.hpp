@@ -1,12 +1,13 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "flo/cortex.hpp"
+#include "flo/batch.hpp"
+#include "flo/named_job.hpp"
 #include "flo/render.hpp"
 
 namespace flo::cli {
@@ -36,9 +37,7 @@ struct Arguments {
   std::filesystem::path after;
 
   /// The job that was named, with its own options.
-  std::optional<FileJob> job;
-  /// For the progress bar.
-  std::optional<int> step_limit;
+  std::shared_ptr<NamedJob> job;
   /// Index files, or the word "boundary".
   std::vector<std::string> pins;
   std::optional<std::filesystem::path> region;
@@ -52,7 +51,6 @@ struct Arguments {
   std::optional<std::filesystem::path> values;
 
   Resampling resampling;
-  CortexOptions cortex;
 };
 
 }  // namespace flo::cli

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "commands.hpp"
+#include "flo/cortex.hpp"
 #include "job.hpp"
 #include "text.hpp"
 
@@ -110,7 +111,7 @@ Outcome watch_batch(const Arguments& arguments, Console& console, Run run) {
       run(job_of(arguments, console),
           std::vector<std::filesystem::path>(arguments.batch_inputs.begin(), arguments.batch_inputs.end()),
           options);
-  Json json = to_json(arguments.job->name(), summary);
+  Json json = to_json(arguments.job->table().name, summary);
   std::string shown = arguments.quiet ? "" : device_table(json) + counts_line(json.at("counts"));
   return {std::move(json), std::move(shown), exit_of(summary.files), complaint_about(summary.files)};
 }
@@ -123,11 +124,9 @@ Outcome run_batch_command(const Arguments& arguments, Console& console) {
 }
 
 Outcome run_cortex_command(const Arguments& arguments, Console& console) {
-  Arguments own = arguments;
-  own.job.emplace(arguments.cortex);
-  return watch_batch(own, console,
+  return watch_batch(arguments, console,
                      [&](const FileJob& job, const auto& subjects, const BatchOptions& options) {
-                       return run_cortex(job, arguments.cortex, subjects, options);
+                       return run_cortex(job, arguments.job->as<CortexOptions>(), subjects, options);
                      });
 }
 

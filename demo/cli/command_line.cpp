@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <memory>
 #include <string>
 
 #include "flo/io/mesh_file.hpp"
 #include "flo/version.hpp"
-#include "jobs.hpp"
 #include "text.hpp"
 #include "values.hpp"
 
@@ -32,20 +32,47 @@ void add_common_options(CLI::App& app, Arguments& arguments) {
   app.add_flag("-q,--quiet", arguments.quiet, "Print no progress, warnings or summary");
 }
 
-void add_job_options(const JobEntry& entry, CLI::App& command, Arguments& arguments) {
-  entry.describe(command, arguments);
+void add_flag(CLI::App& command, const Flag& flag, const std::shared_ptr<NamedJob>& job) {
+  const auto parse = [job, name = flag.name](const std::vector<std::string>& words) {
+    job->parse(name, words);
+  };
+  if (flag.takes == Flag::Takes::nothing) {
+    const auto turn = [parse](std::int64_t count) { parse({count > 0 ? "true" : "false"}); };
+    command.add_flag_function(flag.spelling + ",!" + flag.negation, turn, flag.help)->take_last();
+    return;
+  }
+  CLI::Option* option =
+      command.add_option_function<std::vector<std::string>>(flag.spelling, parse, flag.help);
+  option->type_name(flag.placeholder)->required(flag.is_required);
+  if (flag.takes == Flag::Takes::word) option->expected(1)->allow_extra_args(false);
+}
+
+/// A command with the options of the job's table. It sets `arguments.job` if it is the one that is named.
+CLI::App& add_job(CLI::App& parent, const std::string& name, Arguments& arguments) {
+  const auto job = std::make_shared<NamedJob>(name);
+  CLI::App& command = *parent.add_subcommand(name, job->table().summary);
+  command.preparse_callback([job, &arguments](std::size_t /*words*/) { arguments.job = job; });
+  for (const Flag& flag : job->flags()) add_flag(command, flag, job);
+  if (job->table().held != nullptr) {
+    command.add_option("--pin", arguments.pins, "Vertices that stay, as indices from 0; may be repeated")
+        ->type_name("FILE|boundary")
+        ->allow_extra_args(false);
+    add_value(command, "--region", "FILE", arguments.region, to_path, "The only vertices that may move");
+  }
   command.add_flag_callback(
       "--no-weld", [&arguments] { arguments.options.weld = false; },
       "Let the copies of a vertex along a seam move apart");
+  return command;
 }
 
-void describe_job(const JobEntry& entry, CLI::App& command, Arguments& arguments) {
+void add_mesh_job(CLI::App& app, const std::string& name, Arguments& arguments) {
+  CLI::App& command = add_job(app, name, arguments);
   add_mesh(command, "IN", arguments.input, "The mesh to read");
   add_mesh(command, "OUT", arguments.output, "The mesh to write; it may be IN");
-  add_job_options(entry, command, arguments);
-  if (entry.has_frames)
+  if (NamedJob(name).table().has_frames)
     add_value(command, "--frames", "DIR", arguments.frames, to_path,
               "Also write the mesh after each step here");
+  add_common_options(command, arguments);
 }
 
 void describe_export(CLI::App& command, Arguments& arguments) {
@@ -108,17 +135,16 @@ void add_batch_folder(CLI::App& command, BatchOptions& batch) {
   command.add_flag("--force", batch.force, "Redo what an earlier run has done");
 }
 
-void describe_cortex(CLI::App& command, Arguments& arguments) {
-  CortexOptions& cortex = arguments.cortex;
+/// A study is a batch of its own kind.
+constexpr const char* study = "cortex";
+
+CLI::App& add_study(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = add_job(app, study, arguments);
   command.add_option("SUBJECTS", arguments.batch_inputs, "Folders that have surf/lh.white or surf/rh.white")
       ->required();
-  add_value(command, "--template", "DIR", cortex.template_folder, to_path, "A folder laid out like fsaverage")
-      ->required();
-  command.add_option("--hemi", cortex.hemisphere, "By default, those that each subject has")
-      ->check(CLI::IsMember({"lh", "rh"}));
-  add_value(command, "--strength", "S", cortex.strength, to_size,
-            "More gives a closer match and more distortion; by default 1");
   add_batch_folder(command, arguments.batch);
+  add_common_options(command, arguments);
+  return command;
 }
 
 struct CommandEntry {
@@ -143,18 +169,15 @@ void add_batch_options(CLI::App& job, Arguments& arguments) {
 
 void describe_batch(CLI::App& command, Arguments& arguments) {
   command.require_subcommand(0, 1);
-  for (const JobEntry& entry : jobs()) {
-    if (entry.batch_summary == nullptr) continue;
-    CLI::App& job = *command.add_subcommand(entry.name, entry.batch_summary);
-    add_job_options(entry, job, arguments);
-    add_batch_options(job, arguments);
+  for (const std::string& name : NamedJob::names()) {
+    if (name != study && NamedJob(name).table().suits_batches)
+      add_batch_options(add_job(command, name, arguments), arguments);
   }
 }
 
 constexpr std::array commands{
     CommandEntry{"resample", "Carry values, labels or a surface from one sphere to another",
                  describe_resample, run_resample},
-    CommandEntry{"cortex", "Register each subject's cortex to an atlas", describe_cortex, run_cortex_command},
     CommandEntry{"export", "Write a mesh's operators as Matrix Market files", describe_export, run_export},
     CommandEntry{"batch", "Run a job on many meshes, over all devices", describe_batch, run_batch_command},
     CommandEntry{"info", "Show a mesh's counts, topology and defects", describe_info, run_info},
@@ -183,12 +206,11 @@ Command parse_command_line(int argc, const char* const* argv, Arguments& argumen
       "goal (the best mesh is written), 4 device or memory failure.");
   app.require_subcommand(0, 1);
   add_common_options(app, arguments);
-  for (const JobEntry& entry : jobs()) {
-    CLI::App& command = *app.add_subcommand(entry.name, entry.summary);
-    describe_job(entry, command, arguments);
-    add_common_options(command, arguments);
+  for (const std::string& name : NamedJob::names()) {
+    if (name != study) add_mesh_job(app, name, arguments);
   }
   Command chosen = nullptr;
+  add_study(app, arguments).callback([&chosen] { chosen = run_cortex_command; });
   for (const CommandEntry& entry : commands) {
     CLI::App& command = *app.add_subcommand(entry.name, entry.summary);
     entry.describe(command, arguments);
@@ -202,6 +224,8 @@ Command parse_command_line(int argc, const char* const* argv, Arguments& argumen
     app.exit(request);
     return nullptr;
   } catch (const CLI::ParseError& error) {
+    throw OptionError(error.what() + pointer_to_help(app));
+  } catch (const OptionError& error) {
     throw OptionError(error.what() + pointer_to_help(app));
   }
   if (chosen == nullptr && arguments.job) return run_job_command;

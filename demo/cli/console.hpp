@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "flo/report.hpp"
+#include "flo/types/report.hpp"
 
 namespace flo::cli {
 

@@ -13,6 +13,13 @@ std::string reason_of(const Report& report) {
   return report.status == Status::cancelled ? "interrupted" : report.reason;
 }
 
+std::optional<int> step_limit(NamedJob& job) {
+  for (const Option& option : job.table().options) {
+    if (option.name == std::string("steps")) return *std::get<std::optional<int>*>(option.field);
+  }
+  return std::nullopt;
+}
+
 bool is_count(double figure) { return figure == std::floor(figure) && std::abs(figure) < 1e15; }
 
 std::string figures_text(const Report& report) {
@@ -34,7 +41,7 @@ std::string summary(const FileReport& outcome) {
 }  // namespace
 
 FileJob job_of(const Arguments& arguments, Console& console) {
-  FileJob job = *arguments.job;
+  FileJob job = arguments.job->on_files();
   job.options = arguments.options;
   for (const std::string& pin : arguments.pins) {
     if (pin == "boundary") {
@@ -89,8 +96,8 @@ Json to_json(const FileReport& outcome) {
 Outcome run_job_command(const Arguments& arguments, Console& console) {
   FileJob job = job_of(arguments, console);
   job.on_stage = [&](const std::string& stage) { console.show_status(stage); };
-  job.options.progress = [&](const Report& report) {
-    console.show_progress(report, arguments.step_limit);
+  job.options.progress = [&console, limit = step_limit(*arguments.job)](const Report& report) {
+    console.show_progress(report, limit);
     return true;
   };
   const FileReport outcome = run_file(job, arguments.input, arguments.output);

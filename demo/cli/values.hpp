@@ -23,7 +23,7 @@ inline std::optional<int> parse_count(const std::string& word, int most) {
   return is_whole && count >= 0 && count <= most ? std::optional(static_cast<int>(count)) : std::nullopt;
 }
 
-template <int Most = std::numeric_limits<int>::max()>
+template <int Most>
 int to_count(const std::string& word) {
   const std::optional<int> count = parse_count(word, Most);
   if (!count) refuse(word, "a whole number from 0 to " + std::to_string(Most));
@@ -34,18 +34,6 @@ inline double to_factor(const std::string& word) {
   const double factor = parse_number(word).value_or(NAN);
   if (!std::isfinite(factor)) refuse(word, "a number");
   return factor;
-}
-
-inline double to_size(const std::string& word) {
-  const double size = to_factor(word);
-  if (size < 0) refuse(word, "a number of 0 or more");
-  return size;
-}
-
-inline double to_share(const std::string& word) {
-  const double share = parse_number(word).value_or(NAN);
-  if (!(share > 0 && share <= 1)) refuse(word, "a number above 0 and at most 1");
-  return share;
 }
 
 inline std::size_t to_bytes(const std::string& word) {

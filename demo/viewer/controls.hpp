@@ -2,27 +2,25 @@
 
 #include <QCheckBox>
 #include <QComboBox>
-#include <QDoubleSpinBox>
 #include <QFormLayout>
 #include <QGroupBox>
 #include <QLabel>
 #include <QPushButton>
 #include <QSlider>
 #include <QStandardItemModel>
-#include <array>
-#include <optional>
 #include <vector>
 
 #include "brush.hpp"
-#include "flo/device_info.hpp"
+#include "flo/types/device_info.hpp"
 #include "jobs.hpp"
+#include "option_form.hpp"
 
 namespace flo::viewer {
 
 /// The panel beside the canvas. Its lists are in the order of their enumerations.
 class Controls : public QWidget {
  public:
-  QComboBox* job = list("job", {"Flow", "Sphere", "Fair", "Spin", "Denoise", "Minimize"});
+  QComboBox* job = list("job", {});
   QComboBox* tool = list("tool", {"None", "Bulge", "Dent", "Pins", "Region"});
   QComboBox* color = list("color", {"Shaded", "Distortion", "Curvature", "Checker", "Texture", "Values"});
   QSlider* size = slider("size", 2, 60, 15);
@@ -47,14 +45,8 @@ class Controls : public QWidget {
   }
 
   [[nodiscard]] Settings settings() const {
-    return {static_cast<Job>(job->currentIndex()),
-            device_->currentText().toStdString(),
-            tau_->value(),
-            radius_->value(),
-            scale_->value(),
-            boundary_->isChecked(),
-            volume_->value() > 0 ? std::optional(volume_->value()) : std::nullopt,
-            curvature_->value()};
+    return {job->currentText().toLower().toStdString(), forms_[job->currentIndex()]->values(),
+            device_->currentText().toStdString(), boundary_->isChecked()};
   }
 
   [[nodiscard]] Brush brush() const {
@@ -96,16 +88,6 @@ class Controls : public QWidget {
     return slider;
   }
 
-  static QDoubleSpinBox* number(const char* name, double least, double most, double value,
-                                const char* meaning) {
-    auto* box = named(name, new QDoubleSpinBox);
-    box->setRange(least, most);
-    box->setSingleStep(0.1);
-    box->setValue(value);
-    box->setToolTip(meaning);
-    return box;
-  }
-
   static QFormLayout* group(QVBoxLayout* column, const char* title) {
     auto* box = new QGroupBox(title);
     column->addWidget(box);
@@ -120,22 +102,12 @@ class Controls : public QWidget {
   }
 
   void add_job_group(QFormLayout* form) {
-    static constexpr std::array purposes{"Rounds the mesh step by step, keeping its angles.",
-                                         "Maps a closed mesh with no handles to the unit sphere.",
-                                         "Removes detail that is finer than the radius.",
-                                         "Bends the mesh by the curvature painted on it.",
-                                         "Removes noise, and keeps sharp edges.",
-                                         "Finds the shape that a membrane would take."};
-    QLabel* purpose = hint("");
     form->addRow("Job", job);
-    form->addRow(purpose);
     form->addRow("Device", device_);
-    form->addRow("Step", tau_);
-    form->addRow("Radius", radius_);
-    form->addRow("Scale", scale_);
-    volume_->setSpecialValueText("Free");
-    form->addRow("Volume", volume_);
-    form->addRow("Curvature", curvature_);
+    for (const char* name : {"flow", "sphere", "fair", "spin", "denoise", "minimize"}) {
+      job->addItem(caption_for(name));
+      form->addRow(forms_.emplace_back(new OptionForm(name)));
+    }
     form->addRow(boundary_);
     auto* buttons = new QHBoxLayout;
     buttons->addWidget(run);
@@ -143,19 +115,10 @@ class Controls : public QWidget {
     form->addRow(buttons);
     form->addRow(keep);
     keep->setToolTip("Start the next job from the shape on show");
-    const auto offer_options = [this, form, purpose] {
-      const auto offer = [form](QWidget* field, bool is_offered) {
-        field->setVisible(is_offered);
-        form->labelForField(field)->setVisible(is_offered);
-      };
-      const Job chosen = settings().job;
-      purpose->setText(purposes[job->currentIndex()]);
-      offer(tau_, chosen == Job::flow);
-      offer(radius_, chosen == Job::fair);
-      offer(scale_, chosen == Job::spin);
-      offer(volume_, chosen == Job::minimize);
-      offer(curvature_, chosen == Job::minimize);
-      boundary_->setVisible(chosen != Job::sphere);
+    const auto offer_options = [this] {
+      const OptionForm* chosen = forms_[job->currentIndex()];
+      for (OptionForm* options : forms_) options->setVisible(options == chosen);
+      boundary_->setVisible(chosen->holds_vertices);
     };
     connect(job, &QComboBox::currentIndexChanged, this, offer_options);
     offer_options();
@@ -178,13 +141,7 @@ class Controls : public QWidget {
   }
 
   QComboBox* device_ = list("device", {"auto"});
-  QDoubleSpinBox* tau_ =
-      number("step", 0.01, 1, 0.3, "The largest share of the curvature that a step removes");
-  QDoubleSpinBox* radius_ = number("radius", 0.05, 1000, 1, "In mean edge lengths");
-  QDoubleSpinBox* scale_ = number("scale", -100, 100, 1, "Multiplies the painted curvature");
-  QDoubleSpinBox* volume_ = number("volume", 0, 0.99, 0, "The reduced volume, which is 1 for a sphere");
-  QDoubleSpinBox* curvature_ = number("curvature", -100, 100, 0,
-                                      "The spontaneous curvature; 1 is that of a sphere of the mesh's area");
+  std::vector<OptionForm*> forms_;
   QCheckBox* boundary_ = named("boundary", new QCheckBox("Pin the boundary"));
   QSlider* strength_ = slider("strength", 5, 200, 50);
 };

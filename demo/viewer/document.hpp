@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "flo/picture.hpp"
-#include "flo/report.hpp"
+#include "flo/types/report.hpp"
 
 namespace flo::viewer {
 
@@ -48,8 +48,6 @@ inline bool has_curvature(const Marks& marks) {
   return std::any_of(marks.begin(), marks.end(), [](const Mark& mark) { return mark.rho != 0; });
 }
 
-enum class Job { flow, sphere, fair, spin, denoise, minimize };
-
 struct Frame {
   Shared<Positions> positions;
   double energy;
@@ -58,7 +56,8 @@ struct Frame {
 
 /// A job's input and its results: each step of a flow, or the end of any other job.
 struct Film {
-  Job job;
+  /// Whether the painted curvature made it.
+  bool is_spin;
   std::vector<Frame> frames;
   Report report;
 };

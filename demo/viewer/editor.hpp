@@ -75,7 +75,7 @@ class Editor {
   /// Makes the shape on show the start of the next job. Painted curvature is used up if it made that shape.
   void keep() {
     begin_change();
-    const bool uses_curvature = state_.frame > 0 && state_.film->job == Job::spin;
+    const bool uses_curvature = state_.frame > 0 && state_.film->is_spin;
     Marks marks = *state_.marks;
     for (Mark& mark : marks) mark.rho = 0;
     state_ = {state_.shown(), uses_curvature ? share(std::move(marks)) : state_.marks};

@@ -4,24 +4,19 @@
 #include <functional>
 
 #include "document.hpp"
-#include "flo/denoise.hpp"
-#include "flo/fair.hpp"
-#include "flo/flow.hpp"
-#include "flo/minimize.hpp"
-#include "flo/sphere.hpp"
+#include "flo/named_job.hpp"
 #include "flo/spin.hpp"
 
 namespace flo::viewer {
 
 struct Settings {
-  Job job = Job::flow;
+  std::string job = "flow";
+  /// Those of the job's table.
+  std::vector<std::pair<std::string, OptionValue>> options = {};
   std::string device = "auto";
-  double tau = 1;
-  double radius = 1;
-  double scale = 1;
   bool pins_boundary = false;
-  std::optional<double> volume = {};
-  double curvature = 0;
+
+  [[nodiscard]] bool is_spin() const { return job == "spin"; }
 };
 
 struct Request {
@@ -43,73 +38,49 @@ inline Held held_by(const Request& request) {
   return held;
 }
 
-/// Of a Flow or a Minimization.
-template <class Stepped>
-Film film_of(Stepped stepped, const Request& request, const std::function<void(const Film&)>& show) {
-  Film film{request.settings.job, {{request.state.start, stepped.report().energy_before, 1}}, {}};
-  for (bool is_running = true; is_running;) {
-    is_running = stepped.step();
-    film.report = stepped.report();
-    // A last step that was refused leaves no new shape.
-    film.frames.resize(std::clamp<std::size_t>(film.report.steps, 1, film.frames.size()));
-    film.frames.push_back({share(stepped.positions()), film.report.energy, film.report.distortion});
-    if (is_running) show(film);
-  }
-  return film;
-}
-
-inline Film film_in_steps(const Request& request, const Options& options, const std::atomic<bool>& stop,
-                          const std::function<void(const Film&)>& show) {
-  const Positions& V = *request.state.start;
-  const Triangles& F = request.model->mesh.triangles;
-  const Settings& settings = request.settings;
-  const auto interrupt = [&stop] { return stop.load(); };
-  if (settings.job == Job::flow) {
-    FlowOptions own{options, std::nullopt, settings.tau, held_by(request)};
-    own.interrupt = interrupt;
-    return film_of(Flow(V, F, own), request, show);
-  }
-  MinimizeOptions own{options, settings.volume, false, {settings.curvature}, held_by(request)};
-  own.interrupt = interrupt;
-  return film_of(Minimization(V, F, own), request, show);
-}
-
-inline Result spin_by_marks(const Request& request, const Options& options) {
-  const Marks& marks = *request.state.marks;
+inline Report spin_by_marks(const NamedJob& job, const Marks& marks, const MeshView& mesh,
+                            const View<double>& result) {
   Eigen::VectorXd rho(marks.size());
   std::transform(marks.begin(), marks.end(), rho.data(), [](const Mark& mark) { return mark.rho; });
-  return spin(*request.state.start, request.model->mesh.triangles, rho,
-              {options, request.settings.scale, false, held_by(request)});
+  return spin(mesh, rho, job.as<SpinFileOptions>(), result);
 }
 
-inline Result result_of(const Request& request, const Options& options) {
-  const Positions& V = *request.state.start;
-  const Triangles& F = request.model->mesh.triangles;
-  const Held held = held_by(request);
-  if (request.settings.job == Job::fair) return fair(V, F, {options, request.settings.radius, held});
-  if (request.settings.job == Job::denoise) return denoise(V, F, {options, 1, held});
-  if (request.settings.job == Job::spin) return spin_by_marks(request, options);
-  Result result = sphere(V, F, {options});
-  if (!held.pins.empty() || held.region)
-    result.report.warnings.emplace_back("sphere ignores pins and the region");
-  return result;
-}
-
-/// A job that goes in steps calls `show` with each new step. Setting `stop` ends the job with its best mesh
-/// so far.
+/// A job that has frames calls `show` with each new step. Setting `stop` ends the job with its best mesh so
+/// far.
 inline Film run_job(const Request& request, const std::atomic<bool>& stop,
                     const std::function<void(const Film&)>& show) {
-  Options options;
-  options.device = request.settings.device;
-  options.progress = [&stop](const Report&) { return !stop; };
-  if (request.settings.job == Job::flow || request.settings.job == Job::minimize)
-    return film_in_steps(request, options, stop, show);
-  Result result = result_of(request, options);
-  const Report& report = result.report;
-  return {request.settings.job,
-          {{request.state.start, report.energy_before, 1},
-           {share(std::move(result.positions)), report.energy, report.distortion}},
-          report};
+  const Settings& settings = request.settings;
+  NamedJob job(settings.job);
+  for (const auto& [name, value] : settings.options) job.set(name, value);
+  job.options().device = settings.device;
+  job.options().interrupt = [&stop] { return stop.load(); };
+  const JobTable table = job.table();
+  const Held held = held_by(request);
+  if (table.held != nullptr) *table.held = held;
+
+  const Positions& V = *request.state.start;
+  const Triangles& F = request.model->mesh.triangles;
+  const MeshView mesh{{V.data(), V.rows()}, {F.data(), F.rows()}};
+  Positions shape(V.rows(), 3);
+  const View<double> result{shape.data(), shape.rows()};
+  Film film{settings.is_spin(), {{request.state.start, 0, 1}}, {}};
+  const auto add_frame = [&](const Report& report) {
+    film.report = report;
+    film.frames.front().energy = report.energy_before;
+    // A last step that was refused leaves no new shape.
+    film.frames.resize(std::clamp<std::size_t>(report.steps, 1, film.frames.size()));
+    film.frames.push_back({share(Positions(shape)), report.energy, report.distortion});
+    if (report.status == Status::running) show(film);
+  };
+  if (table.has_frames) {
+    job.run(mesh, result, add_frame);
+  } else {
+    add_frame(settings.is_spin() ? spin_by_marks(job, *request.state.marks, mesh, result)
+                                 : job.run(mesh, result));
+  }
+  if (table.held == nullptr && (!held.pins.empty() || held.region))
+    film.report.warnings.push_back(settings.job + " ignores pins and the region");
+  return film;
 }
 
 }  // namespace flo::viewer

@@ -26,7 +26,7 @@ class Painting {
     editor_.begin_change();
     last_marks_ = editor_.state().marks;
     stroke_.emplace(editor_.model(), *last_marks_, brush);
-    if (brush.paints_curvature()) controls_.job->setCurrentIndex(static_cast<int>(Job::spin));
+    if (brush.paints_curvature()) controls_.job->setCurrentText("Spin");
   }
 
   /// Not after an undo or another mesh has taken its marks away.
@@ -47,8 +47,8 @@ class Painting {
 
   void run() {
     const Settings settings = controls_.settings();
-    const bool is_idle = settings.job == Job::spin && !editor_.state().film && !editor_.is_running() &&
-                         !has_curvature(*last_marks_);
+    const bool is_idle =
+        settings.is_spin() && !editor_.state().film && !editor_.is_running() && !has_curvature(*last_marks_);
     if (controls_.live->isChecked() && !is_idle) editor_.run(settings);
   }
 

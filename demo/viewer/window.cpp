@@ -200,7 +200,7 @@ class Window : public QMainWindow {
   void run() {
     const Settings settings = controls_->settings();
     display_.banner->dismiss();
-    if (settings.job == Job::spin && !has_curvature(*editor_.state().marks)) {
+    if (settings.is_spin() && !has_curvature(*editor_.state().marks)) {
       return display_.tell(Severity::warning,
                            "spin needs curvature: paint some with the Bulge or Dent brush");
     }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "flo/comparison.hpp"
-#include "flo/detail/engine/linkage.hpp"
-#include "flo/mesh.hpp"
+#include "flo/detail/core/linkage.hpp"
+#include "flo/types/comparison.hpp"
+#include "flo/types/mesh.hpp"
 
 #ifndef FLO_LINKED
 #include "flo/detail/examination/job.hpp"

@@ -11,13 +11,24 @@
 namespace flo {
 
 struct CortexOptions : Options {
-  /// Laid out like FreeSurfer's fsaverage.
   std::filesystem::path template_folder;
-  /// "lh" or "rh", or empty for those that each subject has.
   std::string hemisphere = {};
-  /// As in RegisterOptions.
   double strength = 1;
 };
+
+inline JobTable table_of(CortexOptions& own) {
+  // The template's own files are recorded for each hemisphere.
+  constexpr Option::Role chooses = Option::Role::chooses_inputs;
+  return {"cortex",
+          "Register each subject's cortex to an atlas",
+          {{"template", &own.template_folder, "DIR", "A folder laid out like fsaverage", {}, chooses},
+           {"hemi", &own.hemisphere, "lh|rh", "By default, those that each subject has", {}, chooses},
+           {"strength",
+            &own.strength,
+            "S",
+            "As for register: more gives a closer match and more distortion",
+            {0, 100}}}};
+}
 
 /// Runs `FileJob(options)`, or a copy with callbacks, as a batch of the subjects' hemispheres, and writes the
 /// study's table. Throws as run_batch does.
@@ -31,13 +42,9 @@ std::vector<std::filesystem::path> white_surfaces(const CortexOptions& options,
                                                   const std::filesystem::path& folder);
 void write_study_table(const std::filesystem::path& folder, const std::vector<BatchFile>& files);
 
+detail::LayOut layout_of(const CortexOptions& options);
+
 namespace detail {
-
-template <>
-struct FromFile<CortexOptions> {
-  static Recipe recipe(const CortexOptions& options);
-  static Solution solve(const FileTask& task, const CortexOptions& options);
-};
-
+Solution solve_file(const FileTask& task, const CortexOptions& options);
 }  // namespace detail
 }  // namespace flo

@@ -5,7 +5,7 @@
 
 #include "flo/detail/engine/check_values.hpp"
 #include "flo/detail/engine/run.hpp"
-#include "flo/stage_options.hpp"
+#include "flo/types/stage_options.hpp"
 
 #ifndef FLO_LINKED
 #include "flo/detail/custom_flow/job.hpp"
@@ -16,7 +16,7 @@ inline namespace FLO_LINKAGE {
 
 /// A conformal flow by the caller's own rule: read the shape, choose rho, take a step. The mesh and its
 /// solver stay on the device in between. Everything is in the caller's order, units and frame, and means
-/// what it does in flo/stages.inl. Throws InputError, OptionError or DeviceError.
+/// what it does in flo/host/stages.inl. Throws InputError, OptionError or DeviceError.
 class CustomFlow {
  public:
   /// V is n x 3 and F is m x 3.

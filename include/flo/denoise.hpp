@@ -1,16 +1,24 @@
 #pragma once
 
-#include "flo/denoise_options.hpp"
 #include "flo/detail/engine/run.hpp"
-#include "flo/result.hpp"
-
-#ifdef FLO_LINKED
-#include "flo/detail/denoise/from_file.hpp"
-#else
-#include "flo/detail/denoise/job.hpp"
-#endif
+#include "flo/types/job_table.hpp"
 
 namespace flo {
+
+struct DenoiseOptions : Options {
+  double strength = 1;
+  Held held = {};
+  bool keep_apart = false;
+};
+
+inline JobTable table_of(DenoiseOptions& own) {
+  return {"denoise",
+          "Remove noise, keeping sharp edges and flat faces",
+          {{"strength", &own.strength, "S", "Multiplies the noise that is found", {0, 100}},
+           {"keep_apart", &own.keep_apart, nullptr, "Make no new self-intersections"}},
+          &own.held};
+}
+
 inline namespace FLO_LINKAGE {
 
 /// Removes noise, and keeps sharp edges, corners, flat faces and the shapes of the triangles. V is n x 3 and
@@ -24,3 +32,7 @@ Result denoise(const Eigen::MatrixBase<DerivedV>& V, const Eigen::MatrixBase<Der
 
 }  // namespace FLO_LINKAGE
 }  // namespace flo
+
+#ifndef FLO_LINKED
+#include "flo/detail/denoise/job.hpp"
+#endif

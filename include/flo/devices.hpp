@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "flo/detail/engine/dispatch.hpp"
-#include "flo/device_info.hpp"
+#include "flo/types/device_info.hpp"
 
 #ifndef FLO_LINKED
 #include "flo/host/description.hpp"

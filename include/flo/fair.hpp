@@ -1,16 +1,37 @@
 #pragma once
 
-#include "flo/detail/engine/run.hpp"
-#include "flo/fair_options.hpp"
-#include "flo/result.hpp"
+#include <optional>
 
-#ifdef FLO_LINKED
-#include "flo/detail/fair/from_file.hpp"
-#else
-#include "flo/detail/fair/job.hpp"
-#endif
+#include "flo/detail/engine/run.hpp"
+#include "flo/types/job_table.hpp"
 
 namespace flo {
+
+struct FairOptions : Options {
+  /// A ripple loses 90% of its height at a wavelength of six radii, half at ten, and 6% at twenty. 0.5 suits
+  /// a scan's noise.
+  double radius = 1;
+  Held held;
+  /// If it is given, `radius` is not used.
+  std::optional<double> length = {};
+  bool keep_apart = false;
+};
+
+inline JobTable table_of(FairOptions& own) {
+  return {"fair",
+          "Remove detail below a radius, keeping the shape",
+          {{"radius", &own.radius, "R", "The size of the detail, in mean edge lengths", not_negative},
+           {"length",
+            &own.length,
+            "L",
+            "The radius in the mesh's own units",
+            not_negative,
+            {},
+            /*excludes=*/"radius"},
+           {"keep_apart", &own.keep_apart, nullptr, "Make no new self-intersections"}},
+          &own.held};
+}
+
 inline namespace FLO_LINKAGE {
 
 /// Removes detail below `options.radius` while keeping the mesh's place and angles, and the volume of each
@@ -24,3 +45,7 @@ Result fair(const Eigen::MatrixBase<DerivedV>& V, const Eigen::MatrixBase<Derive
 
 }  // namespace FLO_LINKAGE
 }  // namespace flo
+
+#ifndef FLO_LINKED
+#include "flo/detail/fair/job.hpp"
+#endif

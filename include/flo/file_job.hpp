@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "flo/detail/file_job/task.hpp"
-#include "flo/options.hpp"
+#include "flo/types/options.hpp"
 
 namespace flo {
 
@@ -33,13 +33,11 @@ class FileJob {
  public:
   /// From the options of a job, such as FairOptions, or from SpinFileOptions. Include that job's header too.
   template <class JobOptions>
-  explicit FileJob(const JobOptions& own)
+  explicit FileJob(JobOptions own)
       : options(own),
-        recipe_(detail::FromFile<JobOptions>::recipe(own)),
-        holds_vertices_(detail::holds_vertices<JobOptions>),
-        solve_(
-            [own](const detail::FileTask& task) { return detail::FromFile<JobOptions>::solve(task, own); }) {
-    if constexpr (detail::holds_vertices<JobOptions>) held = own.held;
+        recipe_(table_of(own), layout_of(own)),
+        solve_([own](const detail::FileTask& task) { return solve_file(task, own); }) {
+    if (const Held* own_held = table_of(own).held) held = *own_held;
   }
 
   [[nodiscard]] const std::string& name() const { return recipe_.name; }
@@ -55,7 +53,7 @@ class FileJob {
   /// A folder for the input and the mesh after each step, as frame_0000, frame_0001 and so on.
   std::optional<std::filesystem::path> frames;
 
-  /// Returning true cancels the job: a flow at once, and any other after its step.
+  /// Stands in for that of `options`.
   std::function<bool()> interrupt;
   /// Hears each warning once, as it arises.
   std::function<void(const std::string&)> on_warning;
@@ -66,7 +64,6 @@ class FileJob {
   friend struct detail::FileJobAccess;
 
   detail::Recipe recipe_;
-  bool holds_vertices_;
   std::function<detail::Solution(const detail::FileTask&)> solve_;
 };
 

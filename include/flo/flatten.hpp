@@ -1,15 +1,28 @@
 #pragma once
 
 #include "flo/detail/engine/run.hpp"
-#include "flo/flatten_options.hpp"
-#include "flo/result.hpp"
-#ifdef FLO_LINKED
-#include "flo/detail/flatten/from_file.hpp"
-#else
-#include "flo/detail/flatten/job.hpp"
-#endif
+#include "flo/types/job_table.hpp"
 
 namespace flo {
+
+/// `weld` has no effect: a flattening follows the input's cuts.
+struct FlattenOptions : Options {
+  double area = 0;
+  /// The report then has the corner array "uv".
+  bool uv = false;
+};
+
+inline JobTable table_of(FlattenOptions& own) {
+  return {"flatten",
+          "Map a surface with a boundary to the plane",
+          {{"area",
+            &own.area,
+            "A",
+            "How much areas count beside angles: 0 is conformal, and 1 balances them",
+            {0, 100}},
+           {"uv", &own.uv, nullptr, "Keep the shape, and give the map as texture coordinates"}}};
+}
+
 inline namespace FLO_LINKAGE {
 
 /// Maps each component to the plane z = 0, with a free boundary and no flipped triangle. V is n x 3 and F is
@@ -22,4 +35,12 @@ Result flatten(const Eigen::MatrixBase<DerivedV>& V, const Eigen::MatrixBase<Der
 }
 
 }  // namespace FLO_LINKAGE
+
+namespace detail {
+Solution solve_file(const FileTask& task, const FlattenOptions& options);
+}  // namespace detail
 }  // namespace flo
+
+#ifndef FLO_LINKED
+#include "flo/detail/flatten/job.hpp"
+#endif

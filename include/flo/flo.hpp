@@ -8,7 +8,6 @@
 #include "flo/device/stages.hpp"
 #include "flo/devices.hpp"
 #include "flo/energies.hpp"
-#include "flo/errors.hpp"
 #include "flo/fair.hpp"
 #include "flo/flatten.hpp"
 #include "flo/flow.hpp"
@@ -17,7 +16,6 @@
 #include "flo/inspect.hpp"
 #include "flo/io/matrix_market.hpp"
 #include "flo/io/mesh_file.hpp"
-#include "flo/list.hpp"
 #include "flo/mesh_stages.hpp"
 #include "flo/minimize.hpp"
 #include "flo/register.hpp"
@@ -25,6 +23,7 @@
 #include "flo/run_job.hpp"
 #include "flo/sphere.hpp"
 #include "flo/spin.hpp"
+#include "flo/types/errors.hpp"
 #include "flo/version.hpp"
 
 #ifdef FLO_LINKED
@@ -32,5 +31,6 @@
 #include "flo/cortex.hpp"
 #include "flo/file_job.hpp"
 #include "flo/io/data_file.hpp"
+#include "flo/named_job.hpp"
 #include "flo/render.hpp"
 #endif

@@ -1,17 +1,45 @@
 #pragma once
 
-#include "flo/detail/engine/run.hpp"
-#include "flo/options.hpp"
-#include "flo/result.hpp"
-#include "flo/stepped.hpp"
+#include <algorithm>
+#include <optional>
 
-#ifdef FLO_LINKED
-#include "flo/detail/flow/from_file.hpp"
-#else
-#include "flo/detail/flow/job.hpp"
-#endif
+#include "flo/detail/engine/run.hpp"
+#include "flo/types/job_table.hpp"
+#include "flo/types/stepped.hpp"
 
 namespace flo {
+
+struct FlowOptions : Options {
+  std::optional<int> steps;
+  double tau = 1;
+  Held held;
+  /// The flow lowers W + price (q - 1).
+  double price = 5;
+  /// It is never taken with `steps`.
+  bool sphere_map = true;
+};
+
+inline JobTable table_of(FlowOptions& own) {
+  return {"flow",
+          "Round a mesh by conformal Willmore flow",
+          {{"steps", &own.steps, "N", "The most steps to take; by default, until convergence", not_negative},
+           {"tau", &own.tau, "T", "The largest share of the curvature that a step removes", {1e-6, 1}},
+           {"price", &own.price, "P", "What distortion costs beside bending", {0, 1e6}},
+           {"sphere_map", &own.sphere_map, nullptr,
+            "Whether a mesh that cannot flow to the sphere may jump there"}},
+          &own.held,
+          /*has_frames=*/true};
+}
+
+inline double relative_work(const MeshView& mesh, const FlowOptions& options) {
+  const double steps = std::min<double>(options.steps.value_or(1000), 12 / options.tau);
+  const Held& held = options.held;
+  const bool counts_as_sphere = mesh.triangles.rows == 2 * mesh.positions.rows - 4;
+  // Anything but a free sphere needs descent, which takes about ten times as long.
+  const bool needs_descent = !counts_as_sphere || !held.pins.empty() || held.region;
+  return (needs_descent ? 10 : 1) * (2 + steps) / 14;
+}
+
 inline namespace FLO_LINKAGE {
 
 /// Conformal Willmore flow (Crane, Pinkall and Schroeder 2013): lowers the bending energy while keeping
@@ -30,4 +58,12 @@ class Flow : public Stepped<FlowOptions> {
 };
 
 }  // namespace FLO_LINKAGE
+
+namespace detail {
+Solution solve_file(const FileTask& task, FlowOptions options);
+}  // namespace detail
 }  // namespace flo
+
+#ifndef FLO_LINKED
+#include "flo/detail/flow/job.hpp"
+#endif

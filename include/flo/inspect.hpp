@@ -1,8 +1,8 @@
 #pragma once
 
-#include "flo/detail/engine/linkage.hpp"
-#include "flo/mesh.hpp"
-#include "flo/mesh_info.hpp"
+#include "flo/detail/core/linkage.hpp"
+#include "flo/types/mesh.hpp"
+#include "flo/types/mesh_info.hpp"
 
 #ifndef FLO_LINKED
 #include "flo/detail/examination/job.hpp"

@@ -7,7 +7,7 @@
 #include <functional>
 #include <memory>
 
-#include "flo/view.hpp"
+#include "flo/types/view.hpp"
 
 namespace flo::interop {
 

@@ -8,8 +8,8 @@
 namespace flo {
 inline namespace FLO_LINKAGE {
 
-/// The stages of flo/stages.inl for one mesh, which is set up only once. Its arrays may be in a GPU's memory.
-/// "auto" means where they are, since a stage does not pay for starting CUDA.
+/// The stages of flo/host/stages.inl for one mesh, which is set up only once. Its arrays may be in a GPU's
+/// memory. "auto" means where they are, since a stage does not pay for starting CUDA.
 class MeshStages : detail::Stages {
  public:
   template <class JobOptions = StageOptions>  // so that only programs that use it compile the stages

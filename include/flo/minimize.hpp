@@ -1,17 +1,72 @@
 #pragma once
 
-#include "flo/detail/engine/run.hpp"
-#include "flo/minimize_options.hpp"
-#include "flo/result.hpp"
-#include "flo/stepped.hpp"
+#include <filesystem>
+#include <optional>
+#include <vector>
 
-#ifdef FLO_LINKED
-#include "flo/detail/minimize/from_file.hpp"
-#else
-#include "flo/detail/minimize/job.hpp"
-#endif
+#include "flo/detail/engine/run.hpp"
+#include "flo/types/job_table.hpp"
+#include "flo/types/stepped.hpp"
 
 namespace flo {
+
+/// Curvatures are in units of 1 / R, where R is the radius of the sphere with the component's area.
+struct MinimizeOptions : Options {
+  std::optional<double> volume = {};
+  /// Holds each component's own reduced volume instead.
+  bool keep_volume = false;
+  /// H0: one value, or one for each vertex. A positive one prefers to be convex.
+  std::vector<double> curvature = {};
+  Held held = {};
+  std::vector<Target> targets = {};
+  bool clamp = false;
+  double area_difference_stiffness = 0;
+  double area_difference = 1;
+};
+
+inline JobTable table_of(MinimizeOptions& own) {
+  return {"minimize",
+          "Find the equilibrium shape of a membrane",
+          {{"volume", &own.volume, "V", "Hold the reduced volume", {0, 1, "only a perfect sphere reaches 1"}},
+           {"volume", &own.keep_volume, "keep", "keep holds the input's, and by default it is free"},
+           {"curvature",
+            &own.curvature,
+            "H",
+            "The spontaneous curvature; 1 is that of a sphere of the mesh's area",
+            {-1e4, 1e4}},
+           {"targets", &own.targets, nullptr, "The places that some vertices move to"},
+           {"clamp", &own.clamp, nullptr, "Hold the boundary and its tangent planes"},
+           {"area_difference_stiffness",
+            &own.area_difference_stiffness,
+            "K",
+            "Adds K (m - M)^2 to the energy, where m is the integral of H over 4 pi R",
+            {0, 1e4}},
+           {"area_difference",
+            &own.area_difference,
+            "M",
+            "The m that is preferred; a sphere has 1",
+            {-1e4, 1e4}}},
+          &own.held,
+          /*has_frames=*/true};
+}
+
+inline double relative_work(const MeshView& /*mesh*/, const MinimizeOptions& /*options*/) { return 10; }
+
+/// For a FileJob. A file that is named replaces its counterpart above.
+struct MinimizeFileOptions : MinimizeOptions {
+  /// Text with a value for each vertex, or a PLY file with the property "curvature".
+  std::optional<std::filesystem::path> curvature_file = {};
+  std::optional<std::filesystem::path> targets_file = {};
+};
+
+inline JobTable table_of(MinimizeFileOptions& own) {
+  JobTable table = table_of(static_cast<MinimizeOptions&>(own));
+  table.options.push_back({"curvature", &own.curvature_file, "FILE", "a file has one for each vertex"});
+  table.options.push_back(
+      {"targets", &own.targets_file, "FILE", "each line has a vertex and its x, y and z"});
+  return table;
+}
+
 inline namespace FLO_LINKAGE {
 
 /// Finds a membrane's equilibrium: a local minimum of the integral of (H - H0)^2. V is n x 3 and F is m x 3.
@@ -27,4 +82,12 @@ Result minimize(const Eigen::MatrixBase<DerivedV>& V, const Eigen::MatrixBase<De
 using Minimization = Stepped<MinimizeOptions>;
 
 }  // namespace FLO_LINKAGE
+
+namespace detail {
+Solution solve_file(const FileTask& task, const MinimizeFileOptions& options);
+}  // namespace detail
 }  // namespace flo
+
+#ifndef FLO_LINKED
+#include "flo/detail/minimize/job.hpp"
+#endif

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "flo/detail/picture/sitter.hpp"
-#include "flo/vertex_data.hpp"
+#include "flo/types/vertex_data.hpp"
 
 namespace flo::picture {
 

@@ -1,16 +1,80 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
+#include <vector>
+
 #include "flo/detail/engine/run.hpp"
-#include "flo/register_options.hpp"
-#include "flo/result.hpp"
 #include "flo/run_job.hpp"
-#ifdef FLO_LINKED
-#include "flo/detail/register/from_file.hpp"
-#else
-#include "flo/detail/register/job.hpp"
-#endif
+#include "flo/types/job_table.hpp"
 
 namespace flo {
+
+/// Something that a surface and a template both have, such as sulcal depth. Its mean and scale do not matter.
+struct Feature {
+  /// A value for each vertex of the surface, and for each vertex of the template.
+  std::vector<double> own;
+  std::vector<double> of_template;
+  /// Beside the other features.
+  double weight = 1;
+};
+
+struct RegisterSettings : Options {
+  double strength = 1;
+};
+
+inline JobTable table_of(RegisterSettings& own) {
+  return {"register",
+          "Map a surface onto a template's sphere so that they match",
+          {{"strength",
+            &own.strength,
+            "S",
+            "Multiplies the features' pull, for a closer match and more distortion",
+            {0, 100}}}};
+}
+
+inline double relative_work(const MeshView& /*mesh*/, const RegisterSettings& /*options*/) { return 2; }
+
+struct RegisterOptions : RegisterSettings {
+  std::vector<Feature> features = {};
+  /// Vertices of the surface, and the places on the template's sphere that they should reach.
+  std::vector<Target> landmarks = {};
+};
+
+/// For a FileJob.
+struct RegisterFileOptions : RegisterSettings {
+  std::filesystem::path sphere;
+  std::vector<FeatureFiles> features = {};
+  std::optional<std::filesystem::path> landmarks_file = {};
+};
+
+inline JobTable table_of(RegisterFileOptions& own) {
+  JobTable table = table_of(static_cast<RegisterSettings&>(own));
+  table.options.insert(
+      table.options.begin(),
+      {{"to", &own.sphere, "SPHERE", "The template's sphere"},
+       {"feature", &own.features, "OWN TEMPLATE",
+        "Values on the surface, and those on the template that they should match; may be repeated"},
+       {"weights", Option::Weights{&own.features}, "W,W",
+        "How much each feature counts; by default all alike"},
+       {"landmarks", &own.landmarks_file, "FILE",
+        "Lines of a vertex, and the template's vertex or the x, y and z that it goes to"}});
+  return table;
+}
+
+namespace detail {
+
+struct RegisterRequest : RegisterOptions {
+  /// Read only while the job starts.
+  MeshView sphere;
+  /// Adds the vertex array "sphere" to the report: unit vectors, before the rotation and the features' pull.
+  bool keeps_first_map = false;
+};
+
+Solution solve_file(const FileTask& task, const RegisterFileOptions& options);
+
+}  // namespace detail
+
 inline namespace FLO_LINKAGE {
 
 /// Maps the closed genus-0 surface V, F onto a template's sphere, so that its features match the template's
@@ -35,3 +99,7 @@ Report register_surface(const MeshView& mesh, const MeshView& sphere, const Regi
 
 }  // namespace FLO_LINKAGE
 }  // namespace flo
+
+#ifndef FLO_LINKED
+#include "flo/detail/register/job.hpp"
+#endif

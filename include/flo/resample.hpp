@@ -6,12 +6,34 @@
 #include <vector>
 
 #include "flo/detail/engine/run.hpp"
-#include "flo/resample_options.hpp"
-#ifndef FLO_LINKED
-#include "flo/detail/resample/job.hpp"
-#endif
+#include "flo/types/vertex_data.hpp"
 
 namespace flo {
+
+struct ResampleOptions : Options {
+  /// Whether a vertex that stands for several of the source's gets their mean by area. Turn it off for the
+  /// coordinates of a surface, which averaging would shrink.
+  bool average = true;
+};
+
+struct Resampled {
+  /// With the labels and metadata that it came with.
+  VertexData data;
+  Report report;
+};
+
+namespace detail {
+
+/// The job's mesh is the sphere that the data are on. All that is pointed to is used only while the job
+/// starts.
+struct ResampleRequest : ResampleOptions {
+  MeshView to;
+  std::vector<const VertexData*> sources;
+  std::vector<VertexData>* results;
+};
+
+}  // namespace detail
+
 inline namespace FLO_LINKAGE {
 
 /// Carries data from the vertices of one sphere to those of another, which may have any centre and radius.
@@ -46,3 +68,7 @@ Report resample_file(const std::filesystem::path& data, const std::filesystem::p
 
 }  // namespace FLO_LINKAGE
 }  // namespace flo
+
+#ifndef FLO_LINKED
+#include "flo/detail/resample/job.hpp"
+#endif

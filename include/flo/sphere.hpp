@@ -1,16 +1,32 @@
 #pragma once
 
 #include "flo/detail/engine/run.hpp"
-#include "flo/result.hpp"
-#include "flo/sphere_options.hpp"
-
-#ifdef FLO_LINKED
-#include "flo/detail/sphere/from_file.hpp"
-#else
-#include "flo/detail/sphere/job.hpp"
-#endif
+#include "flo/detail/sphere/area_floor.hpp"
+#include "flo/types/job_table.hpp"
 
 namespace flo {
+
+struct SphereOptions : Options {
+  /// A higher floor suits consumers with fewer digits; docs/sphere.md has the values.
+  double area_floor = detail::area_floor_for_doubles;
+  double area = 0;
+};
+
+inline JobTable table_of(SphereOptions& own) {
+  return {"sphere",
+          "Map a closed genus-0 mesh to the unit sphere",
+          {{"area",
+            &own.area,
+            "A",
+            "How much areas count beside angles: 0 is conformal, and 1 balances them",
+            {0, 100}},
+           {"area_floor",
+            &own.area_floor,
+            "A",
+            "Limbs give up angles to keep their triangles' areas above this",
+            {1e-20, 1e-8}}}};
+}
+
 inline namespace FLO_LINKAGE {
 
 /// A conformal map of a closed genus-0 mesh to the unit sphere, with no flipped or collapsed triangle.
@@ -25,4 +41,13 @@ Result sphere(const Eigen::MatrixBase<DerivedV>& V, const Eigen::MatrixBase<Deri
 }
 
 }  // namespace FLO_LINKAGE
+
+namespace detail {
+/// Where the output cannot hold the best map, gives it the best that it can hold, and stops short.
+Solution solve_file(const FileTask& task, SphereOptions options);
+}  // namespace detail
 }  // namespace flo
+
+#ifndef FLO_LINKED
+#include "flo/detail/sphere/job.hpp"
+#endif

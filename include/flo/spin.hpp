@@ -1,21 +1,58 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <string>
 
 #include "flo/detail/engine/check_values.hpp"
 #include "flo/detail/engine/run.hpp"
-#include "flo/result.hpp"
 #include "flo/run_job.hpp"
-#include "flo/spin_options.hpp"
-
-#ifdef FLO_LINKED
-#include "flo/detail/spin/from_file.hpp"
-#else
-#include "flo/detail/spin/job.hpp"
-#endif
+#include "flo/types/job_table.hpp"
 
 namespace flo {
+
+struct SpinOptions : Options {
+  double scale = 1;
+  /// Says that rho belongs to the triangles. Needed only where they are as many as the vertices.
+  bool per_triangle = false;
+  Held held;
+};
+
+inline JobTable table_of(SpinOptions& own) {
+  return {"spin",
+          "Apply a change of mean curvature",
+          {{"scale", &own.scale, "S", "Multiplies rho; 1 is the curvature of a sphere of the mesh's area"}},
+          &own.held,
+          /*has_frames=*/false,
+          /*suits_batches=*/false};
+}
+
+/// For a FileJob, which reads rho from a file.
+struct SpinFileOptions : SpinOptions {
+  std::filesystem::path rho;
+  std::optional<std::string> property = {};
+  std::optional<Element> per = {};
+};
+
+inline JobTable table_of(SpinFileOptions& own) {
+  JobTable table = table_of(static_cast<SpinOptions&>(own));
+  table.options.insert(
+      table.options.begin(),
+      {{"rho", &own.rho, "FILE|IMAGE",
+        "The change: text with a value per vertex or face, a PLY file, or a grey image"},
+       {"property", &own.property, "NAME", "The PLY property to read; by default rho"},
+       {"per", &own.per, "vertex|face", "What the values belong to, where either would fit"}});
+  return table;
+}
+
 namespace detail {
+
+struct SpinRequest : SpinOptions {
+  /// In the host's memory, and finite. Read only while the job starts.
+  const double* rho;
+};
+
+Solution solve_file(const FileTask& task, const SpinFileOptions& options);
 
 /// Valid while rho lives.
 inline SpinRequest spin_request(const MeshView& mesh, const Eigen::VectorXd& rho,
@@ -58,3 +95,7 @@ Report spin(const MeshView& mesh, const Eigen::VectorXd& rho, const SpinOptions&
 
 }  // namespace FLO_LINKAGE
 }  // namespace flo
+
+#ifndef FLO_LINKED
+#include "flo/detail/spin/job.hpp"
+#endif

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "flo/view.hpp"
+#include "flo/types/view.hpp"
 
 namespace flo {
 

@@ -3,31 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import Any, Literal
 
 from . import _core
 from ._batch import batch
-from ._batch_job import batch_inputs, whole_path
+from ._batch_job import batch_inputs, batch_job, whole_path
 from ._files import FilePath
-from ._options import real
 from ._summary import Summary
 
 
 def run_study(
     run_batch: Callable[..., Summary],
     subjects: Iterable[FilePath],
-    template: FilePath,
     out: FilePath,
-    hemi: str | None,
-    strength: float,
+    own: dict[str, Any],
     options: dict[str, Any],
 ) -> Summary:
-    folders: tuple[Path, Path] = whole_path(template), whole_path(out)
-    surfaces = _core.white_surfaces(batch_inputs(subjects), *folders, hemi or "", real(strength, "strength"))
-    summary = run_batch("cortex", surfaces, out, template=template, strength=strength, **options)
+    """`own` has the options of the job, and `options` those of the batch."""
+    surfaces = _core.white_surfaces(
+        batch_job("cortex", own).job_on(), batch_inputs(subjects), whole_path(out)
+    )
+    summary = run_batch("cortex", surfaces, out, **own, **options)
     if summary.files:
-        _core.write_study_table(folders[1], summary.files)
+        _core.write_study_table(whole_path(out), summary.files)
     return summary
 
 
@@ -51,4 +49,6 @@ def cortex(
         strength: As for `register`.
         options: Those of `batch`, such as `device`, `force` or `on_result`.
     """
-    return run_study(batch, subjects, template, out, hemi, strength, options)
+    return run_study(
+        batch, subjects, out, {"template": template, "hemi": hemi, "strength": strength}, options
+    )

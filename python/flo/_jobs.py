@@ -3,34 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 from . import _core
 from ._arrays import Array, in_library, library_of, mesh_arrays, one_per_element
-from ._errors import OptionError, warn
-from ._membranes import Targets, minimize_settings
-from ._options import Vertices, held, placement, real, whole
+from ._errors import warn
+from ._named_job import named_job
+from ._options import Vertices, held, placement
 from ._report import Report, Result, complaints, report_from
+from ._targets import Targets
 
 Progress: TypeAlias = Callable[[Report], object]
 
 
-def run(job: _core.Job, V: Array, mesh: _core.MeshArrays, progress: Progress | None) -> Result:
+def run(
+    start: Callable[..., tuple[Any, dict[str, Any]]],
+    V: Array,
+    mesh: _core.MeshArrays,
+    progress: Progress | None,
+) -> Result:
+    """`start` takes the mesh, and what to call after each step."""
+
     def goes_on(fields: dict[str, Any]) -> bool:
         answer = progress(report_from(fields)) if progress is not None else None
         return answer is None or bool(answer)
 
-    positions, fields = job.run(mesh, None if progress is None else goes_on)
+    positions, fields = start(mesh, None if progress is None else goes_on)
     report = report_from(fields)
     warn(complaints(report))
     return Result(in_library(positions, library_of(V)), report)
-
-
-def flow_settings(
-    steps: int | None, tau: float, price: float, sphere_map: bool
-) -> tuple[int | None, float, float, bool]:
-    limit = None if steps is None else whole(steps, "steps")
-    return limit, real(tau, "tau"), real(price, "price"), bool(sphere_map)
 
 
 def flow(
@@ -80,11 +82,12 @@ def flow(
     """
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
-    return run(_core.flow(*(common + flow_settings(steps, tau, price, sphere_map))), V, mesh, progress)
-
-
-def _sphere_settings(area_floor: float | None, area: float) -> tuple[float | None, float]:
-    return None if area_floor is None else real(area_floor, "area_floor"), real(area, "area")
+    return run(
+        named_job("flow", *common, steps=steps, tau=tau, price=price, sphere_map=sphere_map).run,
+        V,
+        mesh,
+        progress,
+    )
 
 
 def sphere(
@@ -109,12 +112,10 @@ def sphere(
         area_floor: Long limbs give up angles to keep their triangles from shrinking much below this area, in
             [1e-20, 1e-8]. The default suits float64; give 1e-10 if the result will be stored as float32.
     """
-    common = placement(device, threads, memory_limit, weld), _core.Held([], False, None)
-    return run(_core.sphere(*common, *_sphere_settings(area_floor, area)), V, mesh_arrays(V, F), progress)
-
-
-def _flatten_settings(area: float, uv: bool) -> tuple[float, bool]:
-    return real(area, "area"), bool(uv)
+    job = named_job(
+        "sphere", placement(device, threads, memory_limit, weld), None, area=area, area_floor=area_floor
+    )
+    return run(job.run, V, mesh_arrays(V, F), progress)
 
 
 def flatten(
@@ -136,12 +137,8 @@ def flatten(
         area: Trades angles for areas, as for `sphere`.
         uv: Keeps the positions, and gives packed texture coordinates as `report.arrays["corner", "uv"]`.
     """
-    common = placement(device, threads, memory_limit), _core.Held([], False, None)
-    return run(_core.flatten(*common, *_flatten_settings(area, uv)), V, mesh_arrays(V, F), progress)
-
-
-def _inflate_settings(length: float | None) -> tuple[float | None]:
-    return (None if length is None else real(length, "length"),)
+    job = named_job("flatten", placement(device, threads, memory_limit), None, area=area, uv=uv)
+    return run(job.run, V, mesh_arrays(V, F), progress)
 
 
 def inflate(
@@ -163,14 +160,8 @@ def inflate(
     Args:
         length: How far to smooth, in the mesh's units. By default it is about 15 mm for a hemisphere.
     """
-    common = placement(device, threads, memory_limit, weld), _core.Held([], False, None)
-    return run(_core.inflate(*common, *_inflate_settings(length)), V, mesh_arrays(V, F), progress)
-
-
-def _fair_settings(radius: float, length: float | None, keep_apart: bool) -> tuple[float, float | None, bool]:
-    if length is not None and radius != 1:
-        raise OptionError("give radius or length, not both")
-    return real(radius, "radius"), None if length is None else real(length, "length"), bool(keep_apart)
+    job = named_job("inflate", placement(device, threads, memory_limit, weld), None, length=length)
+    return run(job.run, V, mesh_arrays(V, F), progress)
 
 
 def fair(
@@ -201,11 +192,8 @@ def fair(
     """
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
-    return run(_core.fair(*(common + _fair_settings(radius, length, keep_apart))), V, mesh, progress)
-
-
-def _denoise_settings(strength: float, keep_apart: bool) -> tuple[float, bool]:
-    return real(strength, "strength"), bool(keep_apart)
+    job = named_job("fair", *common, radius=radius, length=length, keep_apart=keep_apart)
+    return run(job.run, V, mesh, progress)
 
 
 def denoise(
@@ -233,7 +221,7 @@ def denoise(
     """
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
-    return run(_core.denoise(*common, *_denoise_settings(strength, keep_apart)), V, mesh, progress)
+    return run(named_job("denoise", *common, strength=strength, keep_apart=keep_apart).run, V, mesh, progress)
 
 
 def minimize(
@@ -271,8 +259,17 @@ def minimize(
     """
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
-    own = minimize_settings(volume, curvature, targets, clamp, area_difference_stiffness, area_difference)
-    return run(_core.minimize(*(common + own)), V, mesh, progress)
+    job = named_job(
+        "minimize",
+        *common,
+        volume=volume,
+        curvature=curvature,
+        targets=targets,
+        clamp=clamp,
+        area_difference_stiffness=area_difference_stiffness,
+        area_difference=area_difference,
+    )
+    return run(job.run, V, mesh, progress)
 
 
 def spin(
@@ -304,17 +301,5 @@ def spin(
     """
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
-    change = one_per_element(rho, "rho"), real(scale, "scale"), bool(per_triangle)
-    return run(_core.spin(*(common + change)), V, mesh, progress)
-
-
-# For each job that a batch takes, its function, and the one that checks its own options.
-BATCH_JOBS: dict[str, tuple[Callable[..., Result], Callable[..., tuple[Any, ...]]]] = {
-    "flow": (flow, flow_settings),
-    "sphere": (sphere, _sphere_settings),
-    "fair": (fair, _fair_settings),
-    "denoise": (denoise, _denoise_settings),
-    "minimize": (minimize, minimize_settings),
-    "flatten": (flatten, _flatten_settings),
-    "inflate": (inflate, _inflate_settings),
-}
+    job = named_job("spin", *common, scale=scale)
+    return run(partial(job.spin, one_per_element(rho, "rho"), bool(per_triangle)), V, mesh, progress)

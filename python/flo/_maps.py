@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from . import _core
@@ -10,9 +11,10 @@ from ._arrays import Array, mesh_arrays, one_per_element
 from ._errors import OptionError, warn
 from ._files import Mesh
 from ._jobs import Progress, run
-from ._membranes import Targets, places
-from ._options import placement, real
+from ._named_job import named_job, weighted
+from ._options import placement
 from ._report import Result
+from ._targets import Targets, places
 from ._vertex_data import VertexData, from_core, to_core
 
 
@@ -22,13 +24,6 @@ def _sphere_arrays(sphere: Mesh | tuple[Array, Array], name: str) -> _core.MeshA
     if not isinstance(sphere, (tuple, list)) or len(sphere) != 2:
         raise OptionError(f"{name} must be a Mesh, or a pair (V, F)")
     return mesh_arrays(*sphere)
-
-
-def weighted(features: Iterable[Sequence[Any]]) -> list[tuple[Any, Any, float]]:
-    given = list(features)
-    if not all(isinstance(feature, (tuple, list)) and len(feature) in (2, 3) for feature in given):
-        raise OptionError("each feature must be (own, template) or (own, template, weight)")
-    return [(own, wanted, real(rest[0], "a weight") if rest else 1.0) for own, wanted, *rest in given]
 
 
 def register(
@@ -62,9 +57,9 @@ def register(
         (one_per_element(own, "a feature"), one_per_element(wanted, "a feature"), weight)
         for own, wanted, weight in weighted(features)
     ]
-    common = placement(device, threads, memory_limit, weld), _sphere_arrays(to, "to")
-    job = _core.register_arrays(*common, pairs, places(landmarks), real(strength, "strength"))
-    return run(job, V, mesh_arrays(V, F), progress)
+    job = named_job("register", placement(device, threads, memory_limit, weld), None, strength=strength)
+    start = partial(_core.register, job, _sphere_arrays(to, "to"), pairs, places(landmarks))
+    return run(start, V, mesh_arrays(V, F), progress)
 
 
 def resample(

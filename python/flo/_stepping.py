@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from . import _core
 from ._arrays import Array, Floats, in_library, library_of, mesh_arrays, one_per_element
 from ._errors import warn
-from ._jobs import flow_settings
+from ._named_job import named_job
 from ._options import Vertices, held, placement, real
 from ._report import Report, complaints, report_from
 
@@ -69,8 +69,9 @@ class Flow(_Stepped[_core.Flow]):
         memory_limit: int = 0,
     ) -> None:
         mesh = mesh_arrays(V, F)
-        common = mesh, placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
-        super().__init__(_core.Flow(*(common + flow_settings(steps, tau, price, sphere_map))), V)
+        common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
+        job = named_job("flow", *common, steps=steps, tau=tau, price=price, sphere_map=sphere_map)
+        super().__init__(_core.Flow(mesh, job), V)
 
     def step(self) -> bool:
         """Takes one step, unless the flow has ended. Returns whether it is still running."""

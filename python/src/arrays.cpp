@@ -1,7 +1,7 @@
 #include "arrays.hpp"
 
-#include "flo/errors.hpp"
 #include "flo/interop.hpp"
+#include "flo/types/errors.hpp"
 
 namespace flo::python {
 namespace {

@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "bindings.hpp"
-#include "flo/view.hpp"
+#include "flo/types/view.hpp"
 
 namespace flo::python {
 

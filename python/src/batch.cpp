@@ -26,7 +26,7 @@ using Paths = std::vector<std::filesystem::path>;
 /// A job for files, which another thread may stop.
 class BatchJob {
  public:
-  BatchJob(const Job& job, std::optional<Index> mask_size) : job_(job.on_files.value()) {
+  BatchJob(NamedJob& job, std::optional<Index> mask_size) : job_(job.on_files()) {
     job_.mask_size = mask_size;
     job_.interrupt = [is_stopped = is_stopped_] { return is_stopped->load(); };
   }
@@ -149,7 +149,7 @@ void bind_plan(nb::module_& module) {
 void bind_batch(nb::module_& module) {
   using Path = std::filesystem::path;
   nb::class_<BatchJob>(module, "BatchJob")
-      .def(nb::init<const Job&, std::optional<Index>>())
+      .def(nb::init<NamedJob&, std::optional<Index>>())
       .def("stop", &BatchJob::stop);
   nb::class_<BatchOptions>(module, "BatchOptions")
       .def(nb::init<Path, std::optional<Path>, std::string, bool, int>());

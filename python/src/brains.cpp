@@ -58,28 +58,21 @@ nb::tuple fields_of(const VertexData& data) {
                         data.is_labels, labels, to_dictionary(data.metadata), columns);
 }
 
-Job register_arrays(const Options& options, const MeshArrays& sphere,
-                    const std::vector<std::tuple<Values, Values, double>>& features,
-                    const std::vector<std::pair<Index, std::array<double, 3>>>& places, double strength) {
-  RegisterOptions request{{options, strength}};
-  for (const auto& [own, wanted, weight] : features)
-    request.features.push_back(
-        {{own.data(), own.data() + own.size()}, {wanted.data(), wanted.data() + wanted.size()}, weight});
-  for (const auto& [vertex, place] : places) request.landmarks.push_back({vertex, place});
-  const auto run = [to = sphere.view()](const MeshView& mesh, const RegisterOptions& own,
-                                        const View<double>& result) {
-    return register_surface(mesh, to, own, result);
-  };
-  return {on_arrays(std::move(request), run), std::nullopt};
-}
-
-Job register_files(const Options& options, const Held& /*held*/, const Path& sphere,
-                   const std::vector<std::tuple<Path, Path, double>>& features,
-                   const std::optional<Path>& landmarks, double strength) {
-  RegisterFileOptions own{{options, strength}, sphere, {}, landmarks};
-  for (const auto& [of_surface, of_template, weight] : features)
-    own.features.push_back({of_surface, of_template, weight});
-  return {nullptr, FileJob(own)};
+nb::tuple register_arrays(const NamedJob& job, const MeshArrays& sphere,
+                          const std::vector<std::tuple<Values, Values, double>>& features,
+                          const std::vector<std::pair<Index, std::array<double, 3>>>& places,
+                          const MeshArrays& arrays, nb::handle progress) {
+  return run_on_arrays(job, arrays, progress,
+                       [&](NamedJob& named, const MeshView& mesh, const View<double>& result) {
+                         RegisterOptions request{named.as<RegisterFileOptions>()};
+                         for (const auto& [own, wanted, weight] : features)
+                           request.features.push_back({{own.data(), own.data() + own.size()},
+                                                       {wanted.data(), wanted.data() + wanted.size()},
+                                                       weight});
+                         for (const auto& [vertex, place] : places)
+                           request.landmarks.push_back({vertex, place});
+                         return register_surface(mesh, sphere.view(), request, result);
+                       });
 }
 
 nb::tuple resample_arrays(const VertexData& data, const MeshArrays& from, const MeshArrays& to,
@@ -101,14 +94,10 @@ void bind_brains(nb::module_& module) {
     return to_texts(without_gil([&] { return io::write_data(path, data); }));
   });
   module.def("resample", resample_arrays);
-  module.def("register_arrays", register_arrays, nb::keep_alive<0, 2>());
-  module.def("register", register_files);
-  module.def("cortex", [](const Options& options, const Held& /*held*/, const Path& folder, double strength) {
-    return Job{nullptr, FileJob(CortexOptions{options, folder, {}, strength})};
-  });
-  module.def("white_surfaces", [](const std::vector<Path>& subjects, const Path& folder, const Path& out,
-                                  const std::string& hemisphere, double strength) {
-    return white_surfaces({{}, folder, hemisphere, strength}, subjects, out);
+  module.def("register", register_arrays, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none());
+  module.def("white_surfaces", [](const NamedJob& job, const std::vector<Path>& subjects, const Path& out) {
+    return white_surfaces(job.as<CortexOptions>(), subjects, out);
   });
 }
 

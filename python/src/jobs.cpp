@@ -1,97 +1,98 @@
-#include <nanobind/stl/array.h>
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
-#include <array>
+
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "flo/flo.hpp"
+#include "flo/fair.hpp"
+#include "flo/flow.hpp"
+#include "flo/run_job.hpp"
+#include "flo/spin.hpp"
 #include "job.hpp"
 #include "reports.hpp"
 
 namespace flo::python {
 namespace {
 
-template <class JobOptions>
-Job job_of(const JobOptions& options) {
-  return {on_arrays(options, run_job<JobOptions>), FileJob(options)};
+/// Ctrl-C leaves by its exception.
+bool heed_signals() {
+  const nb::gil_scoped_acquire acquired;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  return false;
 }
 
-template <class JobOptions>
-Job job_for_lists_too(const JobOptions& options) {
-  Job job = job_of(options);
-  job.on_list = [options](const std::vector<MeshView>& meshes) { return run_list(meshes, options); };
-  return job;
+void construct_job(NamedJob* place, const std::string& name, const Options& options, const Held* held) {
+  NamedJob job(name);
+  job.options() = options;
+  job.options().interrupt = heed_signals;
+  if (held != nullptr && job.table().held == nullptr) throw OptionError(name + " takes no pins or region");
+  if (held != nullptr) *job.table().held = *held;
+  new (place) NamedJob(std::move(job));
 }
 
-Job flow_job(const Options& options, const Held& held, std::optional<int> steps, double tau, double price,
-             bool sphere_map) {
-  return job_for_lists_too(flow_options(options, held, steps, tau, price, sphere_map));
+/// Words come as bytes, since a path need not be UTF-8.
+std::string word_in(nb::handle value) {
+  const auto bytes = nb::cast<nb::bytes>(value);
+  return {bytes.c_str(), bytes.size()};
 }
 
-Job sphere_job(const Options& options, const Held& /*held*/, std::optional<double> area_floor, double area) {
-  return job_of(SphereOptions{options, area_floor.value_or(SphereOptions().area_floor), area});
+std::vector<std::string> words_in(nb::handle values) {
+  std::vector<std::string> words;
+  for (const nb::handle value : values) words.push_back(word_in(value));
+  return words;
 }
 
-Job flatten_job(const Options& options, const Held& /*held*/, double area, bool uv) {
-  return job_of(FlattenOptions{options, area, uv});
+OptionValue option_value(nb::handle value) {
+  if (value.is_none()) return {};
+  if (nb::isinstance<nb::bool_>(value)) return nb::cast<bool>(value);
+  if (nb::isinstance<nb::float_>(value)) return nb::cast<double>(value);
+  if (nb::isinstance<nb::bytes>(value)) return word_in(value);
+  if (nb::isinstance<nb::list>(value)) return words_in(value);
+  const auto numbers = nb::cast<Values>(value);
+  return std::vector<double>(numbers.data(), numbers.data() + numbers.size());
 }
 
-Job inflate_job(const Options& options, const Held& /*held*/, std::optional<double> length) {
-  return job_of(InflateOptions{options, length});
+/// Of the options that have a number or are switches.
+nb::dict current_values(NamedJob& job) {
+  nb::dict values;
+  for (const Option& option : job.table().options) {
+    const auto* on = std::get_if<bool*>(&option.field);
+    if (on != nullptr && option.placeholder == nullptr) values[option.name] = **on;
+    if (option.number()) values[option.name] = *option.number();
+  }
+  return values;
 }
 
-Job fair_job(const Options& options, const Held& held, double radius, std::optional<double> length,
-             bool keep_apart) {
-  return job_for_lists_too(FairOptions{options, radius, held, length, keep_apart});
+nb::tuple run_plainly(const NamedJob& job, const MeshArrays& arrays, nb::handle progress) {
+  return run_on_arrays(
+      job, arrays, progress,
+      [](NamedJob& own, const MeshView& mesh, const View<double>& result) { return own.run(mesh, result); });
 }
 
-Job denoise_job(const Options& options, const Held& held, double strength, bool keep_apart) {
-  return job_of(DenoiseOptions{options, strength, held, keep_apart});
+nb::tuple run_spin(const NamedJob& job, const Values& rho, bool per_triangle, const MeshArrays& arrays,
+                   nb::handle progress) {
+  return run_on_arrays(job, arrays, progress,
+                       [&](NamedJob& own, const MeshView& mesh, const View<double>& result) {
+                         SpinOptions options = own.as<SpinFileOptions>();
+                         options.per_triangle = per_triangle;
+                         return spin(mesh, to_vector(rho), options, result);
+                       });
 }
 
-Job minimize_job(const Options& options, const Held& held, std::optional<double> volume, bool keep_volume,
-                 const Values& curvature, const std::vector<std::pair<Index, std::array<double, 3>>>& places,
-                 bool clamp, double stiffness, double area_difference) {
-  std::vector<Target> targets;
-  targets.reserve(places.size());
-  for (const auto& [vertex, place] : places) targets.push_back({vertex, place});
-  const std::vector<double> values(curvature.data(), curvature.data() + curvature.size());
-  return job_of(MinimizeOptions{options, volume, keep_volume, values, held, targets, clamp, stiffness,
-                                area_difference, heed_signals});
-}
-
-Job spin_job(const Options& options, const Held& held, const Values& rho, double scale, bool per_triangle) {
-  auto run = [values = to_vector(rho)](const MeshView& mesh, const SpinOptions& own,
-                                       const View<double>& result) {
-    return spin(mesh, values, own, result);
-  };
-  return {on_arrays(SpinOptions{options, scale, per_triangle, held}, std::move(run)), std::nullopt};
-}
-
-/// The positions, in the memory that V is in, and the report. Between steps Python handles its signals, and
-/// hears of the progress. Its exceptions end the job.
-nb::tuple run_on_arrays(const Job& job, const MeshArrays& arrays, nb::handle progress) {
-  const Progress return_to_python = [progress](const Report& report) {
-    const nb::gil_scoped_acquire acquired;
-    handle_signals();
-    return progress.is_none() || nb::cast<bool>(progress(to_dict(report)));
-  };
-  const MeshView mesh = arrays.view();
-  const PositionsBuffer positions(mesh.positions.rows, mesh.positions.cuda_device);
-  const Report report = without_gil([&] { return job.on_arrays(mesh, return_to_python, positions.view()); });
-  return nb::make_tuple(positions.to_python(), to_dict(report));
-}
-
-nb::list run_on_list(const Job& job, const nb::list& all_arrays) {
+nb::list run_on_list(NamedJob& job, const nb::list& all_arrays) {
   std::vector<MeshView> meshes;
   for (const nb::handle arrays : all_arrays) meshes.push_back(nb::cast<const MeshArrays&>(arrays).view());
+  const auto run = [&] {
+    return job.table().name == std::string("flow") ? run_list(meshes, job.as<FlowOptions>())
+                                                   : run_list(meshes, job.as<FairOptions>());
+  };
   nb::list results;
-  for (Result& result : without_gil([&] { return job.on_list(meshes); }))
+  for (Result& result : without_gil(run))
     results.append(nb::make_tuple(to_numpy(std::move(result.positions)), to_dict(result.report)));
   return results;
 }
@@ -107,21 +108,48 @@ void construct_options(Options* place, const std::string& device, int threads, s
 
 }  // namespace
 
+nb::tuple run_on_arrays(NamedJob job, const MeshArrays& arrays, nb::handle progress, const RunOnArrays& run) {
+  if (!progress.is_none()) {
+    job.options().progress = [progress](const Report& report) {
+      const nb::gil_scoped_acquire acquired;
+      return nb::cast<bool>(progress(to_dict(report)));
+    };
+  }
+  const MeshView mesh = arrays.view();
+  const PositionsBuffer positions(mesh.positions.rows, mesh.positions.cuda_device);
+  const Report report = without_gil([&] { return run(job, mesh, positions.view()); });
+  return nb::make_tuple(positions.to_python(), to_dict(report));
+}
+
 void bind_jobs(nb::module_& module) {
   using Indices = std::vector<Index>;
   nb::class_<Options>(module, "Options").def("__init__", construct_options);
   nb::class_<Held>(module, "Held").def(nb::init<Indices, bool, std::optional<Indices>>());
-  nb::class_<Job>(module, "Job")
-      .def("run", run_on_arrays, nb::arg(), nb::arg().none())
+  nb::class_<Flag>(module, "Flag")
+      .def_ro("name", &Flag::name)
+      .def_ro("spelling", &Flag::spelling)
+      .def_ro("negation", &Flag::negation)
+      .def_ro("placeholder", &Flag::placeholder)
+      .def_ro("help", &Flag::help)
+      .def_prop_ro("takes_pairs", [](const Flag& flag) { return flag.takes == Flag::Takes::pairs; });
+  nb::class_<NamedJob>(module, "Job")
+      .def("__init__", construct_job, nb::arg(), nb::arg(), nb::arg().none())
+      .def_static("names", NamedJob::names)
+      .def_prop_ro("suits_batches", [](NamedJob& job) { return job.table().suits_batches; })
+      .def("flags", &NamedJob::flags)
+      .def("values", current_values)
+      .def(
+          "set",
+          [](NamedJob& job, const std::string& name, nb::handle value) {
+            job.set(name, option_value(value));
+          },
+          nb::arg(), nb::arg().none())
+      .def("parse",
+           [](NamedJob& job, const std::string& name, nb::handle words) { job.parse(name, words_in(words)); })
+      .def("resolve_paths", &NamedJob::resolve_paths)
+      .def("run", run_plainly, nb::arg(), nb::arg().none())
+      .def("spin", run_spin, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
       .def("run_list", run_on_list);
-  module.def("flow", flow_job);
-  module.def("sphere", sphere_job);
-  module.def("fair", fair_job);
-  module.def("denoise", denoise_job);
-  module.def("minimize", minimize_job);
-  module.def("flatten", flatten_job);
-  module.def("inflate", inflate_job);
-  module.def("spin", spin_job);
 }
 
 }  // namespace flo::python

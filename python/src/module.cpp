@@ -3,7 +3,7 @@
 
 #include "bindings.hpp"
 #include "flo/devices.hpp"
-#include "flo/errors.hpp"
+#include "flo/types/errors.hpp"
 #include "flo/version.hpp"
 
 namespace flo::python {

@@ -5,7 +5,7 @@
 #include <nanobind/stl/map.h>
 
 #include "arrays.hpp"
-#include "flo/report.hpp"
+#include "flo/types/report.hpp"
 
 namespace flo::python {
 

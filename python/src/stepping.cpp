@@ -31,9 +31,8 @@ nb::class_<Stepped<AnyFlow>> bind_stepped(nb::module_& module, const char* name)
       });
 }
 
-void construct_flow(Stepped<Flow>* place, const MeshArrays& mesh, const Options& options, const Held& held,
-                    std::optional<int> steps, double tau, double price, bool sphere_map) {
-  new (place) Stepped<Flow>(mesh, flow_options(options, held, steps, tau, price, sphere_map));
+void construct_flow(Stepped<Flow>* place, const MeshArrays& mesh, const NamedJob& job) {
+  new (place) Stepped<Flow>(mesh, job.as<FlowOptions>());
 }
 
 void construct_custom_flow(Stepped<CustomFlow>* place, const MeshArrays& mesh, const Options& options,

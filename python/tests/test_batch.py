@@ -57,7 +57,7 @@ def test_an_exception_stops_the_batch_and_keeps_what_is_done(tmp_path):
     ("job", "options", "message"),
     [
         ("spin", {}, "there is no job 'spin'"),
-        ("sphere", {"pins": [1]}, "sphere has no option pins"),
+        ("sphere", {"pins": [1]}, "sphere takes no pins"),
         ("flow", {"tau": 2}, "tau"),
         ("flow", {"format": "txt"}, "there is no format 'txt'"),
         ("flow", {"device": "host,gpu"}, "there is no device 'gpu'"),

@@ -119,6 +119,24 @@ def test_the_command_uses_a_scheduler(client, tmp_path, capsys):
     assert_array_equal(flo.read(tmp_path / "out/hill.off").positions, expected)
 
 
+def test_the_command_has_the_tools_options(client, tool, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    V, F = blob()
+    save(tmp_path / "in.obj", (V, F)), save(tmp_path / "ball.obj", (flo.sphere(V, F).positions, F))
+    (tmp_path / "tip.txt").write_text("0 {} {} {}\n".format(*1.02 * V[0]))
+    for axis in (0, 1):
+        (tmp_path / f"{axis}.txt").write_text("\n".join(map(str, V[:, axis])))
+    features = "--weights 1,0.5 --feature 0.txt 0.txt --feature 1.txt 1.txt"
+    for words in (
+        "minimize --targets tip.txt --area-difference-stiffness 1",
+        f"register --to ball.obj {features}",
+    ):
+        words = [*words.split(), "in.obj", "--json", "--out", words.split()[0]]
+        assert main([*words, "--scheduler", client.scheduler.address]) == 0
+        assert json.loads(tool("batch", *words))["counts"]["skipped"] == 1
+    assert_array_equal(flo.read("minimize/in.obj").positions[0], 1.02 * V[0])
+
+
 def test_the_host_takes_over_from_a_failed_gpu_unless_one_was_named(client, tmp_path):
     files = blobs(tmp_path, 4)
     client.run(lambda: os.environ.update(FLO_DEVICE="cuda:99"))

@@ -1,3 +1,4 @@
+import inspect
 import pickle
 import warnings
 
@@ -149,7 +150,7 @@ def test_defects_are_warned_of_once_at_the_callers_line(job):
     [
         ({"tau": 2}, flo.OptionError, "tau"),
         ({"tau": "1"}, flo.OptionError, "tau must be a number"),
-        ({"steps": -1}, flo.OptionError, "steps must be from 0"),
+        ({"steps": -1}, flo.OptionError, "steps must be finite and at least 0"),
         ({"steps": 1.5}, flo.OptionError, "steps must be a whole number"),
         ({"threads": 5000}, flo.OptionError, "number of threads"),
         ({"device": "gpu"}, flo.OptionError, "there is no device 'gpu'"),
@@ -212,3 +213,13 @@ def test_a_list_gives_each_mesh_about_what_it_would_get_alone():
     assert results[7].report.converged and np.abs(results[7].positions - alone.positions).max() < 0.02
     with pytest.raises(flo.OptionError, match="no pins"):
         flo.run_list("fair", meshes, pins=[1])
+
+
+@pytest.mark.parametrize("name", flo._core.Job.names())
+def test_a_signature_has_the_options_and_defaults_of_its_jobs_table(name):
+    job = flo._core.Job(name, flo._core.Options("auto", 0, 0, True), None)
+    parameters = inspect.signature(getattr(flo, name)).parameters
+    for key, default in job.values().items():
+        assert parameters[key].default in (default, None)
+    only_for_files = {"depth", "curvature", "property", "per", "feature", "weights"}
+    assert {flag.name for flag in job.flags()} - only_for_files <= set(parameters)

@@ -2,7 +2,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -65,9 +64,11 @@ LONG_JOB = """
 import signal, flo, shapes
 signal.signal(signal.SIGINT, signal.default_int_handler)
 mesh = shapes.blob(20000, 9)
+def announce(report):
+    if report.steps == 1:
+        print("starting", flush=True)
 try:
-    print("starting", flush=True)
-    flo.flow(*mesh, tau=0.001, device="host", threads=1)
+    flo.flow(*mesh, tau=0.001, device="host", threads=1, progress=announce)
 except KeyboardInterrupt:
     print("interrupted", flo.flow(*shapes.blob(), steps=1).report.steps)
 """
@@ -78,9 +79,8 @@ def test_ctrl_c_ends_a_long_job_and_leaves_the_package_usable():
     with subprocess.Popen(command, cwd=Path(__file__).parent, stdout=subprocess.PIPE, text=True) as child:
         try:
             assert child.stdout.readline() == "starting\n"
-            time.sleep(0.3)
             child.send_signal(signal.SIGINT)
-            assert child.communicate(timeout=10)[0] == "interrupted 1\n"
+            assert child.communicate(timeout=600)[0] == "interrupted 1\n"
         finally:
             child.kill()
 

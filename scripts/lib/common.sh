@@ -45,6 +45,15 @@ find_nvcc() {
   if [[ -x ${CUDA_PATH:-/nonexistent}/bin/nvcc ]]; then echo "$CUDA_PATH/bin/nvcc"; else command -v nvcc; fi
 }
 
+# Sets the array `variables` to the arguments, and leaves CUDA out unless they ask for it or a GPU is in sight.
+suit_this_machine() {
+  variables=("$@")
+  if [[ $* == *CUDA_* || $* == *no_cuda* || ${CUDA_ARCH:-} ]] || ! find_nvcc >/dev/null; then return; fi
+  if nvidia-smi --query-gpu=name --format=csv,noheader 2>/dev/null | grep -q .; then return; fi
+  echo "No GPU is in sight, so this build is for the CPU alone. For a GPU elsewhere, add CUDA_ARCH=90 or the like."
+  variables+=(CONFIG+=no_cuda)
+}
+
 # Older sanitizers cannot start under the address randomization of newer kernels.
 without_randomization() {
   if setarch --addr-no-randomize true 2>/dev/null; then setarch --addr-no-randomize "$@"; else "$@"; fi

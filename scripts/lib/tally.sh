@@ -51,6 +51,19 @@ nested() {
   if ! "$@" && (($(total failed) == before)); then record failed 1; fi
 }
 
+# aside COMMAND...: runs it on the cores that the foreground leaves idle. `rejoin` waits, and shows its output.
+aside() {
+  aside_log=$(mktemp)
+  (renice 19 $BASHPID >/dev/null && "$@") >"$aside_log" 2>&1 &
+  aside_process=$!
+}
+
+rejoin() {
+  wait "$aside_process" || record failed 1
+  cat "$aside_log"
+  rm "$aside_log"
+}
+
 total() { awk -v result="$1" '$1 == result { sum += $2 } END { print sum + 0 }' "$FLO_TALLY"; }
 
 finish() {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "flo/errors.hpp"
 #include "flo/io/detail/hidden_files.hpp"
+#include "flo/types/errors.hpp"
 #include "records.hpp"
 
 namespace flo::detail::batch {

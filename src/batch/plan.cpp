@@ -11,6 +11,7 @@
 #include "file_job/run_file.hpp"
 #include "flo/batch_plan.hpp"
 #include "flo/io/detail/formats.hpp"
+#include "flo/io/detail/freesurfer/names.hpp"
 #include "gltf/gltf.hpp"
 #include "message.hpp"
 #include "records.hpp"
@@ -40,7 +41,7 @@ fs::path output_name(const fs::path& input, const BatchOptions& options) {
   return is_whole ? name += '.' + options.format : name.replace_extension(options.format);
 }
 
-Recipe::Bundle bundle_for(const FileJob& job, const fs::path& input, const BatchOptions& options) {
+Bundle bundle_for(const FileJob& job, const fs::path& input, const BatchOptions& options) {
   const Recipe& recipe = FileJobAccess::recipe(job);
   if (recipe.bundle_for) return recipe.bundle_for(input);
   return {output_name(input, options), gltf::linked_files(input), {}};

@@ -5,7 +5,7 @@
 #include <iomanip>
 
 #include "file_job/run_file.hpp"
-#include "flo/io/atomic_file.hpp"
+#include "flo/io/detail/atomic_file.hpp"
 #include "flo/version.hpp"
 #include "message.hpp"
 
@@ -58,9 +58,6 @@ std::string held_words(const FileJob& job, const fs::path& resolved_folder) {
   return words(job.held) + " files " + by_names() + (job.region_file ? " with a region" : "");
 }
 
-/// In version 1, flo-distributed kept records of its own.
-fs::path dask_record(const BatchTask& task) { return fs::path(task.record).replace_extension(".dask"); }
-
 }  // namespace
 
 fs::path resolved(const fs::path& path) {
@@ -111,7 +108,9 @@ Record read_record(const BatchTask& task) {
   if (found.rfind(expected, 0) == 0) return {Says::done, found.substr(expected.size())};
   if (std::error_code absent; !fs::exists(task.output, absent)) return {};
   if (found.rfind(format_line, 0) != 0) {
-    const bool is_version_1 = found.rfind("flo ", 0) == 0 || first_bytes(dask_record(task), 4) == "flo ";
+    // In version 1, flo-distributed kept records of its own.
+    const std::string of_dask = first_bytes(fs::path(task.record).replace_extension(".dask"), 4);
+    const bool is_version_1 = found.rfind("flo ", 0) == 0 || of_dask == "flo ";
     return {is_version_1 ? Says::earlier_release : Says::nothing};
   }
   const auto start_is_same = [&](char stop) {
@@ -127,8 +126,6 @@ void write_record(const BatchTask& task, const std::string& stall) {
   files::AtomicFile record(task.record);
   record.write(task.origin + output_line(task) + stall);
   record.commit();
-  std::error_code absent;
-  fs::remove(dask_record(task), absent);
 }
 
 }  // namespace flo::detail::batch

@@ -10,7 +10,7 @@
 #include <string>
 #include <thread>
 
-#include "flo/errors.hpp"
+#include "flo/types/errors.hpp"
 #include "schedule.hpp"
 
 namespace flo::detail::batch {

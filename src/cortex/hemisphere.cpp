@@ -11,7 +11,7 @@
 #include "flo/register.hpp"
 #include "flo/resample.hpp"
 #include "jobs/stored_sphere.hpp"
-#include "portrait.hpp"
+#include "picture/portrait.hpp"
 #include "table.hpp"
 #include "vertex_data/data_file.hpp"
 
@@ -155,7 +155,7 @@ class Pipeline {
 }  // namespace
 }  // namespace cortex
 
-Solution FromFile<CortexOptions>::solve(const FileTask& task, const CortexOptions& options) {
+Solution solve_file(const FileTask& task, const CortexOptions& options) {
   const cortex::Hemisphere place{options.template_folder, cortex::Hemisphere::of(task.source.path).side};
   const cortex::Template atlas(place);
   if (!atlas.is_usable()) throw InputError(cortex::Template::complaint(place));

@@ -13,8 +13,7 @@
 #include "message.hpp"
 
 namespace flo {
-namespace detail {
-namespace cortex {
+namespace detail::cortex {
 namespace {
 
 std::vector<std::string> sides_of(const CortexOptions& options) {
@@ -24,11 +23,11 @@ std::vector<std::string> sides_of(const CortexOptions& options) {
   return {options.hemisphere};
 }
 
-Recipe::Bundle bundle_for(const fs::path& white, const fs::path& template_folder) {
+Bundle bundle_for(const fs::path& white, const fs::path& template_folder) {
   const Hemisphere subject = Hemisphere::of(white);
   const Hemisphere output{subject.subject(), subject.side};
   const Template atlas({template_folder, subject.side});
-  Recipe::Bundle bundle{output.file("surf", "sphere.reg"), {}, {figures_of(output)}};
+  Bundle bundle{output.file("surf", "sphere.reg"), {}, {figures_of(output)}};
   const std::optional<fs::path> thickness = subject.find("thickness");
   for (const auto& input : {atlas.sphere, atlas.depth, atlas.curvature, thickness}) {
     if (input) bundle.inputs.push_back(*input);
@@ -44,18 +43,13 @@ Recipe::Bundle bundle_for(const fs::path& white, const fs::path& template_folder
 }
 
 }  // namespace
+}  // namespace detail::cortex
 
-}  // namespace cortex
-
-Recipe FromFile<CortexOptions>::recipe(const CortexOptions& options) {
-  Recipe recipe("cortex", {{"strength", options.strength}});
-  recipe.bundle_for = [folder = options.template_folder](const std::filesystem::path& white) {
-    return cortex::bundle_for(white, folder);
+detail::LayOut layout_of(const CortexOptions& options) {
+  return [folder = options.template_folder](const std::filesystem::path& white) {
+    return detail::cortex::bundle_for(white, folder);
   };
-  return recipe;
 }
-
-}  // namespace detail
 
 namespace fs = std::filesystem;
 
@@ -64,8 +58,7 @@ std::vector<fs::path> white_surfaces(const CortexOptions& options, const std::ve
   using detail::cortex::Hemisphere;
   using detail::cortex::Template;
   const std::vector<std::string> sides = detail::cortex::sides_of(options);
-  if (!(options.strength >= 0 && options.strength <= 100))
-    throw OptionError("the strength must be from 0 to 100");
+  check_ranges(options);
   if (!Template({options.template_folder, sides.front()}).is_usable() &&
       !Template({options.template_folder, sides.back()}).is_usable())
     throw InputError(Template::complaint({options.template_folder, sides.front()}));

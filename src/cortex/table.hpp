@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "flo/report.hpp"
+#include "flo/types/report.hpp"
 #include "layout.hpp"
 
 namespace flo::detail::cortex {

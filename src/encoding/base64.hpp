@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "flo/errors.hpp"
 #include "flo/io/detail/scanner.hpp"
+#include "flo/types/errors.hpp"
 
 namespace flo::detail {
 

@@ -1,92 +1,90 @@
-// stb does the work, since it is headers alone: zlib would add a library to every user's link line.
+#include "deflate.hpp"
+
+#define ZLIB_CONST
+#include <zlib.h>
 
 #include <algorithm>
 #include <array>
-#include <cstddef>
-#include <cstdint>
-#include <limits>
-#include <string>
-#include <string_view>
+#include <memory>
+#include <new>
 
-#include "deflate.hpp"
-
-#include "flo/io/detail/format.hpp"
-#include "picture/stb.hpp"
+#include "flo/types/errors.hpp"
 
 namespace flo::detail {
 namespace {
 
-using files::ByteOrder;
-
-constexpr std::size_t most_bytes = std::numeric_limits<int>::max();
-
-std::uint32_t crc32_of(std::string_view bytes) {
-  std::array<std::uint32_t, 256> table{};
-  for (std::uint32_t byte = 0; byte < 256; ++byte) {
-    std::uint32_t& entry = table[byte] = byte;
-    for (int bit = 0; bit < 8; ++bit) entry = entry >> 1U ^ ((entry & 1U) != 0 ? 0xedb88320U : 0U);
-  }
-  std::uint32_t crc = ~0U;
-  for (const char byte : bytes) crc = crc >> 8U ^ table[(crc ^ static_cast<unsigned char>(byte)) & 255U];
-  return ~crc;
-}
-
-std::uint32_t adler32_of(std::string_view bytes) {
-  std::uint64_t low = 1;
-  std::uint64_t high = 0;
-  for (; !bytes.empty(); bytes.remove_prefix(std::min<std::size_t>(bytes.size(), 1 << 16))) {
-    for (const char byte : bytes.substr(0, 1 << 16)) high += low += static_cast<unsigned char>(byte);
-    low %= 65521;
-    high %= 65521;
-  }
-  return static_cast<std::uint32_t>(high << 16U | low);
-}
+constexpr std::size_t most_bytes = std::size_t{1} << 31U;
+// Added to the window's bits, these choose the wrapping.
+constexpr int gzip_wrapping = 16;
+constexpr int either_wrapping = 32;
 
 [[noreturn]] void refuse_damage() { throw InputError("the compressed data are damaged or cut short"); }
 
-std::size_t gzip_header_size(std::string_view packed) {
-  std::size_t size = 10;
-  if ((packed[3] & 4) != 0) size += 2 + files::load<std::uint16_t>(packed.data() + size);
-  for (const int text_flag : {8, 16}) {
-    if ((packed[3] & text_flag) != 0) size = std::min(packed.find('\0', size), packed.size()) + 1;
+/// Lets `step` take from `input` and add to `output`, a piece at a time since zlib counts in 32 bits.
+template <class Step>
+int advance(z_stream& stream, std::string_view& input, std::string& output, const Step& step) {
+  std::array<char, 1U << 16U> room;
+  const auto given = static_cast<uInt>(std::min<std::size_t>(input.size(), 1U << 30U));
+  stream.next_in = reinterpret_cast<const Bytef*>(input.data());
+  stream.avail_in = given;
+  stream.next_out = reinterpret_cast<Bytef*>(room.data());
+  stream.avail_out = room.size();
+  const int status = step(/*is_last=*/given == input.size());
+  if (status == Z_MEM_ERROR) throw std::bad_alloc();
+  input.remove_prefix(given - stream.avail_in);
+  output.append(room.data(), room.size() - stream.avail_out);
+  return status;
+}
+
+/// Stops as soon as it has more than `most` bytes.
+std::string unpacked(std::string_view packed, std::size_t most) {
+  z_stream stream{};
+  if (inflateInit2(&stream, MAX_WBITS + either_wrapping) != Z_OK) throw std::bad_alloc();
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> closing(&stream, inflateEnd);
+  std::string bytes;
+  while (bytes.size() <= most) {
+    const int status = advance(stream, packed, bytes, [&](bool) { return inflate(&stream, Z_NO_FLUSH); });
+    if (status == Z_OK) continue;
+    if (status != Z_STREAM_END) refuse_damage();
+    // Tapes and some archivers pad a member with zeros.
+    packed.remove_prefix(std::min(packed.find_first_not_of('\0'), packed.size()));
+    if (packed.empty()) break;
+    inflateReset(&stream);
   }
-  return size + (packed[3] & 2);
+  return bytes;
+}
+
+/// Higher levels take several times as long, and gain little on numbers.
+std::string packed_in(int wrapping, std::string_view bytes) {
+  constexpr int memory_level = 8;
+  z_stream stream{};
+  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + wrapping, memory_level,
+                   Z_DEFAULT_STRATEGY) != Z_OK)
+    throw std::bad_alloc();
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> closing(&stream, deflateEnd);
+  std::string packed;
+  const auto step = [&](bool is_last) { return deflate(&stream, is_last ? Z_FINISH : Z_NO_FLUSH); };
+  while (advance(stream, bytes, packed, step) != Z_STREAM_END) {
+  }
+  return packed;
 }
 
 }  // namespace
 
 std::string inflated(std::string_view packed, std::size_t size) {
-  const bool is_gzip = files::is_gzip(packed);
-  const std::size_t trailer = is_gzip ? 8 : 4;
-  if (packed.size() < (is_gzip ? 20 : 8)) refuse_damage();
-  const std::size_t header = is_gzip ? gzip_header_size(packed) : 2;
-  // Deflate packs at most 1032 bytes into one, so a larger claim is false.
-  if (header + trailer > packed.size() || size / 1032 > packed.size()) refuse_damage();
-  if (size > most_bytes || packed.size() > most_bytes)
-    throw InputError("the compressed data are damaged, or hold over 2 GB");
-  std::string bytes(size, '\0');
-  if (!drawing::inflate_into(packed.substr(header), bytes)) refuse_damage();
-  const auto sum = files::load<std::uint32_t>(packed.data() + packed.size() - trailer,
-                                              is_gzip ? ByteOrder::little : ByteOrder::big);
-  if (sum != (is_gzip ? crc32_of(bytes) : adler32_of(bytes))) refuse_damage();
+  if (size > most_bytes) throw InputError("the compressed data hold over 2 GB");
+  std::string bytes = unpacked(packed, size);
+  if (bytes.size() != size) refuse_damage();
   return bytes;
 }
 
 std::string gunzipped(std::string_view packed) {
-  if (packed.size() < 4) refuse_damage();
-  return inflated(packed, files::load<std::uint32_t>(packed.data() + packed.size() - 4));
+  std::string bytes = unpacked(packed, most_bytes);
+  if (bytes.size() > most_bytes) throw InputError("the compressed data hold over 2 GB");
+  return bytes;
 }
 
-std::string zlib_packed(std::string_view bytes) {
-  if (bytes.size() > most_bytes / 4) throw InputError("over 500 MB are too much to compress");
-  return drawing::zlib_stream(bytes);
-}
-
-std::string gzipped(std::string_view bytes) {
-  const std::string stream = zlib_packed(bytes);
-  files::Buffer out;
-  out.text({"\x1f\x8b\x08\0\0\0\0\0\0\xff", 10}).text(std::string_view(stream).substr(2, stream.size() - 6));
-  return std::string(out.binary(crc32_of(bytes)).binary(static_cast<std::uint32_t>(bytes.size())).bytes());
-}
+std::string zlib_packed(std::string_view bytes) { return packed_in(0, bytes); }
+std::string gzipped(std::string_view bytes) { return packed_in(gzip_wrapping, bytes); }
 
 }  // namespace flo::detail

@@ -10,6 +10,7 @@ namespace flo::detail {
 
 /// Of either wrapping, which must hold `size` bytes.
 std::string inflated(std::string_view packed, std::size_t size);
+/// All of a file's members, one after the other.
 std::string gunzipped(std::string_view packed);
 
 std::string zlib_packed(std::string_view bytes);

@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "flo/io/detail/reading.hpp"
+#include "flo/io/detail/formats.hpp"
+#include "flo/io/detail/freesurfer/names.hpp"
 #include "message.hpp"
 #include "number_files.hpp"
 #include "vertex_data/data_file.hpp"

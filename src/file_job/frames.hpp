@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "flo/errors.hpp"
+#include "flo/types/errors.hpp"
 #include "message.hpp"
 
 namespace flo::detail {

@@ -14,9 +14,9 @@
 #include <utility>
 #include <vector>
 
-#include "flo/errors.hpp"
 #include "flo/io/detail/encoding.hpp"
-#include "flo/io/detail/reading.hpp"
+#include "flo/io/detail/formats.hpp"
+#include "flo/types/errors.hpp"
 #include "message.hpp"
 #include "vertex_data/data_file.hpp"
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "flo/detail/core/stopwatch.hpp"
-#include "flo/io/detail/writing.hpp"
+#include "flo/io/detail/formats.hpp"
 #include "frames.hpp"
 #include "gpus.hpp"
 #include "vertex_files.hpp"
@@ -44,9 +44,9 @@ void check_usage(const FileJob& job, const std::filesystem::path& input,
   const Held& held = job.held;
   const bool holds =
       !held.pins.empty() || held.boundary || held.region || !job.pin_files.empty() || job.region_file;
-  if (holds && !FileJobAccess::holds_vertices(job))
+  if (holds && !FileJobAccess::recipe(job).holds_vertices)
     throw OptionError(job.name() + " takes no pins or region");
-  files::check_writable(output, files::is_freesurfer_surface(input) ? "surf" : "");
+  files::check_writable(output, files::is_freesurfer_surface(input) ? files::find_format("surf") : nullptr);
   if (!job.frames) return;
   std::vector<std::filesystem::path> inputs = side_files(job);
   inputs.push_back(input);
@@ -57,8 +57,9 @@ Options watched_options(const FileJob& job, const WarningLog& warn) {
   Options options = job.options;
   options.progress = [&job, warn](const Report& report) {
     warn.add_all(report.warnings);
-    return (!job.options.progress || job.options.progress(report)) && !(job.interrupt && job.interrupt());
+    return !job.options.progress || job.options.progress(report);
   };
+  if (job.interrupt) options.interrupt = job.interrupt;
   return options;
 }
 
@@ -120,7 +121,6 @@ FileReport run_file(const FileJob& job, const std::filesystem::path& input,
                 {view_of(source.positions), view_of(triangles)},
                 watched_options(job, warn),
                 held_in(job, &source, source.vertex_count(), warn),
-                job.interrupt,
                 /*may_use_host=*/false,
                 warn,
                 nullptr};

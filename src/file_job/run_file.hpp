@@ -9,7 +9,6 @@ namespace flo::detail {
 
 struct FileJobAccess {
   static const Recipe& recipe(const FileJob& job) { return job.recipe_; }
-  static bool holds_vertices(const FileJob& job) { return job.holds_vertices_; }
   static Solution solve(const FileJob& job, const FileTask& task) { return job.solve_(task); }
 };
 

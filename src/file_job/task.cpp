@@ -1,14 +1,8 @@
 #include "flo/detail/file_job/task.hpp"
 
-#include "flo/io/detail/output.hpp"
+#include "flo/io/detail/source.hpp"
 
 namespace flo::detail {
-
-Recipe::Recipe(std::string job, std::initializer_list<Setting> numbers) : name(std::move(job)) {
-  files::Buffer words;
-  for (const auto& [key, value] : numbers) words.text(" ").text(key).spaced(value);
-  settings = words.bytes();
-}
 
 Solution FileTask::drive(const std::function<Solution(const UseEngine&)>& with_own_engine) const {
   // A frame's error names the frame. The job's own errors know of no file, and gain the name of the input.

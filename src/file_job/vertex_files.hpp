@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "flo/view.hpp"
+#include "flo/types/view.hpp"
 
 namespace flo::detail {
 

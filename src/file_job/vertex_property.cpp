@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "flo/io/data_file.hpp"
-#include "flo/io/detail/reading.hpp"
+#include "flo/io/detail/formats.hpp"
 #include "message.hpp"
 #include "number_files.hpp"
 #include "vertex_files.hpp"

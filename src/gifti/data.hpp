@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "data_array.hpp"
+#include "flo/io/detail/freesurfer/names.hpp"
 
 namespace flo::detail::gifti {
 

@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "flo/io/detail/statements.hpp"
-#include "flo/vertex_data.hpp"
+#include "flo/types/vertex_data.hpp"
 #include "message.hpp"
 
 namespace flo::detail::gifti {

@@ -20,27 +20,21 @@ VertexData read_data(const std::filesystem::path& path, std::string_view bytes, 
 
 std::string data_bytes(const VertexData& data) { return bytes_with(data); }
 
-namespace {
-
-void fill_in(files::Format& format) {
-  format.read = read_surface;
-  format.write = write_surface;
+constexpr files::Format surface_format() {
+  files::Format format{"gii", "GIFTI", read_surface, write_surface};
   format.estimate_triangles = [](std::string_view /*start*/, double file_size) { return file_size / 13; };
   format.rounds_to_float = files::always_rounds;
   format.is_for_brains = true;
+  return format;
 }
 
-}  // namespace
 }  // namespace flo::detail::gifti
 
 #else
 
 namespace flo::detail::gifti {
-namespace {
 
-void fill_in(files::Format& /*format*/) {}
-
-}  // namespace
+constexpr files::Format surface_format() { return {"gii", "GIFTI"}; }
 
 VertexData read_data(const std::filesystem::path& /*path*/, std::string_view /*bytes*/,
                      Index /*vertex_count*/) {
@@ -53,10 +47,4 @@ std::string data_bytes(const VertexData& /*data*/) { throw InputError(files::lac
 
 #endif
 
-bool flo::detail::files::add_brain_formats() {
-  gzip() = {gunzipped, gzipped};
-  for (Format& format : format_table()) {
-    if (format.name == "GIFTI") gifti::fill_in(format);
-  }
-  return true;
-}
+constexpr flo::detail::files::Format flo::detail::files::gifti_format = gifti::surface_format();

@@ -1,12 +1,17 @@
 #pragma once
 
-// What the rest of the library asks of GIFTI, beside the row that it adds to the table of formats.
+// What the rest of the library asks of GIFTI.
 
 #include <filesystem>
 #include <string>
 #include <string_view>
 
-#include "flo/vertex_data.hpp"
+#include "flo/io/detail/format.hpp"
+#include "flo/types/vertex_data.hpp"
+
+namespace flo::detail::files {
+extern const Format gifti_format;
+}
 
 namespace flo::detail::gifti {
 

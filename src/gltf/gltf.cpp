@@ -96,21 +96,15 @@ std::vector<std::filesystem::path> linked_files(const std::filesystem::path& pat
   return all;
 }
 
-}  // namespace flo::detail::gltf
-
-bool flo::detail::files::add_library_formats() {
-  for (Format& format : format_table()) {
-    if (format.name != "glTF") continue;
-    const bool is_binary = format.extension == "glb";
-    format.read = gltf::read;
-    format.write = is_binary ? gltf::write_binary : gltf::write_text;
-    format.estimate_triangles = gltf::estimate_triangles;
-    format.check_header = gltf::check_header;
-    format.links = is_binary ? gltf::links_of_binary : gltf::image_links;
-    format.stored_positions = gltf::stored_positions;
-  }
-  return true;
+constexpr files::Format format_for(bool is_binary) {
+  files::Format format{is_binary ? "glb" : "gltf", "glTF",      read, is_binary ? write_binary : write_text,
+                       estimate_triangles,         check_header};
+  format.links = is_binary ? links_of_binary : image_links;
+  format.stored_positions = stored_positions;
+  return format;
 }
+
+}  // namespace flo::detail::gltf
 
 #else
 
@@ -121,8 +115,11 @@ std::map<Index, Paint> paints_of(const files::Source& /*source*/, files::Warning
 }
 std::vector<std::filesystem::path> linked_files(const std::filesystem::path& /*path*/) { return {}; }
 
+constexpr files::Format format_for(bool is_binary) { return {is_binary ? "glb" : "gltf", "glTF"}; }
+
 }  // namespace flo::detail::gltf
 
-bool flo::detail::files::add_library_formats() { return false; }
-
 #endif
+
+constexpr flo::detail::files::Format flo::detail::files::glb_format = gltf::format_for(true);
+constexpr flo::detail::files::Format flo::detail::files::gltf_format = gltf::format_for(false);

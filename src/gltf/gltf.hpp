@@ -1,6 +1,6 @@
 #pragma once
 
-// What the rest of the library asks of glTF, beside the rows that it adds to the table of formats.
+// What the rest of the library asks of glTF.
 
 #include <array>
 #include <filesystem>
@@ -9,7 +9,12 @@
 #include <string>
 #include <vector>
 
-#include "flo/io/detail/source.hpp"
+#include "flo/io/detail/format.hpp"
+
+namespace flo::detail::files {
+extern const Format glb_format;
+extern const Format gltf_format;
+}  // namespace flo::detail::files
 
 namespace flo::detail::gltf {
 

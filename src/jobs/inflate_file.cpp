@@ -3,28 +3,21 @@
 
 #include "batch/records.hpp"
 #include "flo/inflate.hpp"
-#include "flo/io/detail/writing.hpp"
+#include "flo/io/detail/formats.hpp"
 #include "vertex_data/data_file.hpp"
 
 namespace flo::detail {
 
-Solution FromFile<InflateOptions>::solve(const FileTask& task, const InflateOptions& options) {
-  return FromFile<InflateFileOptions>::solve(task, {options});
+Solution solve_file(const FileTask& task, const InflateOptions& options) {
+  return solve_file(task, InflateFileOptions{options});
 }
 
-Recipe FromFile<InflateFileOptions>::recipe(const InflateFileOptions& options) {
-  Recipe recipe = FromFile<InflateOptions>::recipe(options);
-  for (const auto& file : {options.depth_file, options.curvature_file}) {
-    if (file) recipe.further_outputs.push_back(*file);
-  }
-  return recipe;
-}
-
-Solution FromFile<InflateFileOptions>::solve(const FileTask& task, const InflateFileOptions& options) {
+Solution solve_file(const FileTask& task, const InflateFileOptions& options) {
   std::set<std::filesystem::path> taken{batch::resolved(task.source.path), batch::resolved(task.output)};
-  for (const std::filesystem::path& path : recipe(options).further_outputs) {
-    if (!taken.insert(batch::resolved(path)).second) throw OptionError(path.string() + " is named twice");
-    vertex_data::check_writable(path);
+  for (const auto& path : {options.depth_file, options.curvature_file}) {
+    if (!path) continue;
+    if (!taken.insert(batch::resolved(*path)).second) throw OptionError(path->string() + " is named twice");
+    vertex_data::check_writable(*path);
   }
   Solution solution = task.run<InflateOptions>(options);
   for (const NamedArray& array : solution.report.arrays) {

@@ -1,5 +1,4 @@
 #include <filesystem>
-#include <iomanip>
 #include <optional>
 #include <string>
 #include <system_error>
@@ -8,7 +7,6 @@
 
 #include "file_job/number_files.hpp"
 #include "flo/register.hpp"
-#include "message.hpp"
 #include "stored_sphere.hpp"
 #include "target_files.hpp"
 #include "vertex_data/data_file.hpp"
@@ -26,18 +24,7 @@ std::vector<double> values_for(const files::Source& mesh, const std::filesystem:
 
 }  // namespace
 
-Recipe FromFile<RegisterFileOptions>::recipe(const RegisterFileOptions& options) {
-  Recipe recipe("register", {{"strength", options.strength}});
-  recipe.files.push_back(options.sphere);
-  for (const FeatureFiles& feature : options.features) {
-    recipe.settings += text(" feature ", std::setprecision(17), feature.weight);
-    recipe.files.insert(recipe.files.end(), {feature.own, feature.of_template});
-  }
-  if (options.landmarks_file) recipe.files.push_back(*options.landmarks_file);
-  return recipe;
-}
-
-Solution FromFile<RegisterFileOptions>::solve(const FileTask& task, const RegisterFileOptions& options) {
+Solution solve_file(const FileTask& task, const RegisterFileOptions& options) {
   if (options.features.empty() && !options.landmarks_file)
     throw OptionError("register needs --feature or --landmarks");
   const files::Source sphere = files::read_source(options.sphere, task.options.threads);

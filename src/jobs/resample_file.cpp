@@ -4,7 +4,7 @@
 #include <system_error>
 #include <vector>
 
-#include "flo/io/detail/writing.hpp"
+#include "flo/io/detail/formats.hpp"
 #include "flo/resample.hpp"
 #include "message.hpp"
 #include "vertex_data/data_file.hpp"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "file_job/number_files.hpp"
-#include "flo/io/detail/reading.hpp"
+#include "flo/io/detail/formats.hpp"
 #include "message.hpp"
 
 namespace flo::detail {

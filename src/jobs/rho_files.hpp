@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "flo/detail/file_job/task.hpp"
-#include "flo/spin_options.hpp"
+#include "flo/spin.hpp"
 
 namespace flo::detail {
 

@@ -1,21 +1,15 @@
 #include <iomanip>
 
-#include "flo/detail/sphere/from_file.hpp"
+#include "flo/sphere.hpp"
 #include "message.hpp"
 #include "stored_sphere.hpp"
 
 namespace flo::detail {
-namespace {
 
-/// Leaves edges of about a hundred times float's resolution.
-constexpr double floor_for_floats = 1e-10;
-
-}  // namespace
-
-Solution FromFile<SphereOptions>::solve(const FileTask& task, SphereOptions options) {
+Solution solve_file(const FileTask& task, SphereOptions options) {
   // Nobody expects doubles of these formats, so the best map for them is the best one in floats.
   if (writes_brain_format(task)) {
-    options.area_floor = greater(options.area_floor, floor_for_floats);
+    options.area_floor = greater(options.area_floor, area_floor_for_floats);
     Solution solution = task.run(options);
     solution.positions *= brain_radius;
     check_stored(task, solution);
@@ -24,7 +18,7 @@ Solution FromFile<SphereOptions>::solve(const FileTask& task, SphereOptions opti
   Solution best = task.run(options);
   const Index lost = best.report.status == Status::cancelled ? 0 : lost_in_file(task, best.positions);
   if (lost == 0) return best;
-  options.area_floor = greater(options.area_floor, floor_for_floats);
+  options.area_floor = greater(options.area_floor, area_floor_for_floats);
   Solution roomy = task.run(options);
   Report& report = roomy.report;
   report.seconds.setup += best.report.seconds.setup;

@@ -9,7 +9,7 @@
 #include "flo/detail/file_job/task.hpp"
 #include "flo/detail/mesh/magnitude.hpp"
 #include "flo/detail/mesh/sphere_fit.hpp"
-#include "flo/io/detail/writing.hpp"
+#include "flo/io/detail/formats.hpp"
 
 namespace flo::detail {
 
@@ -37,7 +37,8 @@ inline Index lost_in_file(const FileTask& task, const Coordinates& exact) {
                files::triangle_vector(task.source, x, triangle));
   };
   const ThreadLimit limit(task.options.threads);
-  const Coordinates stored = files::stored_positions(task.output, task.source, exact);
+  const Coordinates stored =
+      files::stored_positions(files::output_format(task.output, task.source.format), task.source, exact);
   if (stored == exact) return 0;
   Index lost = 0;
   for (Index triangle = 0; triangle < task.mesh.triangles.rows; ++triangle) {

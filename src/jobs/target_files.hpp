@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "flo/detail/mesh/coordinates.hpp"
-#include "flo/target.hpp"
+#include "flo/types/target.hpp"
 
 namespace flo::detail {
 

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "colors.hpp"
+#include "flo/io/detail/format.hpp"
 #include "gltf/gltf.hpp"
 
 namespace flo::detail::drawing {
@@ -98,8 +99,8 @@ inline Materials of_ply(const files::Source& source, std::vector<std::string>& w
 }  // namespace statements
 
 inline Materials materials_in_text(const files::Source& source, std::vector<std::string>& warnings) {
-  if (source.format == "obj") return statements::of_obj(source, warnings);
-  return source.format == "ply" ? statements::of_ply(source, warnings) : Materials{};
+  if (files::is_in_format(source, "OBJ")) return statements::of_obj(source, warnings);
+  return files::is_in_format(source, "PLY") ? statements::of_ply(source, warnings) : Materials{};
 }
 
 inline Materials materials_in_gltf(const files::Source& source, std::vector<std::string>& warnings) {
@@ -116,7 +117,7 @@ inline Materials materials_in_gltf(const files::Source& source, std::vector<std:
 inline Materials materials_of(const Sitter& sitter, std::vector<std::string>& warnings) {
   const files::Source* source = sitter.origin.get();
   if (source == nullptr) return {};
-  const bool is_gltf = source->format == "glb" || source->format == "gltf";
+  const bool is_gltf = files::is_in_format(*source, "glTF");
   return (is_gltf ? materials_in_gltf : materials_in_text)(*source, warnings);
 }
 

@@ -11,7 +11,7 @@
 
 #include "flo/render.hpp"
 
-#include "flo/io/atomic_file.hpp"
+#include "flo/io/detail/atomic_file.hpp"
 #include "intersections.hpp"
 #include "panels.hpp"
 #include "render_options.hpp"

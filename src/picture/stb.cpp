@@ -2,18 +2,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <filesystem>
 #include <limits>
 #include <memory>
 #include <new>
 #include <string>
-#include <string_view>
 #include <system_error>
 #include <vector>
 
 #include "file_job/number_files.hpp"
-#include "flo/errors.hpp"
+#include "flo/types/errors.hpp"
 
 #if __has_include(<stb/stb_image.h>)
 
@@ -34,11 +32,6 @@
 #include <stb/stb_easy_font.h>
 #include <stb/stb_image.h>
 #include <stb/stb_image_write.h>
-
-#ifdef __clang_analyzer__
-// Only the implementation declares it.
-unsigned char* stbi_zlib_compress(unsigned char* data, int size, int* packed_size, int quality);
-#endif
 
 namespace flo::detail::drawing {
 namespace {
@@ -86,22 +79,6 @@ std::string encode_png(const std::uint8_t* pixels, int width, int height, int ch
   return png;
 }
 
-bool inflate_into(std::string_view stream, std::string& room) {
-  const auto size = static_cast<int>(room.size());
-  return stbi_zlib_decode_noheader_buffer(room.data(), size, stream.data(),
-                                          static_cast<int>(stream.size())) == size;
-}
-
-std::string zlib_stream(std::string_view bytes) {
-  // It only reads them.
-  auto* data = reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data()));
-  int size = 0;
-  const std::unique_ptr<unsigned char, void (*)(void*)> stream(
-      stbi_zlib_compress(data, static_cast<int>(bytes.size()), &size, 5), std::free);
-  if (!stream) throw std::bad_alloc();
-  return {reinterpret_cast<const char*>(stream.get()), static_cast<std::size_t>(size)};
-}
-
 Strokes strokes_of(std::string line) {
   struct Corner {
     float x, y, z, color;
@@ -129,8 +106,7 @@ namespace {
 
 [[noreturn]] void refuse() {
   throw InputError(
-      "this build of flo has no image files, lettering or compression; install stb (libstb-dev) and build it "
-      "again");
+      "this build of flo has no image files or lettering; install stb (libstb-dev) and build it again");
 }
 
 }  // namespace
@@ -142,8 +118,6 @@ Decoded<std::uint16_t> read_grey_image(const std::filesystem::path& /*path*/) { 
 std::string encode_png(const std::uint8_t* /*pixels*/, int /*width*/, int /*height*/, int /*channels*/) {
   refuse();
 }
-bool inflate_into(std::string_view /*stream*/, std::string& /*room*/) { refuse(); }
-std::string zlib_stream(std::string_view /*bytes*/) { refuse(); }
 Strokes strokes_of(std::string /*line*/) { refuse(); }
 
 }  // namespace flo::detail::drawing

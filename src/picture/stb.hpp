@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace flo::detail::drawing {
@@ -26,10 +25,6 @@ Decoded<std::uint8_t> read_color_image(const std::filesystem::path& path, const 
 Decoded<std::uint16_t> read_grey_image(const std::filesystem::path& path);
 
 std::string encode_png(const std::uint8_t* pixels, int width, int height, int channels);
-
-/// Whether a deflate stream without its header gives just as many bytes as there is room for.
-bool inflate_into(std::string_view stream, std::string& room);
-std::string zlib_stream(std::string_view bytes);
 
 /// A line of ASCII as rectangles: left, top, right and bottom.
 struct Strokes {

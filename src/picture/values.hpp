@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "flo/vertex_data.hpp"
+#include "flo/types/vertex_data.hpp"
 #include "skin.hpp"
 #include "vertex_data/data_file.hpp"
 

@@ -14,8 +14,9 @@
 #include "encoding/deflate.hpp"
 #include "file_job/number_files.hpp"
 #include "flo/detail/core/atomics.hpp"
-#include "flo/io/atomic_file.hpp"
-#include "flo/io/detail/reading.hpp"
+#include "flo/io/detail/atomic_file.hpp"
+#include "flo/io/detail/formats.hpp"
+#include "flo/io/detail/freesurfer/names.hpp"
 #include "freesurfer_labels.hpp"
 #include "gifti/gifti.hpp"
 

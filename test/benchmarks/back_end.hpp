@@ -7,6 +7,7 @@
 
 #include "flo/detail/engine/engine.hpp"
 #include "flo/detail/geometry/quaternion.hpp"
+#include "flo/flow.hpp"
 
 namespace flo::bench {
 

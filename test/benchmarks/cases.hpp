@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "back_end.hpp"
-#include "flo/options.hpp"
+#include "flo/types/options.hpp"
 #include "support/shapes.hpp"
 
 namespace flo::bench {

@@ -6,8 +6,9 @@
 #include <memory>
 
 #include "back_end.hpp"
-#include "compile_job.hpp"
 #include "flo/detail/core/stopwatch.hpp"
+#include "flo/flow.hpp"
+#include "shared_stages.hpp"
 
 namespace flo::bench {
 

@@ -13,7 +13,7 @@
 #include "flo/denoise.hpp"
 #include "flo/fair.hpp"
 #include "flo/flow.hpp"
-#include "flo/list.hpp"
+#include "flo/run_job.hpp"
 #include "flo/sphere.hpp"
 #include "support/noise.hpp"
 

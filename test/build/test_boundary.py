@@ -1,6 +1,6 @@
 """The library beside a caller whose flags change how Eigen allocates."""
 
-from workspace import BUILD_DIR, EIGEN, LINK_CUDA, ROOT, Workspace
+from workspace import EIGEN, LIBRARY, ROOT, Workspace
 
 # Unoptimized, it gives the linker its own copy of every inline function that it shares with the library.
 PROGRAM = """
@@ -24,8 +24,6 @@ class Boundary(Workspace):
     def test_a_caller_with_wider_alignment_runs(self):
         flags = ["-std=c++17", "-fopenmp", "-DFLO_LINKED", "-DEIGEN_MAX_ALIGN_BYTES=64"]
         source = self.write("main.cpp", PROGRAM)
-        self.call(
-            "g++", *flags, f"-I{ROOT}/include", f"-I{EIGEN}", source, BUILD_DIR / "lib/libflo.a", *LINK_CUDA
-        )
+        self.call("g++", *flags, f"-I{ROOT}/include", f"-I{EIGEN}", source, *LIBRARY)
         self.call("./a.out", ROOT / "demo/data/spot.obj")
         self.assertTrue((self.folder / "out/fair.stl").exists())

@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 
-from workspace import BUILD_DIR, EIGEN, LINK_CUDA, ROOT, Workspace
+from workspace import BUILD_DIR, EIGEN, LIBRARY, ROOT, Workspace
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FLO = BUILD_DIR / "bin/flo"
@@ -48,7 +48,7 @@ class Manual(Workspace):
         calls = "\n".join(f"snippet_{number}();" for number in range(len(snippets)))
         source = self.write("manual.cpp", PROGRAM.format(snippets="\n".join(snippets), calls=calls))
         flags = ["-std=c++17", "-fopenmp", "-DFLO_LINKED", f"-I{ROOT}/include", f"-I{EIGEN}"]
-        self.call("g++", *flags, source, BUILD_DIR / "lib/libflo.a", *LINK_CUDA, "-o", "manual")
+        self.call("g++", *flags, source, *LIBRARY, "-o", "manual")
         self.call("./manual")
 
     def write_stand_ins(self):

@@ -112,6 +112,18 @@ class Installed(Consumer):
         self.assertEqual(self.by_cmake(host=HEADER_ONLY, cuda=LINKED), [HEADER_ONLY_SAYS, LINKED_SAYS])
 
 
+class Checkout(Consumer):
+    def test_cmake_takes_the_headers_by_fetch_content_or_as_a_subdirectory(self):
+        self.prefix = self.folder / "nothing"
+        self.write("user/main.cpp", HEADER_ONLY)
+        program = "add_executable(main main.cpp)\ntarget_link_libraries(main flo::host)\n"
+        self.configure(f'add_subdirectory("{ROOT}" flo)\n{program}')
+        fetch = f'FetchContent_Declare(flo SOURCE_DIR "{ROOT}")\nFetchContent_MakeAvailable(flo)'
+        self.configure(f"include(FetchContent)\n{fetch}\n{program}")
+        self.call("cmake", "--build", "user/b")
+        self.assertEqual(self.call("user/b/main"), HEADER_ONLY_SAYS)
+
+
 class HostOnly(Consumer):
     """The same rules on a project of a few lines, since a second real build would take minutes."""
 
@@ -133,7 +145,7 @@ class HostOnly(Consumer):
         for pattern in patterns:
             for path in ROOT.glob(pattern):
                 self.write(path.relative_to(ROOT), path.read_text())
-        self.write("src/answer.cpp", "int answer() { return 42; }\n")
+        self.write("src/answer/answer.cpp", "int answer() { return 42; }\n")
         self.write("demo/cli/main.cpp", self.CALLER)
         self.prefix = self.folder / "a prefix"
 

@@ -16,6 +16,14 @@ HAS_LIBCXX = shutil.which("clang++") and any(Path("/usr/lib").glob("llvm-*/inclu
 
 FLAGS = ("-std=c++17", "-Wall", "-Wextra", "-Werror", f"-I{ROOT}/include", "-isystem", EIGEN)
 EXAMPLE = ROOT / "demo/examples/flow.cpp"
+ONE_JOB = """
+#include "flo/device/cuda_backend.cuh"
+#include "shared_stages.hpp"
+#include "flo/detail/denoise/job.hpp"
+#include "flo/detail/engine/start.hpp"
+FLO_SHARED_STAGES(extern, CudaBackend)
+FLO_COMPILE_JOB(CudaBackend, DenoiseOptions)
+"""
 
 
 def sources(*folders):
@@ -26,7 +34,7 @@ def sources(*folders):
 class OtherCompilers(Workspace):
     def check_library(self, *compiler):
         """All of it but the jobs, which the example covers, as one unit."""
-        paths = [path for path in (ROOT / "src").rglob("*.cpp") if path.name != "host_stages.cpp"]
+        paths = sorted((ROOT / "src").rglob("*.cpp"))
         unit = self.write("unit.cpp", "".join(f'#include "{path}"\n' for path in paths))
         self.call(*compiler, *FLAGS, "-DFLO_LINKED", f"-I{ROOT}/src", "-fsyntax-only", unit)
 
@@ -55,9 +63,10 @@ class OtherCompilers(Workspace):
         found = self.call(QMAKE, "-recursive", ROOT / "flo.pro", f"CUDA_PATH={CUDA_12}")
         self.assertIn("machine code for 90, PTX for 60 90", found)
         # These include <cuda/atomic>, Thrust and the driver's interface, and the job launches a solver.
-        names = ("jobs-denoise", "cuda-backend", "cuda-current_device", "cuda-gpus")
-        objects = (f"cuda-library/{name}.cu.o" for name in names)
-        self.call("make", "--jobs=2", "--directory=src", "--file=Makefile.library", *objects)
+        self.write("src/job.cu", ONE_JOB)
+        make = ("make", "--jobs=2", "--directory=src", "--file=Makefile.library")
+        rule = "--eval=job.o: job.cu ; $(cuda_command) -c job.cu"
+        self.call(*make, rule, "job.o", "cuda-library/units-flo-runtime.cu.o")
 
 
 class Sources(unittest.TestCase):

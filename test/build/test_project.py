@@ -34,7 +34,7 @@ class Project(Workspace):
             for path in ROOT.glob(pattern):
                 self.write(path.relative_to(ROOT), path.read_text())
         self.write("demo/cli/main.cpp", MAIN)
-        self.write("src/device.cpp", DEVICE)
+        self.write("src/devices/device.cpp", DEVICE)
         self.write("include/answer.hpp", "#define ANSWER 1\n")
 
     def build_and_run(self, *variables):
@@ -61,7 +61,7 @@ class Project(Workspace):
 
     def test_added_and_removed_sources_are_noticed(self):
         self.build_and_run("CONFIG+=no_cuda")
-        greeting = self.write("demo/cli/more/main.cpp", '#include <cstdio>\nint n = std::printf("hello ");\n')
+        greeting = self.write("demo/cli/more.cpp", '#include <cstdio>\nint n = std::printf("hello ");\n')
         self.assertEqual(self.build_and_run("CONFIG+=no_cuda"), "hello 1")
         greeting.unlink()
         self.assertEqual(self.build_and_run("CONFIG+=no_cuda"), "1")
@@ -72,7 +72,7 @@ class Project(Workspace):
         self.assertEqual(self.build_and_run("CONFIG+=no_cuda"), "1")
 
     def test_parts_without_their_packages_are_left_out_with_a_line(self):
-        self.write("test/some_test.cpp", "")
+        self.write("test/some/some_test.cpp", "")
         output = self.call("scripts/build", "tests", "QMAKE_CXXFLAGS+=-nostdinc", succeeds=False)
         self.assertIn("Leaving out the tests: gtest/gtest.h", output)
         self.assertIn("Leaving out the benchmarks: benchmark/benchmark.h", output)

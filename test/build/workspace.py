@@ -14,7 +14,8 @@ QMAKE = os.environ.get("QMAKE") or shutil.which("qmake6") or "qmake"
 QMAKE5 = shutil.which("/usr/lib/qt5/bin/qmake") or shutil.which("qmake-qt5")
 NVCC = shutil.which(os.environ.get("CUDA_PATH", "/nonexistent") + "/bin/nvcc") or shutil.which("nvcc")
 
-LINK_CUDA = [f"-L{Path(NVCC).resolve().parents[1]}/lib64", "-lcudart_static", "-ldl", "-lrt"] if NVCC else []
+LIBRARY = [BUILD_DIR / "lib/libflo.a", "-lz"]
+LIBRARY += [f"-L{Path(NVCC).resolve().parents[1]}/lib64", "-lcudart_static", "-ldl", "-lrt"] if NVCC else []
 
 needs_nvcc = unittest.skipUnless(NVCC, "needs nvcc")
 needs_qmake5 = unittest.skipUnless(QMAKE5, "needs qmake 5")

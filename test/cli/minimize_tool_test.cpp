@@ -18,6 +18,17 @@ TEST_F(MinimizeTool, HoldsAVolumeAndWritesFrames) {
   EXPECT_FALSE(exists("no.obj"));
 }
 
+TEST_F(MinimizeTool, TakesTheAreaDifference) {
+  put_obj("in.obj", icosphere(2));
+  const std::string options = " --area-difference 1.1 --area-difference-stiffness 2 --pin all.txt --json";
+  std::string all;
+  for (int i = 0; i < 162; ++i) all += std::to_string(i) + '\n';
+  put("all.txt", all);
+  const double plain = flo("minimize in.obj out.obj --pin all.txt --json").json().at("helfrich_energy");
+  EXPECT_NEAR(flo("minimize in.obj out.obj" + options).json().at("helfrich_energy"), plain + 2 * 0.1 * 0.1,
+              0.005);
+}
+
 TEST_F(MinimizeTool, ReadsCurvaturesAndTargetsAndNamesTheirFaults) {
   put_obj("in.obj", ellipsoid(2));
   std::string halves;

@@ -147,7 +147,9 @@ TEST(DenoisingAnyMesh, DoesNotDependOnPlaceSizeOrOrder) {
 
 TEST(DenoisingAnyMesh, GivesFiniteAndNearbyPositionsDespiteDamage) {
   for_seeded_cases([] {
-    Shape shape = with_noise(icosphere(2), 0.1 * pick(7), pick(100));
+    constexpr double edge = 0.3;
+    const double noise = 0.1 * pick(7) * edge;
+    Shape shape = with_noise(icosphere(2), noise / edge, pick(100));
     damage::punch_holes(shape, pick(4));
     for (int k = pick(4); k > 0; --k) damage::add_fin(shape, pick(shape.F.rows()));
     for (int k = pick(4); k > 0; --k) damage::turn_over(shape, pick(shape.F.rows()));
@@ -157,14 +159,16 @@ TEST(DenoisingAnyMesh, GivesFiniteAndNearbyPositionsDespiteDamage) {
     }
     const Result result = denoise(shape.V, shape.F);
     RC_ASSERT(result.positions.allFinite());
-    RC_ASSERT(largest_move(result.positions, shape.V) < 1.5);
+    // A vertex that was put onto its neighbour may go some of the way back.
+    RC_ASSERT(largest_move(result.positions, shape.V) < 3 * noise + edge / 2);
+    RC_ASSERT((result.positions - shape.V).norm() < (1.2 * noise + edge / 20) * std::sqrt(shape.V.rows()));
   });
 }
 
 TEST(DenoisingAnyMesh, RefusesAStrengthOutOfRange) {
   for (const double strength : {-1.0, 101.0, std::nan("")}) {
-    EXPECT_EQ(message_of<OptionError>([&] { denoised<Host>(icosphere(1), strength); }),
-              "the strength must be from 0 to 100");
+    EXPECT_TRUE(mentions(message_of<OptionError>([&] { denoised<Host>(icosphere(1), strength); }),
+                         "strength must be from 0 to 100"));
   }
 }
 

@@ -9,11 +9,11 @@
 #include <utility>
 #include <vector>
 
-#include "compile_job.hpp"
 #include "flo/detail/descent/area_and_volume.hpp"
 #include "flo/detail/descent/shell_metric.hpp"
 #include "flo/detail/flow/energy.hpp"
 #include "flo/detail/minimize/energy.hpp"
+#include "shared_stages.hpp"
 #include "support/draft.hpp"
 #include "support/shapes.hpp"
 

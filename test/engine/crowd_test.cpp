@@ -8,7 +8,7 @@
 #include "flo/compare.hpp"
 #include "flo/fair.hpp"
 #include "flo/flow.hpp"
-#include "flo/list.hpp"
+#include "flo/run_job.hpp"
 #include "io/folder.hpp"
 #include "support/back_ends.hpp"
 #include "support/errors.hpp"
@@ -26,7 +26,7 @@ std::vector<Shape> members() {
     blob.V = (std::pow(3.0, k) * blob.V).array() + 5 * k;
   }
   all[3].F.col(0).swap(all[3].F.col(1));
-  all.insert(all.begin() + 5, {bumpy_disk(5), bumpy_torus(16, 12)});
+  all.insert(all.begin() + 5, {bumpy_disk(5), bumpy_torus(32, 24)});
   return all;
 }
 
@@ -34,8 +34,9 @@ Shape as_one(const std::vector<Shape>& all) {
   return std::accumulate(all.begin() + 1, all.end(), all.front(), joined);
 }
 
+/// To that share of how far it moves.
 template <class BackEnd, class JobOptions>
-void expect_each_as_if_alone(const JobOptions& options, double share = 0.1) {
+void expect_each_as_if_alone(const JobOptions& options, double share = 0.02) {
   const std::vector<Shape> all = members();
   const Result together = run_on<BackEnd>(as_one(all), options);
   Eigen::Index first = 0;
@@ -62,10 +63,10 @@ TYPED_TEST(Crowd, KeepsToTheStepsThatWereAskedFor) {
 
 TYPED_TEST(Crowd, FairsEachComponentAsIfAlone) {
   FairOptions options;
-  // The torus is no thicker than the radius, which magnifies the error of the rough solves.
-  expect_each_as_if_alone<TypeParam>(options, 0.2);
-  options.length = 0.3;
-  expect_each_as_if_alone<TypeParam>(options);
+  // Its solves are rougher than the flow's.
+  expect_each_as_if_alone<TypeParam>(options, 0.04);
+  options.length = 0.15;
+  expect_each_as_if_alone<TypeParam>(options, 0.04);
 }
 
 TYPED_TEST(Crowd, TakesNoMoreIterationsThanAFewComponentsWould) {

@@ -1,11 +1,11 @@
 // A job that the library has never heard of, written as docs/architecture.md says.
 
-#include "compile_job.hpp"
 #include "flo/batch.hpp"
 #include "flo/detail/engine/caller_order.hpp"
 #include "flo/detail/engine/parts_engine.hpp"
 #include "flo/host/backend.hpp"
 #include "io/folder.hpp"
+#include "shared_stages.hpp"
 #include "support/shapes.hpp"
 
 FLO_SHARED_STAGES(extern, HostBackend)
@@ -17,7 +17,7 @@ struct WeighOptions : Options {
 };
 
 /// Moves nothing, and gives each vertex its mass.
-class PartWeighing {
+class PartWeighing final : public PartJob {
  public:
   struct Shared {
     Shared(HostBackend& /*backend*/, const LoadedMesh& /*mesh*/, const WeighOptions& options)
@@ -28,16 +28,16 @@ class PartWeighing {
   PartWeighing(HostBackend& backend, const Surface& surface, const Shared& shared)
       : backend_(backend), surface_(surface), shared_(shared) {}
 
-  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const Progress& progress(Index /*part*/) const override { return progress_; }
 
-  void step() {
+  void step() override {
     progress_.named_iterations["weighings"] = surface_.vertex_count;
     progress_.status = Status::converged;
   }
 
-  void store(Vec3* /*positions*/) {}
+  void store(Vec3* /*positions*/) override {}
 
-  void store_arrays(Report& report) {
+  void store_arrays(Report& report) override {
     const Shape shape(backend_, surface_.vertex_count);
     start_at_rest(backend_, surface_, shape);
     const double factor = shared_.density * surface_.frame.scale * surface_.frame.scale;
@@ -52,17 +52,16 @@ class PartWeighing {
   Progress progress_;
 };
 
-template <>
-struct FromFile<WeighOptions> : PlainSolve {
-  static Recipe recipe(const WeighOptions& options) { return {"weigh", {{"density", options.density}}}; }
-};
+inline JobTable table_of(WeighOptions& own) {
+  return {
+      "weigh", "Give each vertex its mass", {{"density", &own.density, "D", "Of the surface", not_negative}}};
+}
 
 // What a line in src/jobs.inl would compile.
 template <>
 std::unique_ptr<Engine> linked::start(const DeviceName& device, const MeshView& mesh,
                                       const WeighOptions& options) {
-  return std::make_unique<PartsEngine<HostBackend, PartWeighing>>(placement_for(device, mesh, options), mesh,
-                                                                  options);
+  return start_parts<HostBackend, PartWeighing>(placement_for(device, mesh, options), mesh, options);
 }
 
 }  // namespace flo::detail

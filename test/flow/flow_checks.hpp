@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "flo/compare.hpp"
-#include "flo/options.hpp"
+#include "flo/types/options.hpp"
 #include "support/back_ends.hpp"
 
 namespace flo::test::flows {

@@ -1,12 +1,14 @@
 // How a flow ends, and what it says of that.
 
 #include <algorithm>
+#include <chrono>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "flo/detail/core/interrupt.hpp"
 #include "flo/flow.hpp"
 #include "flow/flow_checks.hpp"
 #include "support/data.hpp"
@@ -93,26 +95,38 @@ TYPED_TEST(FlowEnding, AnyGenusIsTaken) {
   EXPECT_EQ(flow.report.iterations.handles, 0);
 }
 
+/// While it lives, each of a step's loops asks whether to stop.
+struct AlwaysAsking {
+  std::chrono::milliseconds usual = std::exchange(detail::InterruptScope::interval, {});
+  ~AlwaysAsking() { detail::InterruptScope::interval = usual; }
+};
+
 TYPED_TEST(FlowEnding, AnInterruptAbandonsTheStepUnderWay) {
-  // Its steps outlast the twentieth of a second between two questions, on every back end.
-  const Shape shape = surface_of_genus(40, std::is_same_v<TypeParam, Cuda> ? 5 : 3);
+  const AlwaysAsking asking;
+  const Shape shape = surface_of_genus(2, 2);
+  int questions = 0;
   FlowOptions options;
-  options.interrupt = [] { return true; };
+  options.progress = [&](const Report& report) {
+    if (report.steps == 1 && questions == 0) questions = 1;
+    return true;
+  };
+  // The first of them comes between the two steps.
+  options.interrupt = [&] { return questions > 0 && ++questions > 5; };
   const Result stopped = run_on<TypeParam>(shape, options);
   EXPECT_EQ(stopped.report.status, Status::cancelled);
   EXPECT_EQ(stopped.report.reason, "it was cancelled");
-  EXPECT_TRUE(stopped.positions == run_on<TypeParam>(shape, for_steps(stopped.report.steps)).positions);
+  EXPECT_EQ(stopped.report.steps, 1);
+  EXPECT_TRUE(stopped.positions == run_on<TypeParam>(shape, for_steps(1)).positions);
 }
 
 TEST(FlowInterface, GoesOnAfterAnExceptionFromTheInterrupt) {
-  for (const Shape& shape : {surface_of_genus(40, 3), loop_subdivide(spot(), 2)}) {
-    bool has_thrown = false;
+  const AlwaysAsking asking;
+  for (const Shape& shape : {surface_of_genus(2, 2), spot()}) {
+    int questions = 0;
     FlowOptions options = for_steps(2);
     options.device = "host";
     options.threads = 1;
-    options.interrupt = [&] {
-      return std::exchange(has_thrown, true) ? false : throw std::logic_error("key");
-    };
+    options.interrupt = [&] { return ++questions == 10 ? throw std::logic_error("key") : false; };
     Flow flow(shape.V, shape.F, options);
     const auto finish = [&] {
       while (flow.step()) {

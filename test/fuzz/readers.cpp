@@ -98,12 +98,12 @@ void check_unmoved(files::Source source) {
 void check(const files::Source& source) {
   require(source.positions.allFinite(), "positions are finite");
   const bool is_misnamed =
-      fuzzed_format->name == "glTF" && (source.bytes[0] == 'g') != (source.format == "glb");
+      fuzzed_format->name == "glTF" && (source.bytes[0] == 'g') != (source.format->extension == "glb");
   if (!is_misnamed && source.linked_bytes.empty()) check_unmoved(source);
   Coordinates moved = 0.3 * source.positions;
   moved(0, 0) += 0.1;
-  for (const files::Format& format : files::formats()) {
-    if (fits(format, source, moved)) check_round_trip(format, source, moved);
+  for (const files::Format* format : files::formats()) {
+    if (fits(*format, source, moved)) check_round_trip(*format, source, moved);
   }
   check_arrays(source);
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "encoding/deflate.hpp"
 #include "flo/io/data_file.hpp"
 #include "flo/text.hpp"
 #include "io/folder.hpp"
@@ -98,6 +99,16 @@ TEST_F(BrainFiles, GiftiMayBeBigEndianExternalOrSparse) {
   const std::string sparse =
       with_all_replaced(gifti(external + " Dim0='2'", ""), "<GIFTI>", "<GIFTI>" + listed);
   EXPECT_EQ(io::read_data(put("b.gii", sparse), 4).values, (std::vector{-2.0, 0.0, 0.0, 1.5}));
+}
+
+TEST_F(BrainFiles, AGzipFileMayHaveSeveralMembersAndClosingZeros) {
+  const VertexData data{{1.5, -2, 3, 4}};
+  io::write_data(folder / "a.mgh", data);
+  const std::string plain = bytes_of(folder / "a.mgh");
+  const std::string members = detail::gzipped(plain.substr(0, 290)) + detail::gzipped(plain.substr(290));
+  EXPECT_EQ(io::read_data(put("a.mgz", members)).values, data.values);
+  EXPECT_EQ(io::read_data(put("b.mgz", members + std::string(512, '\0'))).values, data.values);
+  EXPECT_THROW(io::read_data(put("c.mgz", members + "other bytes")), InputError);
 }
 
 TEST_F(BrainFiles, AFileCutAnywhereIsRefusedByName) {

@@ -7,7 +7,8 @@
 #include <random>
 #include <string>
 
-#include "flo/io/detail/decimal_write.hpp"
+#include "flo/io/detail/binary.hpp"
+#include "flo/io/detail/decimal.hpp"
 
 namespace flo::test {
 namespace {
@@ -38,7 +39,7 @@ void expect_read_as_strtod_does(const std::string& text) {
   ASSERT_EQ(files::bits_of(value), files::bits_of(std::strtod(text.c_str(), nullptr))) << text;
 }
 
-/// Of few digits or many, from 1e-33 to 1e21, which is wider than the quick paths.
+/// Of few digits or many, from 1e-33 to 1e21.
 double random_number(std::mt19937_64& random) {
   const std::uint64_t mantissa = (random() >> (11 + (random() % 3 == 0 ? random() % 50 : 0))) | 1;
   return std::ldexp(static_cast<double>(mantissa), static_cast<int>(random() % 130) - 110);
@@ -78,7 +79,11 @@ TEST(Decimals, AreWrittenWithTheFewestDigitsThatReadBack) {
     ASSERT_EQ(std::strtod(written(value).c_str(), nullptr), value) << with_digits(value, 17);
     const auto narrow = static_cast<float>(value);
     ASSERT_EQ(std::strtof(written(narrow).c_str(), nullptr), narrow) << with_digits(narrow, 9);
-    const auto digits = static_cast<int>(std::to_string(files::shortest_decimal(value).digits).size());
+    std::string figures = written(value).substr(0, written(value).find('e'));
+    // A whole number is spelt out exactly, which is no longer.
+    if (figures.find('.') == std::string::npos) continue;
+    figures.erase(figures.find('.'), 1);
+    const auto digits = static_cast<int>(figures.size() - figures.find_first_not_of('0'));
     if (digits == 1) continue;
     ASSERT_NE(std::strtod(with_digits(value, digits - 1).c_str(), nullptr), value) << with_digits(value, 17);
   }

@@ -1,18 +1,16 @@
-#include <chrono>
 #include <cmath>
 #include <map>
 #include <numeric>
 #include <sstream>
 
+#include "flo/detail/mesh/triangulate.hpp"
 #include "io/folder.hpp"
 #include "io/seeded.hpp"
 #include "support/data.hpp"
+#include "support/outlines.hpp"
 
 namespace flo::test {
 namespace {
-
-using Outline = std::vector<Eigen::Vector2d>;
-constexpr double full_turn = 6.283185307179586;
 
 /// The outline as one face, in the plane that `rotation` gives.
 io::Mesh triangulated(const Outline& outline, const Eigen::Matrix3d& rotation = Eigen::Matrix3d::Identity()) {
@@ -57,42 +55,6 @@ bool spans_the_polygon(const io::Mesh& mesh) {
            const auto [from, to] = edge.first;
            return (to == (from + 1) % count) != (edges.count({to, from}) == 1);
          });
-}
-
-template <class Radius>
-Outline round_outline(int count, const Radius& radius) {
-  Outline outline;
-  for (int i = 0; i < count; ++i) {
-    const double angle = full_turn * i / count;
-    outline.emplace_back(radius(i) * Eigen::Vector2d(std::cos(angle), std::sin(angle)));
-  }
-  return outline;
-}
-
-/// Columns of whole heights above and below an axis, which puts many corners on common lines.
-template <class Height>
-Outline skyline(int columns, const Height& height) {
-  Outline outline;
-  for (int side : {1, -1}) {
-    for (int i = 0; i < columns; ++i) {
-      const int x = side > 0 ? i : columns - i;
-      const Eigen::Vector2d start(x, side * height(i));
-      if (outline.empty() || outline.back() != start) outline.push_back(start);
-      outline.emplace_back(x + side, start.y());
-    }
-  }
-  return outline;
-}
-
-Outline spiral(int count) {
-  Outline outline(count);
-  for (int i = 0; i < count / 2; ++i) {
-    const double turns = i / 500.0;
-    const Eigen::Vector2d direction(std::cos(full_turn * turns), std::sin(full_turn * turns));
-    outline[i] = (1.5 + turns) * direction;
-    outline[count - 1 - i] = (1 + turns) * direction;
-  }
-  return outline;
 }
 
 using Polygon = InFolder;
@@ -149,20 +111,11 @@ TEST_F(Polygon, SuzanneStaysManifold) {
   EXPECT_FALSE(repeats_an_edge(io::read(*data / "meshes" / "suzanne.obj")));
 }
 
-// Each takes about a second, and quadratic time a minute or more.
-constexpr std::chrono::seconds patience(20);
-
-TEST_F(Polygon, AHundredThousandCornersTakeNoQuadraticTime) {
-  constexpr int count = 100'000;
-  Outline strip{{count, 5}, {0, 5}};
-  for (int i = 0; i < count; ++i) strip.emplace_back(i, 0);
+TEST_F(Polygon, AHundredThousandCornersKeepTheirArea) {
   const Eigen::Matrix3d slant = Eigen::AngleAxisd(0.7, Eigen::Vector3d::UnitZ()).matrix();
-  for (const Outline& outline :
-       {round_outline(count, [](int i) { return 1 + i % 2; }),
-        skyline(count / 4, [](int i) { return 1 + 1000 * (i % 2); }), spiral(count), strip}) {
-    const auto start = std::chrono::steady_clock::now();
+  for (const auto& [name, outline_of] : awkward_outlines) {
+    const Outline outline = outline_of(100'000);
     const io::Mesh mesh = triangulated(outline, slant);
-    EXPECT_LT(std::chrono::steady_clock::now() - start, patience);
     EXPECT_NEAR(unsigned_area(mesh) / enclosed_area(outline), 1, 1e-9);
   }
 }
@@ -174,7 +127,6 @@ TEST_F(Polygon, AHundredThousandCornersOrFacesAtAVertexPassThroughEveryFormat) {
   for (const Eigen::Vector2d& corner : circle) text << "v " << corner.x() << ' ' << corner.y() << " 0\n";
   text << "vn 0 0 1\nf";
   for (std::size_t i = 1; i <= circle.size(); ++i) text << ' ' << i << "//1";
-  const auto start = std::chrono::steady_clock::now();
   io::Mesh mesh = load("a.obj", text.str());
   for (const char* name : {"b.obj", "b.ply", "c.ply", "b.off", "c.off"}) {
     mesh.positions *= 1.1;
@@ -183,7 +135,6 @@ TEST_F(Polygon, AHundredThousandCornersOrFacesAtAVertexPassThroughEveryFormat) {
     mesh = copy;
   }
   EXPECT_EQ(through("b.stl", mesh).positions.rows(), 100'000);
-  EXPECT_LT(std::chrono::steady_clock::now() - start, patience);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
-#include <chrono>
 #include <clocale>
 #include <cmath>
+#include <cstdint>
+#include <fstream>
 #include <locale>
 #include <map>
 #include <sstream>
@@ -184,6 +185,15 @@ TEST_F(ReadFile, BinaryFilesCutAnywhereOrHoldingNanAreRefused) {
       mentions(message_of<InputError>([&] { io::read(stl); }), "facet 2: a coordinate is not a finite"));
 }
 
+/// By this process, as Linux counts them.
+std::int64_t bytes_read_so_far() {
+  std::string key;
+  std::int64_t count = 0;
+  std::ifstream("/proc/self/io") >> key >> count;
+  EXPECT_EQ(key, "rchar:");
+  return count;
+}
+
 TEST_F(ReadFile, AFilePastTheLimitsIsRefusedByItsHeaderAlone) {
   const std::map<std::string, std::string> starts{
       {"t.off", "OFF\n4 100000001 0\n0 0 0\n"},
@@ -192,10 +202,10 @@ TEST_F(ReadFile, AFilePastTheLimitsIsRefusedByItsHeaderAlone) {
   for (const auto& [name, start] : starts) {
     const auto path = put(name, start);
     std::filesystem::resize_file(path, 6'000'000'000);  // Sparse, so it takes no room.
-    const auto begin = std::chrono::steady_clock::now();
+    const std::int64_t before = bytes_read_so_far();
     EXPECT_TRUE(
         mentions(message_of<InputError>([&] { io::read(path); }), "more than the limit of 100000000"));
-    EXPECT_LT(std::chrono::steady_clock::now() - begin, std::chrono::seconds(2));
+    EXPECT_LT(bytes_read_so_far() - before, 1'000'000);
   }
 }
 

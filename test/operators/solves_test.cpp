@@ -31,7 +31,7 @@ MatrixXd by_cholesky(Sparse matrix, const VectorXd& diagonal, MatrixXd right_sid
   return factor.solve(right_side);
 }
 
-VectorXd stacked(const Quaternions& values) { return values.reshaped<Eigen::RowMajor>(); }
+VectorXd stacked_lanes(const Quaternions& values) { return values.reshaped<Eigen::RowMajor>(); }
 
 /// Holds a cap of the shape, and a few lone vertices.
 StageOptions holding_a_cap(const Shape& shape) {
@@ -79,8 +79,8 @@ TYPED_TEST(Solvers, QuaternionMatchesCholesky) {
       const Quaternions right_side = noise(shape.V.rows(), 4);
       const Quaternions solution = stages.solve({rho.data(), diagonal.data(), right_side.data(), 1e-7});
       const VectorXd direct =
-          by_cholesky(stages.dirac_energy(rho), diagonal, stacked(right_side), options.held.pins);
-      EXPECT_LT(relative_error(stacked(solution), direct), 1e-4) << shape.V.rows();
+          by_cholesky(stages.dirac_energy(rho), diagonal, stacked_lanes(right_side), options.held.pins);
+      EXPECT_LT(relative_error(stacked_lanes(solution), direct), 1e-4) << shape.V.rows();
     }
   }
 }
@@ -103,9 +103,9 @@ TYPED_TEST(SpinStages, RotationsSolveTheShiftedSystem) {
   const VectorXd masses = stages.masses();
   const VectorXd diagonal = 3 * 4 * detail::pi / masses.sum() * masses;
   const VectorXd direct =
-      by_cholesky(stages.dirac_energy(rho), diagonal, stacked(diagonal * Eigen::RowVector4d::UnitW()));
+      by_cholesky(stages.dirac_energy(rho), diagonal, stacked_lanes(diagonal * Eigen::RowVector4d::UnitW()));
   const Quaternions lambda = stages.rotations(rho);
-  EXPECT_LT(relative_error(stacked(lambda).normalized(), direct.normalized()), 1e-4);
+  EXPECT_LT(relative_error(stacked_lanes(lambda).normalized(), direct.normalized()), 1e-4);
   EXPECT_NEAR(mean_size(lambda.rowwise().squaredNorm(), masses), 1, 1e-12);
 }
 

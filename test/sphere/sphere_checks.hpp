@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "flo/compare.hpp"
-#include "flo/result.hpp"
+#include "flo/types/result.hpp"
 #include "support/draft.hpp"
 
 namespace flo::test {

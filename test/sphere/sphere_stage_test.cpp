@@ -1,13 +1,11 @@
 #include <gtest/gtest.h>
 
-#include "compile_job.hpp"
-#include "compile_sphere.hpp"
 #include "flo/host/backend.hpp"
 #include "flo/sphere.hpp"
+#include "shared_stages.hpp"
 #include "support/shapes.hpp"
 
 FLO_SHARED_STAGES(extern, HostBackend)
-FLO_MAP_TO_SPHERE(extern, HostBackend)
 
 namespace flo::detail {
 namespace {

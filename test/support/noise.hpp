@@ -10,8 +10,6 @@
 
 namespace flo::test {
 
-inline constexpr double full_turn = 6.283185307179586;
-
 /// Twice as long as the face's area.
 inline Eigen::RowVector3d face_normal(const Positions& V, const Triangles& F, Index f) {
   const Eigen::RowVector3d side = V.row(F(f, 1)) - V.row(F(f, 0));

@@ -253,4 +253,16 @@ Shape joined(const Shape& a, const Shape& b) {
   return result;
 }
 
+Shape crowded_fan(Index count) {
+  Shape fan{Positions::Random(count + 2, 3), Triangles(count, 3)};
+  for (Index i = 0; i < count; ++i) fan.F.row(i) << 0, 1 + i, 1 + (i + 1) % count;
+  return fan;
+}
+
+Shape crowded_book(Index count) {
+  Shape book{Positions::Random(count + 2, 3), Triangles(count, 3)};
+  for (Index i = 0; i < count; ++i) book.F.row(i) << 0, 1, 2 + i / 2;
+  return book;
+}
+
 }  // namespace flo::test

@@ -4,9 +4,11 @@
 
 #include <filesystem>
 
-#include "flo/mesh.hpp"
+#include "flo/types/mesh.hpp"
 
 namespace flo::test {
+
+inline constexpr double full_turn = 6.283185307179586;
 
 struct Shape {
   Positions V;
@@ -56,5 +58,9 @@ Shape shuffled(const Shape& shape, unsigned seed);
 
 /// Both shapes in one mesh, `a` first. Neither is moved.
 Shape joined(const Shape& a, const Shape& b);
+
+/// That many triangles at random places: around one vertex, or in pairs along one edge.
+Shape crowded_fan(Index count);
+Shape crowded_book(Index count);
 
 }  // namespace flo::test

@@ -77,7 +77,7 @@ TEST_F(Viewer, FlowsPlaysPausesAndScrubs) {
 
 TEST_F(Viewer, AnswersWhileAJobRunsAndCancelsIt) {
   start({data("spot.obj")});
-  part("step")->setProperty("value", 0.01);
+  part("tau")->setProperty("value", 0.01);
   press({"Ctrl+R"});
   wait_until([&] { return last_frame() >= 2; });
   EXPECT_TRUE(says("status", "Running"));

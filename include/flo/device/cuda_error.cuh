@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "flo/errors.hpp"
+#include "flo/types/errors.hpp"
 
 namespace flo::detail {
 

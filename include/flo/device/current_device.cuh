@@ -2,7 +2,7 @@
 
 #include <cuda_runtime.h>
 
-#include "flo/errors.hpp"
+#include "flo/types/errors.hpp"
 
 namespace flo::detail {
 

@@ -113,12 +113,10 @@ class HostBackend : public HostAddressed {
     const bool thread_per_team = team_count(tasks, rows) > 1;
     in_parallel(thread_per_team ? threads_ : threads_for(rows), [&](Seat seat) {
       const Seat among_teams = thread_per_team ? seat : Seat{};
-      run_vectorized([&] {
-        HostTeam team(thread_per_team ? Seat{} : seat, partials_.data(), is_interruptible);
-        for (Index task = among_teams.rank; task < tasks; task += among_teams.size) {
-          program(team, task, among_teams.rank);
-        }
-      });
+      HostTeam team(thread_per_team ? Seat{} : seat, partials_.data(), is_interruptible);
+      for (Index task = among_teams.rank; task < tasks; task += among_teams.size) {
+        program(team, task, among_teams.rank);
+      }
     });
     InterruptScope::check();
   }

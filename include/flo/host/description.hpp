@@ -2,10 +2,10 @@
 
 #include <string>
 
-#include "flo/device_info.hpp"
 #include "flo/host/instruction_sets.hpp"
 #include "flo/host/memory.hpp"
 #include "flo/host/threads.hpp"
+#include "flo/types/device_info.hpp"
 
 namespace flo::detail {
 

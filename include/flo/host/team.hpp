@@ -6,6 +6,7 @@
 #include "flo/detail/core/interrupt.hpp"
 #include "flo/detail/core/reductions.hpp"
 #include "flo/detail/solver/sparse.hpp"
+#include "flo/host/instruction_sets.hpp"
 #include "flo/host/threads.hpp"
 
 namespace flo::detail {
@@ -36,7 +37,10 @@ class HostTeam {
   template <class Body>
   void each(Index count, Body body) {
     if (idle_) return;
-    for (Index i = seat_.first(count), end = seat_.last(count); i < end; ++i) body(i);
+    run_vectorized([&body, first = seat_.first(count), end = seat_.last(count)] {
+      const Body own = body;  // a copy that no store can alias
+      for (Index i = first, last = end; i < last; ++i) own(i);
+    });
     seat_.wait_for_all();
   }
 
@@ -64,7 +68,12 @@ class HostTeam {
   template <class Term>
   double sum(Index count, Term term) {
     double total = 0;
-    for (Index i = seat_.first(count), end = seat_.last(count); i < end; ++i) total += term(i);
+    run_vectorized([&term, &total, first = seat_.first(count), end = seat_.last(count)] {
+      const Term own = term;
+      double own_total = 0;
+      for (Index i = first, last = end; i < last; ++i) own_total += own(i);
+      total = own_total;
+    });
     if (seat_.size == 1) return total;
     turn_ ^= 1;
     partials_[seat_.rank].value[turn_] = total;

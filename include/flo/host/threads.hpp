@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string>
 
-#include "flo/errors.hpp"
-#include "flo/view.hpp"
+#include "flo/types/errors.hpp"
+#include "flo/types/view.hpp"
 
 #ifdef _OPENMP
 #include <omp.h>

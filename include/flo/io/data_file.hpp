@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "flo/vertex_data.hpp"
+#include "flo/types/vertex_data.hpp"
 
 namespace flo::io {
 

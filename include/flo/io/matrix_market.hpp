@@ -11,7 +11,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "flo/io/atomic_file.hpp"
+#include "flo/io/detail/atomic_file.hpp"
 #include "flo/io/detail/output.hpp"
 
 namespace flo::detail::files {

@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
+#include "flo/io/detail/formats.hpp"
 #include "flo/io/detail/matching.hpp"
-#include "flo/io/detail/reading.hpp"
-#include "flo/mesh.hpp"
-#include "flo/named_array.hpp"
+#include "flo/types/mesh.hpp"
+#include "flo/types/named_array.hpp"
 
 namespace flo::detail::files {
 struct MeshAccess;

@@ -6,18 +6,19 @@
 #include <utility>
 #include <vector>
 
-#include "flo/io/detail/writing.hpp"
+#include "flo/io/detail/formats.hpp"
 #include "flo/io/mesh.hpp"
 
 /// OBJ, OFF, PLY, STL, FreeSurfer's surfaces and, with the compiled library, glTF and GIFTI, chosen by name;
 /// docs/files.md has the details. Everything here throws InputError, with the file, the line or element, and
 /// the cause. 0 `threads` leaves their number to OpenMP.
 namespace flo::io {
+inline namespace FLO_LINKAGE {
 
 /// Of the formats that flo reads and writes, without the dot.
 inline std::vector<std::string> extensions() {
   std::vector<std::string> all;
-  for (const detail::files::Format& format : detail::files::formats()) all.emplace_back(format.extension);
+  for (const detail::files::Format* format : detail::files::formats()) all.emplace_back(format->extension);
   return all;
 }
 
@@ -40,7 +41,7 @@ inline std::vector<std::string> write(const std::filesystem::path& path, const M
   namespace files = detail::files;
   return files::naming_file(path, [&] {
     const files::Source* origin = files::MeshAccess::origin(mesh).get();
-    const files::Format& format = files::output_format(path, origin != nullptr ? origin->format : "");
+    const files::Format& format = files::output_format(path, origin != nullptr ? origin->format : nullptr);
     const auto source = files::MeshAccess::source_of(mesh);
     files::Warnings warnings = files::write_source(path, *source, mesh.positions,
                                                    files::MeshAccess::changes(mesh), threads, &format);
@@ -63,7 +64,8 @@ inline void check_writable(const std::filesystem::path& path) { detail::files::c
 inline Positions stored_positions(const std::filesystem::path& path, const Mesh& mesh) {
   namespace files = detail::files;
   return files::naming_file(path, [&] {
-    return files::stored_positions(path, *files::MeshAccess::source_of(mesh), mesh.positions);
+    const auto source = files::MeshAccess::source_of(mesh);
+    return files::stored_positions(files::output_format(path, source->format), *source, mesh.positions);
   });
 }
 
@@ -75,4 +77,5 @@ inline Positions matching_positions(const Mesh& before, const Mesh& after) {
   return files::matching_positions(files::MeshAccess::in_memory(before), files::MeshAccess::in_memory(after));
 }
 
+}  // namespace FLO_LINKAGE
 }  // namespace flo::io

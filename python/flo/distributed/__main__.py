@@ -6,17 +6,19 @@ import argparse
 import json
 import sys
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NoReturn
 
 from .. import _core
-from .._batch_job import FILE_JOBS
+from .._batch_job import batch_jobs
 from .._errors import Error, InputError, OptionError
-from .._jobs import BATCH_JOBS
+from .._named_job import Words
 from .._summary import BAD_FILE, DEVICE_FAILURE, WRONG_USAGE, FileResult
 from ._batch import batch, cortex
 from ._printing import as_json, as_table
 
 _PROGRAM = "flo-distributed"
+_OF_JOB = "job's "
 
 
 class _Parser(argparse.ArgumentParser):
@@ -31,8 +33,32 @@ def _size(text: str) -> int:
     return size
 
 
-def _volume(word: str) -> float | str:
-    return word if word == "keep" else float(word)
+def _add_job_options(parser: argparse.ArgumentParser) -> None:
+    """Those of all jobs, since the job may be named after them. Its table refuses the others'."""
+    uses: dict[str, list[tuple[str, _core.Flag]]] = {}
+    for name, job in batch_jobs().items():
+        for flag in job.flags():
+            uses.setdefault(flag.name, []).append((name, flag))
+    for name, owners in uses.items():
+        flag = owners[0][1]
+        text = ". ".join(f"{job}: {own.help}" for job, own in owners).replace("%", "%%")
+        add = partial(parser.add_argument, dest=_OF_JOB + name)
+        if flag.negation:
+            add(flag.spelling, action="store_const", const=["true"], help=text)
+            add(flag.negation, action="store_const", const=["false"], help=f"turns off {flag.spelling}")
+        elif flag.takes_pairs:
+            add(flag.spelling, action="extend", nargs=2, metavar=tuple(flag.placeholder.split()), help=text)
+        else:
+            add(flag.spelling, nargs=1, metavar=flag.placeholder, help=text)
+
+
+def _take_job_options(arguments: dict[str, Any]) -> None:
+    """In the order of the job's table, in which one may depend on another."""
+    known = [flag.name for flag in batch_jobs()[arguments["job"]].flags()]
+    given = {
+        key.removeprefix(_OF_JOB): arguments.pop(key) for key in list(arguments) if key.startswith(_OF_JOB)
+    }
+    arguments.update({name: Words(given[name]) for name in [*known, *given] if name in given})
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -42,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
         argument_default=argparse.SUPPRESS,
     )
     add = parser.add_argument
-    add("job", choices=[*BATCH_JOBS, *FILE_JOBS])
+    add("job", choices=list(batch_jobs()))
     add("files", nargs="+", metavar="FILE", help="the meshes, or for cortex the subjects")
     add("--out", required=True, metavar="DIR", help="the folder of the outputs")
     add("--scheduler", metavar="ADDRESS", help="without it, a local cluster has a worker for each device")
@@ -52,23 +78,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--device", metavar="LIST", help="auto, host, cuda or cuda:N; several only for the local cluster")
     add("--threads", type=int, metavar="N", help="host threads for each mesh")
     add("--memory-limit", type=_size, metavar="SIZE", help="for each mesh, as in 800MB or 1.5GiB")
-    add("--steps", type=int, metavar="N", help="flow: take at most N steps")
-    add("--tau", type=float, metavar="T", help="flow: the largest share of the curvature that a step removes")
-    add("--price", type=float, metavar="P", help="flow: what distortion costs beside bending")
-    add("--radius", type=float, metavar="R", help="fair: the size of the detail to remove, in edge lengths")
-    add("--length", type=float, metavar="L", help="fair, inflate: a size in the file's own units")
-    add("--strength", type=float, metavar="S", help="denoise: of the noise; register, cortex: of the pull")
-    add("--volume", type=_volume, metavar="V|keep", help="minimize: the reduced volume to hold")
-    add("--curvature", type=float, metavar="H", help="minimize: the spontaneous curvature")
-    add("--clamp", action="store_true", help="minimize: hold the boundary and its tangent planes")
-    add("--area", type=float, metavar="A", help="sphere, flatten: how much areas count beside angles")
-    add("--uv", action="store_true", help="flatten: keep the shape, and write texture coordinates")
-    add("--to", metavar="SPHERE", help="register: the template's sphere")
-    add("--feature", dest="features", nargs=2, action="append", metavar="FILE", help="register: OWN TEMPLATE")
-    add("--landmarks", metavar="FILE", help="register: the vertices that must meet")
-    add("--template", metavar="DIR", help="cortex: a folder laid out like fsaverage")
-    add("--hemi", choices=("lh", "rh"), help="cortex: by default, those that each subject has")
-    add("--keep-apart", action="store_true", help="fair, denoise: make no new self-intersections")
+    _add_job_options(parser)
     add(
         "--no-weld", dest="weld", action="store_false", help="let the copies of a vertex on a seam move apart"
     )
@@ -99,6 +109,7 @@ def _show(file: FileResult) -> None:
 def _run(arguments: dict[str, Any]) -> int:
     wants_json, is_quiet = arguments.pop("json", False), arguments.pop("quiet", False)
     _read_held(arguments)
+    _take_job_options(arguments)
     arguments["on_result"] = None if is_quiet else _show
     if arguments["job"] != "cortex":
         summary = batch(**arguments)

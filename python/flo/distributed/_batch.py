@@ -79,4 +79,6 @@ def cortex(
     **options: Any,
 ) -> Summary:
     """`flo.cortex` on a cluster. The `options` are those of `batch` here, such as `scheduler`."""
-    return run_study(batch, subjects, template, out, hemi, strength, options)
+    return run_study(
+        batch, subjects, out, {"template": template, "hemi": hemi, "strength": strength}, options
+    )

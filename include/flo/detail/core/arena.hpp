@@ -10,7 +10,8 @@
 
 #include "flo/detail/core/memory_cache.hpp"
 #include "flo/detail/core/placement.hpp"
-#include "flo/errors.hpp"
+#include "flo/detail/core/poison.hpp"
+#include "flo/types/errors.hpp"
 
 namespace flo::detail {
 
@@ -26,11 +27,14 @@ class Arena {
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
   ~Arena() {
-    for (const Chunk& chunk : chunks_) cache_->give_back(chunk);
+    for (const Chunk& chunk : chunks_) {
+      if (is_guarded_) unpoison(chunk.data, chunk.bytes);
+      cache_->give_back(chunk);
+    }
   }
 
-  std::byte* allocate(std::size_t bytes) {
-    bytes = rounded(bytes);
+  std::byte* allocate(std::size_t asked) {
+    const std::size_t bytes = rounded(asked + guard_bytes);
     // Room for the gap that each live array may leave, so that release() cannot fail.
     if (gaps_.capacity() < live_ + chunks_.size() + 2) gaps_.reserve(2 * (live_ + chunks_.size() + 2));
     auto best = gaps_.end();
@@ -43,12 +47,14 @@ class Arena {
     best->bytes -= bytes;
     if (best->bytes == 0) gaps_.erase(best);
     ++live_;
+    if (is_guarded_) unpoison(data, asked);
     return data;
   }
 
   void release(std::byte* data, std::size_t bytes) noexcept {
     --live_;
-    auto gap = gaps_.insert(first_gap_after(data), Gap{data, rounded(bytes), chunk_of(data)});
+    if (is_guarded_) poison(data, bytes);
+    auto gap = gaps_.insert(first_gap_after(data), Gap{data, rounded(bytes + guard_bytes), chunk_of(data)});
     if (gap != gaps_.begin() && merge_with_next(gap - 1)) --gap;
     merge_with_next(gap);
   }
@@ -99,6 +105,7 @@ class Arena {
         cache_->take(Space::working, wanted, chunk_bytes_ == 0 ? wanted : std::min(allowed, 2 * wanted));
     chunks_.push_back(chunk);
     reserved_ += chunk.bytes;
+    if (is_guarded_) poison(chunk.data, chunk.bytes);
     return gaps_.insert(first_gap_after(chunk.data), Gap{chunk.data, chunk.bytes, chunks_.size() - 1});
   }
 
@@ -112,6 +119,8 @@ class Arena {
   }
 
   std::shared_ptr<MemoryCache> cache_;
+  /// The sanitizer knows nothing of a GPU's memory.
+  bool is_guarded_ = guard_bytes > 0 && cache_->device_name() == "host";
   std::size_t chunk_bytes_;
   std::size_t limit_;
   std::size_t reserved_ = 0;

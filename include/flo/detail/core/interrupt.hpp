@@ -34,9 +34,11 @@ class InterruptScope {
     if (is_interrupted()) std::rethrow_exception(current()->cause_);
   }
 
+  /// Between two questions. Tests set it to 0, so that every loop asks.
+  static inline std::chrono::milliseconds interval{50};
+
  private:
   using Clock = std::chrono::steady_clock;
-  static constexpr std::chrono::milliseconds interval{50};
 
   static InterruptScope*& current() {
     thread_local InterruptScope* scope = nullptr;

@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "flo/errors.hpp"
+#include "flo/types/errors.hpp"
 
 namespace flo::detail {
 
@@ -63,6 +63,8 @@ class MemoryCache {
     }
     return {data, bytes, space};
   }
+
+  [[nodiscard]] std::string device_name() const { return source_->name(); }
 
   /// No work may still be using the chunk.
   void give_back(const Chunk& chunk) noexcept {

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "flo/view.hpp"
+#include "flo/types/view.hpp"
 
 // FLO_HD marks functions that both back ends run, and FLO_KERNEL the lambdas handed to a back end's loops.
 // Only a translation unit that can launch lambdas builds them for the GPU, so that the host back end also

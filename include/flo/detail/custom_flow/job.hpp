@@ -11,12 +11,12 @@
 #include "flo/detail/engine/parts_engine.hpp"
 #include "flo/detail/spinor/spin_step.hpp"
 #include "flo/detail/surface/holding.hpp"
-#include "flo/stage_options.hpp"
+#include "flo/types/stage_options.hpp"
 
 namespace flo::detail {
 
 template <class Backend>
-class PartCustomFlow {
+class PartCustomFlow final : public PartJob {
  public:
   struct Shared {
     CustomRequest request;
@@ -40,9 +40,9 @@ class PartCustomFlow {
     publish();
   }
 
-  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const Progress& progress(Index /*part*/) const override { return progress_; }
 
-  void step() {
+  void step() override {
     const std::vector<double> rho = order_.gathered_rho(request_.rho, surface_.frame.scale);
     backend_.upload(rho_.data(), rho.data(), rho.size() * sizeof(double));
     step_.project(shape_, rho_.data(), 1, rho_.data());
@@ -62,7 +62,7 @@ class PartCustomFlow {
     }
   }
 
-  void store(Vec3* positions) {
+  void store(Vec3* positions) override {
     if (progress_.steps > 0)
       detail::store(backend_, surface_, shape_.positions.data(), held_.data(), positions);
   }
@@ -89,8 +89,7 @@ struct Job<CustomRequest> {
   template <class Backend>
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const CustomRequest& request) {
-    check_shift(request.shift);
-    return std::make_unique<PartsEngine<Backend, PartCustomFlow<Backend>>>(placement, mesh, request);
+    return start_parts<Backend, PartCustomFlow<Backend>>(placement, mesh, request);
   }
 };
 

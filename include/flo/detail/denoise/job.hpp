@@ -7,18 +7,19 @@
 #include <cstdint>
 #include <memory>
 
-#include "flo/denoise_options.hpp"
+#include "flo/denoise.hpp"
 #include "flo/detail/denoise/fit.hpp"
 #include "flo/detail/denoise/stiffness.hpp"
 #include "flo/detail/denoise/untangling.hpp"
 #include "flo/detail/engine/movement.hpp"
 #include "flo/detail/engine/parts_engine.hpp"
+#include "flo/detail/intersections/keep_apart.hpp"
 
 namespace flo::detail {
 namespace denoising {
 
 template <class Backend>
-class PartDenoise {
+class PartDenoise final : public PartJob {
  public:
   struct Shared {
     double strength;
@@ -46,11 +47,11 @@ class PartDenoise {
     if (!is_noticeable(strength_ * scales_.noise)) progress_.status = Status::converged;
   }
 
-  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const Progress& progress(Index /*part*/) const override { return progress_; }
 
   /// The first run finds how much of the noise can go without the detail. Another strength than 1 scales
   /// that, in a second run.
-  void step() {
+  void step() override {
     if (progress_.steps == steps) scales_.noise *= strength_;
     const int first_round = progress_.steps % steps * (rounds / steps);
     if (first_round == 0) start();
@@ -62,11 +63,13 @@ class PartDenoise {
     note_shape(backend_, surface_, shape_, progress_);
   }
 
-  void store(Vec3* positions) {
+  void store(Vec3* positions) override {
     if (progress_.steps > 0) detail::store(backend_, surface_, x(), held_.data(), positions);
   }
 
-  void note_stored(const Vec3* positions) { note_positions(backend_, surface_, positions, progress_); }
+  void note_stored(const Vec3* positions) override {
+    note_positions(backend_, surface_, positions, progress_);
+  }
 
  private:
   static constexpr int rounds = 12;
@@ -159,10 +162,10 @@ struct Job<DenoiseOptions> {
   template <class Backend>
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const DenoiseOptions& options) {
-    if (!(options.strength >= 0 && options.strength <= 100))
-      throw OptionError("the strength must be from 0 to 100");
-    return std::make_unique<PartsEngine<Backend, denoising::PartDenoise<Backend>>>(
-        placement, mesh, options, EngineHooks{nullptr, denoising::add_warnings, options.keep_apart});
+    EngineHooks hooks;
+    hooks.add_warnings = denoising::add_warnings;
+    if (options.keep_apart) hooks.amend = keep_apart;
+    return start_parts<Backend, denoising::PartDenoise<Backend>>(placement, mesh, options, hooks);
   }
 };
 

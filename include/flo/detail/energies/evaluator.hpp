@@ -1,7 +1,7 @@
 #pragma once
 
 #include "flo/detail/engine/engine.hpp"
-#include "flo/energy_arrays.hpp"
+#include "flo/types/energy_arrays.hpp"
 
 namespace flo::detail {
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "flo/detail/surface/transfer.hpp"
-#include "flo/energy_arrays.hpp"
+#include "flo/types/energy_arrays.hpp"
 
 namespace flo::detail::energies {
 

@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <string>
 
-#include "flo/errors.hpp"
+#include "flo/types/errors.hpp"
 
 namespace flo::detail {
 

@@ -5,9 +5,9 @@
 #include <string_view>
 
 #include "flo/detail/core/placement.hpp"
-#include "flo/errors.hpp"
 #include "flo/host/threads.hpp"
-#include "flo/options.hpp"
+#include "flo/types/errors.hpp"
+#include "flo/types/options.hpp"
 
 namespace flo::detail {
 

@@ -3,38 +3,27 @@
 // Leads from a device's name to a back end: through the compiled library where FLO_LINKED is defined, and
 // otherwise straight to the host's headers.
 
-#include <algorithm>
 #include <memory>
 #include <string>
 
+#include "flo/detail/core/linkage.hpp"
 #include "flo/detail/engine/device_name.hpp"
 #include "flo/detail/engine/engine.hpp"
-#include "flo/detail/engine/linkage.hpp"
-#include "flo/minimize_options.hpp"
-#include "flo/register_options.hpp"
 
 #ifndef FLO_LINKED
 #include "flo/detail/engine/start.hpp"
 #include "flo/host/backend.hpp"
 #endif
 
-namespace flo::detail {
+namespace flo {
 
-/// A job's cost as a share of a whole flow's, roughly.
+/// A job's cost as a share of a whole flow's, roughly, from which "auto" picks a device. A job may overload
+/// it.
 inline double relative_work(const MeshView& /*mesh*/, const Options& /*options*/) { return 0.3; }
-inline double relative_work(const MeshView& mesh, const FlowOptions& options) {
-  const double steps = std::min<double>(options.steps.value_or(1000), 12 / options.tau);
-  const Held& held = options.held;
-  const bool counts_as_sphere = mesh.triangles.rows == 2 * mesh.positions.rows - 4;
-  // Anything but a free sphere needs descent, which takes about ten times as long.
-  const bool needs_descent = !counts_as_sphere || !held.pins.empty() || held.region;
-  return (needs_descent ? 10 : 1) * (2 + steps) / 14;
-}
 
-inline double relative_work(const MeshView& /*mesh*/, const MinimizeOptions& /*options*/) { return 10; }
+}  // namespace flo
 
-inline double relative_work(const MeshView& /*mesh*/, const RegisterRequest& /*options*/) { return 2; }
-
+namespace flo::detail {
 inline namespace FLO_LINKAGE {
 
 #ifdef FLO_LINKED

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "flo/detail/core/placement.hpp"
-#include "flo/options.hpp"
-#include "flo/report.hpp"
-#include "flo/view.hpp"
+#include "flo/types/options.hpp"
+#include "flo/types/report.hpp"
+#include "flo/types/view.hpp"
 
 namespace flo::detail {
 
@@ -36,6 +36,10 @@ struct Job;
 /// Defined in start.hpp, and compiled for each back end in a translation unit of its own.
 template <class Backend, class JobOptions>
 std::unique_ptr<Engine> start_on(const Placement& placement, const MeshView& mesh, const JobOptions& options);
+
+/// See file_job/task.hpp.
+struct FileTask;
+struct Solution;
 
 class HostBackend;
 class CudaBackend;

@@ -3,10 +3,11 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "flo/detail/solver/solver.hpp"
 #include "flo/detail/surface/soundness.hpp"
-#include "flo/report.hpp"
+#include "flo/types/report.hpp"
 
 namespace flo::detail {
 
@@ -31,7 +32,8 @@ struct Progress {
   /// The engine gives each different one once.
   std::string warning;
   int steps = 0;
-  StepsByMethod steps_by_method;
+  /// For a job that has several methods, its number for that of each step.
+  std::vector<int> methods;
   double energy_before = 0;
   double energy = 0;
   double distortion = 1;
@@ -47,6 +49,14 @@ struct Progress {
     energy = figures.totals.energy;
     distortion = figures.distortion.mean;
   }
+};
+
+struct WeightedProgress {
+  const Progress* progress;
+  /// Of the component's frame: its area goes with the square of this.
+  double scale;
+  /// One of its vertices, by the caller's numbers.
+  Index vertex;
 };
 
 }  // namespace flo::detail

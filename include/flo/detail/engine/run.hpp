@@ -8,7 +8,7 @@
 
 #include "flo/detail/engine/dispatch.hpp"
 #include "flo/detail/mesh/check.hpp"
-#include "flo/result.hpp"
+#include "flo/types/result.hpp"
 
 namespace flo::detail {
 
@@ -17,7 +17,9 @@ inline bool step_and_tell(Engine& engine, const Options& options) {
   Report& report = engine.report();
   if (report.status != Status::running) return false;
   engine.step();
-  if (options.progress && !options.progress(report) && report.status == Status::running) {
+  const bool goes_on =
+      (!options.progress || options.progress(report)) && !(options.interrupt && options.interrupt());
+  if (!goes_on && report.status == Status::running) {
     report.status = Status::cancelled;
     report.reason = cancellation;
   }

@@ -8,20 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "flo/detail/core/short_text.hpp"
 #include "flo/detail/engine/progress.hpp"
-#include "flo/detail/engine/short_text.hpp"
 
 namespace flo::detail {
-
-struct WeightedProgress {
-  const Progress* progress;
-  /// Of the component's frame: its area goes with the square of this.
-  double scale;
-  /// One of its vertices, by the caller's numbers.
-  Index vertex;
-  /// Its counts before the last step.
-  StepsByMethod counted = {};
-};
 
 inline void add_up(const std::vector<WeightedProgress>& parts, Report& report) {
   double largest = 0;
@@ -78,19 +68,6 @@ inline void sum_up_status(const std::vector<WeightedProgress>& parts, std::size_
                   std::to_string(first.vertex - first_vertex) + ", " + report.reason;
 }
 
-/// Components step side by side. Their step counts once, under the last method that any of them took.
-inline void count_step_by_method(std::vector<WeightedProgress>& parts, Report& report) {
-  for (const auto method : {&StepsByMethod::sphere_map, &StepsByMethod::descent, &StepsByMethod::spin}) {
-    const auto took_it = [&](const WeightedProgress& part) {
-      return part.progress->steps_by_method.*method > part.counted.*method;
-    };
-    if (std::none_of(parts.begin(), parts.end(), took_it)) continue;
-    ++(report.steps_by_method.*method);
-    break;
-  }
-  for (WeightedProgress& part : parts) part.counted = part.progress->steps_by_method;
-}
-
 inline void gather_warnings(const std::vector<WeightedProgress>& parts, std::vector<std::string>& warnings) {
   SolveTally solves{};
   for (const WeightedProgress& part : parts) {
@@ -108,7 +85,8 @@ inline void gather_warnings(const std::vector<WeightedProgress>& parts, std::vec
 
 /// The report of each mesh of a list, from that of the whole.
 inline std::vector<Report> split_report(const Report& whole, const std::vector<WeightedProgress>& parts,
-                                        const std::vector<Index>& starts) {
+                                        const std::vector<Index>& starts,
+                                        void (*summarize)(const std::vector<WeightedProgress>&, Report&)) {
   std::vector<std::vector<WeightedProgress>> by_mesh(starts.size());
   for (const WeightedProgress& part : parts)
     by_mesh[span_holding(starts.data(), static_cast<Index>(starts.size()), part.vertex)].push_back(part);
@@ -120,11 +98,7 @@ inline std::vector<Report> split_report(const Report& whole, const std::vector<W
     add_up(by_mesh[k], report);
     sum_up_status(by_mesh[k], by_mesh[k].size(), report, starts[k]);
     gather_warnings(by_mesh[k], report.warnings);
-    for (const WeightedProgress& part : by_mesh[k]) {
-      for (const auto method : {&StepsByMethod::sphere_map, &StepsByMethod::descent, &StepsByMethod::spin})
-        report.steps_by_method.*method =
-            greater(report.steps_by_method.*method, part.progress->steps_by_method.*method);
-    }
+    if (summarize != nullptr) summarize(by_mesh[k], report);
     if (report.status != Status::running) continue;
     report.status = whole.status;
     report.reason = whole.reason;

@@ -18,7 +18,8 @@
 #include "flo/detail/fair/graph_smoothing.hpp"
 #include "flo/detail/fair/proportions.hpp"
 #include "flo/detail/fair/schedule.hpp"
-#include "flo/fair_options.hpp"
+#include "flo/detail/intersections/keep_apart.hpp"
+#include "flo/fair.hpp"
 
 namespace flo::detail {
 
@@ -36,10 +37,8 @@ Solver solver_for_blurs(Backend& backend, const Surface& surface, const PartValu
 }
 
 template <class Backend>
-class PartFair {
+class PartFair final : public PartJob {
  public:
-  using Crowd = PartFair;
-
   struct Shared {
     double radius;
     std::optional<double> length;
@@ -74,12 +73,9 @@ class PartFair {
     }
   }
 
-  [[nodiscard]] const Progress& progress() const { return progresses_.front(); }
-  [[nodiscard]] const std::vector<Progress>& progresses() const { return progresses_; }
-  /// It finishes every part itself.
-  static bool has_given_up(Index /*part*/) { return false; }
+  [[nodiscard]] const Progress& progress(Index part) const override { return progresses_[part]; }
 
-  void step() {
+  void step() override {
     bool has_moved = !solver_ && take_smoothing();
     if (!solver_) solver_ = solver_for_blurs(backend_, surface_, each(&FairSchedule::least_stiffness).view());
     while (!has_moved && goes_on()) {
@@ -89,11 +85,11 @@ class PartFair {
     if (!goes_on()) conclude();
   }
 
-  void store(Vec3* positions) {
+  void store(Vec3* positions) override {
     store_moved(backend_, surface_, shape_.positions.data(), held(), progresses_, positions);
   }
 
-  void note_stored(const Vec3* positions) {
+  void note_stored(const Vec3* positions) override {
     note_positions(backend_, surface_, positions, progresses_.front());
   }
 
@@ -203,15 +199,10 @@ struct Job<FairOptions> {
   template <class Backend>
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const FairOptions& options) {
-    if (!(options.radius >= 0 && std::isfinite(options.radius))) {
-      throw OptionError("the radius must be a finite number that is not negative");
-    }
-    if (options.length && !(*options.length >= 0 && std::isfinite(*options.length))) {
-      throw OptionError("the length must be a finite number that is not negative");
-    }
-    EngineHooks hooks{nullptr, nullptr, options.keep_apart};
-    hooks.gathers_crowd = !options.keep_apart && holds_nothing(options.held);
-    return std::make_unique<PartsEngine<Backend, PartFair<Backend>>>(placement, mesh, options, hooks);
+    EngineHooks hooks;
+    if (options.keep_apart) hooks.amend = keep_apart;
+    if (!options.keep_apart && holds_nothing(options.held)) hooks.joins_crowd = PartFair<Backend>::admits;
+    return start_parts<Backend, PartFair<Backend>>(placement, mesh, options, hooks);
   }
 };
 

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "flo/detail/core/short_text.hpp"
 #include "flo/detail/engine/progress.hpp"
-#include "flo/detail/engine/short_text.hpp"
 
 namespace flo::detail {
 

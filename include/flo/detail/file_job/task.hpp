@@ -4,16 +4,14 @@
 
 #include <filesystem>
 #include <functional>
-#include <initializer_list>
 #include <memory>
-#include <optional>
 #include <string>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "flo/detail/engine/run.hpp"
 #include "flo/detail/mesh/coordinates.hpp"
+#include "flo/types/job_table.hpp"
 
 namespace flo::detail {
 
@@ -21,26 +19,27 @@ namespace files {
 struct Source;
 }
 
+/// All that one input of a batch reads and writes. Outputs are relative to the batch's folder.
+struct Bundle {
+  std::filesystem::path output;
+  std::vector<std::filesystem::path> inputs;
+  std::vector<std::filesystem::path> outputs;
+};
+using LayOut = std::function<Bundle(const std::filesystem::path& input)>;
+
 /// All that decides a job's result, apart from the mesh and its held vertices. A batch records it.
 struct Recipe {
-  using Setting = std::pair<const char*, double>;
-
-  Recipe(std::string job, std::initializer_list<Setting> numbers);
+  Recipe(const JobTable& table, LayOut layout);
 
   std::string name;
   std::string settings;
+  bool holds_vertices;
   /// Those that the job reads.
   std::vector<std::filesystem::path> files;
   /// Those that it writes beside its output, whatever the mesh. A batch cannot have any.
   std::vector<std::filesystem::path> further_outputs;
-
-  /// For a job that lays out a batch's folder itself. Outputs are relative to that folder.
-  struct Bundle {
-    std::filesystem::path output;
-    std::vector<std::filesystem::path> inputs;
-    std::vector<std::filesystem::path> outputs;
-  };
-  std::function<Bundle(const std::filesystem::path& input)> bundle_for;
+  /// Empty unless the job lays out a batch's folder itself.
+  LayOut bundle_for;
 };
 
 struct Solution {
@@ -50,11 +49,6 @@ struct Solution {
   std::vector<std::function<std::vector<std::string>()>> further_writes = {};
 };
 
-template <class JobOptions, class = void>
-inline constexpr bool holds_vertices = false;
-template <class JobOptions>
-inline constexpr bool holds_vertices<JobOptions, std::void_t<decltype(JobOptions::held)>> = true;
-
 /// A mesh that has been read, and waits for its job.
 struct FileTask {
   const std::filesystem::path& output;
@@ -62,7 +56,6 @@ struct FileTask {
   MeshView mesh;
   Options options;
   Held held;
-  std::function<bool()> interrupt;
   bool may_use_host;
   std::function<void(const std::string&)> warn;
   /// Empty unless frames were asked for.
@@ -72,7 +65,7 @@ struct FileTask {
   template <class JobOptions>
   [[nodiscard]] Solution run(JobOptions own) const {
     static_cast<Options&>(own) = options;
-    if constexpr (holds_vertices<JobOptions>) own.held = held;
+    if (Held* own_held = table_of(own).held) *own_held = held;
     return drive([&](const UseEngine& use) { return with_engine(mesh, own, use, may_use_host); });
   }
 
@@ -81,16 +74,17 @@ struct FileTask {
   Solution drive(const std::function<Solution(const UseEngine&)>& with_own_engine) const;
 };
 
-/// Each job's from_file.hpp specializes this for its options, with a static `recipe(options)`, and either
-/// derives it from PlainSolve or gives it a `solve` of its own.
+/// A job's header may declare an overload that does more.
 template <class JobOptions>
-struct FromFile;
-
-struct PlainSolve {
-  template <class JobOptions>
-  static Solution solve(const FileTask& task, const JobOptions& options) {
-    return task.run(options);
-  }
-};
+Solution solve_file(const FileTask& task, const JobOptions& options) {
+  return task.run(options);
+}
 
 }  // namespace flo::detail
+
+namespace flo {
+
+/// A job that lays out a batch's folder itself overloads this.
+inline detail::LayOut layout_of(const Options& /*options*/) { return nullptr; }
+
+}  // namespace flo

@@ -8,13 +8,14 @@
 #include <cstdint>
 #include <memory>
 #include <numeric>
-#include <optional>
 #include <utility>
 #include <vector>
 
 #include "flo/detail/engine/parts_engine.hpp"
 #include "flo/detail/flatten/packing.hpp"
 #include "flo/detail/flatten/part_flatten.hpp"
+#include "flo/detail/intersections/finder.hpp"
+#include "flo/detail/mesh/magnitude.hpp"
 
 namespace flo::detail {
 namespace flattening {
@@ -74,7 +75,7 @@ class FlattenEngine final : public Engine {
     pattern_ = pattern_of(input_, is_uv_);
     PartOptions own{options, pattern_.callers_vertices.data()};
     own.weld = false;
-    parts_.emplace(placement, pattern_.mesh.view(), own);
+    parts_ = start_parts<Backend, PartFlatten<Backend>>(placement, pattern_.mesh.view(), own);
     if (report().status != Status::running)
       throw InputError("the mesh has no area, so there is nothing to flatten");
     report().vertices = static_cast<Index>(input_.positions.size());
@@ -133,7 +134,7 @@ class FlattenEngine final : public Engine {
   bool has_checked_ = false;
   HostMesh input_;
   Pattern pattern_;
-  std::optional<PartsEngine<Backend, PartFlatten<Backend>>> parts_;
+  std::unique_ptr<Engine> parts_;
 };
 
 }  // namespace flattening
@@ -143,7 +144,6 @@ struct Job<FlattenOptions> {
   template <class Backend>
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const FlattenOptions& options) {
-    maps::check_area_price(options.area);
     return std::make_unique<flattening::FlattenEngine<Backend>>(placement, mesh, options);
   }
 };

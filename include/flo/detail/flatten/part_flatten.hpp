@@ -7,11 +7,12 @@
 #include <string>
 #include <utility>
 
+#include "flo/detail/engine/part_job.hpp"
 #include "flo/detail/flatten/first_map.hpp"
 #include "flo/detail/map/descent.hpp"
 #include "flo/detail/map/figures.hpp"
 #include "flo/detail/sphere/topology.hpp"
-#include "flo/flatten_options.hpp"
+#include "flo/flatten.hpp"
 
 namespace flo::detail::flattening {
 
@@ -50,7 +51,7 @@ void enlarge(Backend& backend, Index count, Vec3* x) {
 }
 
 template <class Backend>
-class PartFlatten {
+class PartFlatten final : public PartJob {
  public:
   struct Shared {
     double area;
@@ -69,9 +70,9 @@ class PartFlatten {
         start_at_rest(backend, surface, Shape(backend, surface.vertex_count));
   }
 
-  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const Progress& progress(Index /*part*/) const override { return progress_; }
 
-  void step() {
+  void step() override {
     if (map_.empty()) start();
     const Index flawed = count_flawed(backend_, sheet(), map_.data(), 0);
     const bool goes_on = flawed == 0 && improve();
@@ -84,7 +85,7 @@ class PartFlatten {
     progress_.status = progress_.reason.empty() ? Status::converged : Status::stalled;
   }
 
-  void store(Vec3* positions) {
+  void store(Vec3* positions) override {
     if (area_ > 0)
       store_flat(backend_, surface_, map_.data(), surface_.frame.scale * std::sqrt(4 * pi / area_),
                  positions);

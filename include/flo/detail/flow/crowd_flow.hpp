@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "flo/detail/engine/crowd.hpp"
+#include "flo/detail/engine/part_job.hpp"
 #include "flo/detail/flow/spin_plan.hpp"
 #include "flo/detail/spinor/spin_step.hpp"
 
@@ -40,7 +41,7 @@ void project_parts(Backend& backend, const Surface& surface, const Shape& shape,
 }
 
 template <class Backend>
-class CrowdFlow {
+class CrowdFlow final : public PartJob {
  public:
   static bool admits(const Piece& piece) { return piece.is_small() && piece.is_sphere(); }
 
@@ -60,16 +61,18 @@ class CrowdFlow {
     }
   }
 
-  [[nodiscard]] const std::vector<Progress>& progresses() const { return progresses_; }
-  [[nodiscard]] bool has_given_up(Index part) const { return progresses_[part].status == Status::stalled; }
+  [[nodiscard]] const Progress& progress(Index part) const override { return progresses_[part]; }
+  [[nodiscard]] bool has_given_up(Index part) const override {
+    return progresses_[part].status == Status::stalled;
+  }
 
-  void step() {
+  void step() override {
     const auto is_running = [](const Progress& progress) { return progress.status == Status::running; };
     while (!attempt() && std::any_of(progresses_.begin(), progresses_.end(), is_running)) {
     }
   }
 
-  void store(Vec3* positions) {
+  void store(Vec3* positions) override {
     store_moved(backend_, setting_.surface, shape_.positions.data(), nullptr, progresses_, positions);
   }
 
@@ -118,7 +121,7 @@ class CrowdFlow {
       if (!ruling.is_taken) continue;
       is_taken[p] = 1;
       progress.count_step(parts_[p].figures = trials[p]);
-      ++progress.steps_by_method.spin;
+      progress.methods.push_back(static_cast<int>(Course::spin));
     }
     const bool has_moved = adopt(backend_, setting_.surface, is_taken, step_.trial(), shape_);
     follow_verdicts();

@@ -1,14 +1,30 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
+#include <vector>
 
 #include "flo/detail/engine/parts_engine.hpp"
+#include "flo/detail/flow/crowd_flow.hpp"
 #include "flo/detail/flow/part_flow.hpp"
 
 namespace flo::detail {
 
 /// A mean distortion above this is plain to see in a texture.
 inline constexpr double most_quiet_distortion = 1.5;
+
+/// Components step side by side. Their step counts once, under the last method that any of them took.
+inline void count_steps_by_method(const std::vector<WeightedProgress>& parts, Report& report) {
+  std::vector<int> methods(report.steps);
+  for (const WeightedProgress& part : parts) {
+    const std::vector<int>& own = part.progress->methods;
+    for (std::size_t step = 0; step < own.size(); ++step) methods[step] = greater(methods[step], own[step]);
+  }
+  const auto count = [&](Course method) {
+    return static_cast<int>(std::count(methods.begin(), methods.end(), static_cast<int>(method)));
+  };
+  report.steps_by_method = {count(Course::spin), count(Course::descent), count(Course::sphere_map)};
+}
 
 inline void add_flow_warnings(Report& report) {
   if (report.steps_by_method.sphere_map > 0) {
@@ -27,12 +43,12 @@ struct Job<FlowOptions> {
   template <class Backend>
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const FlowOptions& options) {
-    if (!(options.tau >= 1e-6 && options.tau <= 1)) throw OptionError("tau must be from 1e-6 to 1");
-    if (options.steps.value_or(0) < 0) throw OptionError("the number of steps must not be negative");
-    if (!(options.price >= 0 && options.price <= 1e6)) throw OptionError("the price must be from 0 to 1e6");
-    EngineHooks hooks{options.interrupt, add_flow_warnings};
-    hooks.gathers_crowd = holds_nothing(options.held);
-    return std::make_unique<PartsEngine<Backend, PartFlow<Backend>>>(placement, mesh, options, hooks);
+    EngineHooks hooks;
+    hooks.is_interruptible = true;
+    if (holds_nothing(options.held)) hooks.joins_crowd = CrowdFlow<Backend>::admits;
+    hooks.summarize = count_steps_by_method;
+    hooks.add_warnings = add_flow_warnings;
+    return start_parts<Backend, PartFlow<Backend>, CrowdFlow<Backend>>(placement, mesh, options, hooks);
   }
 };
 

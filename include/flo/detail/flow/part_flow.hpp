@@ -9,23 +9,21 @@
 #include <string>
 #include <utility>
 
-#include "flo/detail/engine/progress.hpp"
-#include "flo/detail/flow/crowd_flow.hpp"
+#include "flo/detail/engine/part_job.hpp"
 #include "flo/detail/flow/descending.hpp"
 #include "flo/detail/flow/smooth_map.hpp"
 #include "flo/detail/flow/spinning.hpp"
+#include "flo/detail/sphere/area_floor.hpp"
 #include "flo/detail/sphere/mapper.hpp"
 #include "flo/detail/surface/holding.hpp"
 #include "flo/detail/surface/loading.hpp"
-#include "flo/sphere_options.hpp"
+#include "flo/flow.hpp"
 
 namespace flo::detail {
 
 template <class Backend>
-class PartFlow {
+class PartFlow final : public PartJob {
  public:
-  using Crowd = CrowdFlow<Backend>;
-
   struct Shared {
     std::optional<int> steps;
     double tau;
@@ -65,11 +63,11 @@ class PartFlow {
     }
   }
 
-  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const Progress& progress(Index /*part*/) const override { return progress_; }
 
   /// Tries methods until one takes a step, or the flow ends. After an exception it can go on from the
   /// standing shape.
-  void step() {
+  void step() override {
     const int steps = standing_.steps;
     try {
       while (standing_.steps == steps && progress_.status == Status::running) follow(try_course());
@@ -80,7 +78,7 @@ class PartFlow {
     }
   }
 
-  void store(Vec3* positions) {
+  void store(Vec3* positions) override {
     if (standing_.steps == 0) return;
     detail::store(backend_, setting_.surface, standing_.shape.positions.data(), setting_.held, positions);
   }
@@ -113,7 +111,7 @@ class PartFlow {
     const Surface& surface = setting_.surface;
     // Far from the origin, the caller's coordinates cannot hold triangles as small.
     const double least_edge = 1e-13 * norm((1 / surface.frame.scale) * surface.frame.origin);
-    const double area_floor = std::clamp(least_edge * least_edge, SphereOptions{}.area_floor, 1e-8);
+    const double area_floor = std::clamp(least_edge * least_edge, area_floor_for_doubles, 1e-8);
     Shape trial(backend_, surface.vertex_count);
     const MapOutcome outcome = detail::map_to_sphere(backend_, surface, area_floor, trial.positions.data());
     if (!outcome.is_sound) return Verdict::failed;
@@ -141,10 +139,7 @@ class PartFlow {
   void count_step() {
     if (progress_.steps == standing_.steps) return;
     progress_.count_step(standing_.figures);
-    StepsByMethod& counts = progress_.steps_by_method;
-    ++(course_ == Course::spin      ? counts.spin
-       : course_ == Course::descent ? counts.descent
-                                    : counts.sphere_map);
+    progress_.methods.push_back(static_cast<int>(course_));
   }
 
   void follow(Verdict verdict) {

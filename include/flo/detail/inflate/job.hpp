@@ -12,7 +12,7 @@
 #include "flo/detail/engine/parts_engine.hpp"
 #include "flo/detail/map/figures.hpp"
 #include "flo/detail/map/sheet.hpp"
-#include "flo/inflate_options.hpp"
+#include "flo/inflate.hpp"
 
 namespace flo::detail {
 namespace inflation {
@@ -63,7 +63,7 @@ void remove_mean(Backend& backend, const Surface& surface, double* values) {
 }
 
 template <class Backend>
-class PartInflate {
+class PartInflate final : public PartJob {
  public:
   struct Shared {
     std::optional<double> length;
@@ -93,9 +93,9 @@ class PartInflate {
         "the length is more than the size of the surface, and was cut to that; it is in the mesh's own units";
   }
 
-  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const Progress& progress(Index /*part*/) const override { return progress_; }
 
-  void step() {
+  void step() override {
     prepare_shifted(backend_, solver_, {steps / (length_ * length_), shape_.mass.data(), nullptr});
     const double weight = progress_.steps < steps_of_depth ? 1 : 0;
     spread_heat(backend_, surface_, solver_, shape_, weight, depth_.data(), solves_.data(), totals_.data());
@@ -110,11 +110,11 @@ class PartInflate {
     progress_.status = Status::converged;
   }
 
-  void store(Vec3* positions) {
+  void store(Vec3* positions) override {
     if (progress_.steps > 0) detail::store(backend_, surface_, shape_.positions.data(), nullptr, positions);
   }
 
-  void store_arrays(Report& report) {
+  void store_arrays(Report& report) override {
     const CallerOrder order(backend_, surface_.source_vertices);
     const double outwards = surface_.is_closed() && surface_.volume < 0 ? -1 : 1;
     const double scale = surface_.frame.scale;
@@ -161,9 +161,7 @@ struct Job<InflateOptions> {
   template <class Backend>
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const InflateOptions& options) {
-    if (options.length && !(*options.length >= 0 && std::isfinite(*options.length)))
-      throw OptionError("the length must be a finite number that is not negative");
-    return std::make_unique<PartsEngine<Backend, inflation::PartInflate<Backend>>>(placement, mesh, options);
+    return start_parts<Backend, inflation::PartInflate<Backend>>(placement, mesh, options);
   }
 };
 

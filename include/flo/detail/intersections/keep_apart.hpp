@@ -108,4 +108,9 @@ class Retreat {
   FaceTree tree_;
 };
 
+inline std::pair<const char*, double> keep_apart(const HostMesh& input, std::vector<Vec3>& result,
+                                                 int threads) {
+  return {"vertices_held_back", Retreat(input, result, threads).apply(input.positions, result)};
+}
+
 }  // namespace flo::detail

@@ -3,13 +3,9 @@
 // What the jobs that make maps report.
 
 #include "flo/detail/engine/progress.hpp"
-#include "flo/errors.hpp"
+#include "flo/types/errors.hpp"
 
 namespace flo::detail::maps {
-
-inline void check_area_price(double price) {
-  if (!(price >= 0 && price <= 100)) throw OptionError("the price of area must be from 0 to 100");
-}
 
 /// Counts a step that has ended with this map, and returns the map's area.
 template <class Backend>

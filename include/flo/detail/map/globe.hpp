@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "flo/detail/engine/short_text.hpp"
+#include "flo/detail/core/short_text.hpp"
 #include "flo/detail/map/locator.hpp"
 #include "flo/detail/sphere/moebius.hpp"
 #include "flo/detail/surface/loading.hpp"

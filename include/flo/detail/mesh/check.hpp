@@ -5,8 +5,8 @@
 #include <string>
 
 #include "flo/detail/core/portable.hpp"
-#include "flo/errors.hpp"
-#include "flo/view.hpp"
+#include "flo/types/errors.hpp"
+#include "flo/types/view.hpp"
 
 namespace flo::detail {
 

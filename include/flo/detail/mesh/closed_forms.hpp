@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "flo/detail/mesh/cut_surface.hpp"
-#include "flo/errors.hpp"
+#include "flo/types/errors.hpp"
 
 namespace flo::detail {
 

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "flo/comparison.hpp"
 #include "flo/detail/mesh/check.hpp"
 #include "flo/detail/mesh/figures.hpp"
 #include "flo/detail/mesh/magnitude.hpp"
 #include "flo/detail/mesh/sphere_fit.hpp"
+#include "flo/types/comparison.hpp"
 
 namespace flo::detail {
 

@@ -2,7 +2,7 @@
 
 #include <Eigen/Core>
 
-#include "flo/view.hpp"
+#include "flo/types/view.hpp"
 
 namespace flo::detail {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "flo/defects.hpp"
+#include "flo/types/defects.hpp"
 
 namespace flo::detail {
 

@@ -10,7 +10,7 @@
 #include "flo/detail/mesh/cut_surface.hpp"
 #include "flo/detail/mesh/magnitude.hpp"
 #include "flo/detail/mesh/parts.hpp"
-#include "flo/mesh_info.hpp"
+#include "flo/types/mesh_info.hpp"
 
 namespace flo::detail {
 

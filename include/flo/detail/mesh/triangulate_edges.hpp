@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "flo/view.hpp"
+#include "flo/types/view.hpp"
 
 namespace flo::detail::triangulation {
 

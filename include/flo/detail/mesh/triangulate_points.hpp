@@ -6,7 +6,7 @@
 #include <numeric>
 #include <vector>
 
-#include "flo/view.hpp"
+#include "flo/types/view.hpp"
 
 namespace flo::detail::triangulation {
 

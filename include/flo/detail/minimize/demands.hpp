@@ -10,23 +10,11 @@
 #include <vector>
 
 #include "flo/detail/surface/holding.hpp"
-#include "flo/minimize_options.hpp"
+#include "flo/minimize.hpp"
 
 namespace flo::detail::membrane {
 
 inline constexpr double most_curvature = 1e4;
-
-inline void check_options(const MinimizeOptions& options) {
-  if (options.volume && options.keep_volume) throw OptionError("give a volume or keep the input's, not both");
-  if (options.volume && !(*options.volume > 0 && *options.volume < 1))
-    throw OptionError("the reduced volume must be above 0 and under 1, which only a perfect sphere reaches");
-  if (!(options.area_difference_stiffness >= 0 && options.area_difference_stiffness <= 1e4))
-    throw OptionError("the stiffness of the area difference must be from 0 to 1e4");
-  if (!(std::abs(options.area_difference) <= 1e4))
-    throw OptionError("the area difference must be from -1e4 to 1e4");
-  if (options.curvature.size() == 1 && !(std::abs(options.curvature[0]) <= most_curvature))
-    throw OptionError("the curvature must be from -1e4 to 1e4");
-}
 
 /// For all components, by the caller's numbers.
 struct Demands {

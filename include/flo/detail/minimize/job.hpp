@@ -7,6 +7,8 @@
 #include <string>
 
 #include "flo/detail/engine/parts_engine.hpp"
+#include "flo/detail/intersections/finder.hpp"
+#include "flo/detail/mesh/magnitude.hpp"
 #include "flo/detail/minimize/demands.hpp"
 #include "flo/detail/minimize/equilibrium.hpp"
 
@@ -59,7 +61,7 @@ void store_held(Backend& backend, const Surface& surface, const Anchors& anchors
 }
 
 template <class Backend>
-class PartMinimize {
+class PartMinimize final : public PartJob {
  public:
   using Shared = Demands;
 
@@ -76,12 +78,11 @@ class PartMinimize {
     progress_.energy_before = progress_.energy;
   }
 
-  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const Progress& progress(Index /*part*/) const override { return progress_; }
 
-  void step() {
+  void step() override {
     equilibrium_.step();
     ++progress_.steps;
-    ++progress_.steps_by_method.descent;
     note_figures();
     const Stage stage = equilibrium_.stage();
     if (stage != Stage::settled && stage != Stage::out_of_reach && stage != Stage::stuck) return;
@@ -96,7 +97,7 @@ class PartMinimize {
           "the mesh is coarse for this shape, so its energy is uncertain by more than 5%; subdivide it";
   }
 
-  void store(Vec3* positions) {
+  void store(Vec3* positions) override {
     if (progress_.steps == 0) return;
     const Vec3* x = equilibrium_.optimizer().positions();
     detail::store(backend_, surface_, x, anchors_.held.marks.data(), positions);
@@ -184,6 +185,17 @@ class PartMinimize {
   double uncertainty_ = 0;
 };
 
+inline void count_intersections(const HostMesh& result, int threads, Report& report) {
+  const std::vector<std::uint8_t> marks = intersecting_faces(
+      result.faces, scaled_down(result.view().positions, magnitude(result.view())), threads);
+  const auto count = std::count(marks.begin(), marks.end(), 1);
+  report.figures["self_intersections"] = static_cast<double>(count);
+  if (count > 0) {
+    report.warnings.push_back("the result intersects itself in " + std::to_string(count) +
+                              " triangles; nothing keeps a membrane from passing through itself");
+  }
+}
+
 }  // namespace membrane
 
 template <>
@@ -191,9 +203,15 @@ struct Job<MinimizeOptions> {
   template <class Backend>
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const MinimizeOptions& options) {
-    membrane::check_options(options);
-    return std::make_unique<PartsEngine<Backend, membrane::PartMinimize<Backend>>>(
-        placement, mesh, options, EngineHooks{options.interrupt, nullptr, false, true});
+    if (options.volume && options.keep_volume)
+      throw OptionError("give a volume or keep the input's, not both");
+    EngineHooks hooks;
+    hooks.is_interruptible = true;
+    hooks.summarize = [](const std::vector<WeightedProgress>& /*parts*/, Report& report) {
+      report.steps_by_method.descent = report.steps;
+    };
+    hooks.examine = membrane::count_intersections;
+    return start_parts<Backend, membrane::PartMinimize<Backend>>(placement, mesh, options, hooks);
   }
 };
 

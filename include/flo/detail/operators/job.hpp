@@ -89,7 +89,6 @@ struct Job<StageOptions> {
   template <class Backend>
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const StageOptions& options) {
-    check_shift(options.shift);
     return std::make_unique<OperatorsEngine<Backend>>(placement, mesh, options);
   }
 };

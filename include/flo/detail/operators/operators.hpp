@@ -7,7 +7,7 @@
 
 #include "flo/detail/engine/engine.hpp"
 #include "flo/detail/engine/vertex_figures.hpp"
-#include "flo/stage_options.hpp"
+#include "flo/types/stage_options.hpp"
 
 namespace flo::detail {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "flo/detail/operators/operators.hpp"
-#include "flo/errors.hpp"
+#include "flo/types/errors.hpp"
 
 namespace flo::detail {
 

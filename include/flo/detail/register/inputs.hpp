@@ -12,7 +12,7 @@
 #include "flo/detail/engine/caller_order.hpp"
 #include "flo/detail/register/features.hpp"
 #include "flo/detail/register/landmarks.hpp"
-#include "flo/register_options.hpp"
+#include "flo/register.hpp"
 
 namespace flo::detail::registration {
 
@@ -31,8 +31,6 @@ inline void check_feature(const std::vector<double>& values, const std::string& 
 }
 
 inline void check_request(const MeshView& mesh, const RegisterRequest& request) {
-  if (!(request.strength >= 0 && request.strength <= 100))
-    throw OptionError("the strength must be from 0 to 100");
   if (request.features.empty() && request.landmarks.empty())
     throw OptionError("register needs a feature or landmarks");
   if (request.features.size() > most_features)

@@ -86,7 +86,7 @@ struct Stage {
 };
 
 template <class Backend>
-class PartRegister {
+class PartRegister final : public PartJob {
  public:
   struct Shared {
     /// Of the template's sphere, for which an inside-out surface sees its mirror image.
@@ -133,9 +133,9 @@ class PartRegister {
         start_at_rest(backend, surface, Shape(backend, surface.vertex_count));
   }
 
-  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const Progress& progress(Index /*part*/) const override { return progress_; }
 
-  void step() {
+  void step() override {
     if (first_map_.empty()) {
       map_and_turn();
     } else {
@@ -148,11 +148,11 @@ class PartRegister {
     if (stage_ == stages_.size()) conclude();
   }
 
-  void store(Vec3* positions) {
+  void store(Vec3* positions) override {
     if (balancer_) store_on_sphere(backend_, surface_, map(), shared_.sphere, positions);
   }
 
-  void store_arrays(Report& report) {
+  void store_arrays(Report& report) override {
     if (!shared_.keeps_first_map || first_map_.empty()) return;
     CallerOrder(backend_, surface_.source_vertices)
         .scatter(downloaded(backend_, first_map_), spherical::sign_of(surface_),
@@ -281,8 +281,7 @@ struct Job<RegisterRequest> {
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const RegisterRequest& request) {
     registration::check_request(mesh, request);
-    return std::make_unique<PartsEngine<Backend, registration::PartRegister<Backend>>>(placement, mesh,
-                                                                                       request);
+    return start_parts<Backend, registration::PartRegister<Backend>>(placement, mesh, request);
   }
 };
 

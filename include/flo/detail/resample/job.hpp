@@ -12,7 +12,7 @@
 #include "flo/detail/core/stopwatch.hpp"
 #include "flo/detail/engine/engine.hpp"
 #include "flo/detail/resample/weights.hpp"
-#include "flo/resample_options.hpp"
+#include "flo/resample.hpp"
 
 namespace flo::detail {
 namespace resampling {

@@ -6,7 +6,7 @@
 #include "flo/detail/core/atomics.hpp"
 #include "flo/detail/core/float4.hpp"
 #include "flo/detail/core/reductions.hpp"
-#include "flo/errors.hpp"
+#include "flo/types/errors.hpp"
 
 namespace flo::detail {
 

@@ -12,12 +12,12 @@
 #include "flo/detail/sphere/directions.hpp"
 #include "flo/detail/sphere/topology.hpp"
 #include "flo/detail/surface/soundness.hpp"
-#include "flo/sphere_options.hpp"
+#include "flo/sphere.hpp"
 
 namespace flo::detail {
 
 template <class Backend>
-class PartSphere {
+class PartSphere final : public PartJob {
  public:
   struct Shared {
     double area_floor;
@@ -36,9 +36,9 @@ class PartSphere {
         start_at_rest(backend, surface, Shape(backend, surface.vertex_count));
   }
 
-  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const Progress& progress(Index /*part*/) const override { return progress_; }
 
-  void step() {
+  void step() override {
     if (shared_.area > 0) return balance();
     if (!mapper_) start();
     const bool goes_on = mapper_->improve();
@@ -46,7 +46,7 @@ class PartSphere {
     if (!goes_on) conclude();
   }
 
-  void store(Vec3* positions) {
+  void store(Vec3* positions) override {
     if (mapper_) store_directions(backend_, surface_, mapper_->map(), mapper_->sign(), positions);
     if (balancer_)
       store_directions(backend_, surface_, balancer_->map(), spherical::sign_of(surface_), positions);
@@ -97,11 +97,7 @@ struct Job<SphereOptions> {
   template <class Backend>
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const SphereOptions& options) {
-    if (!(options.area_floor >= 1e-20 && options.area_floor <= 1e-8)) {
-      throw OptionError("the area floor must be between 1e-20 and 1e-8");
-    }
-    maps::check_area_price(options.area);
-    return std::make_unique<PartsEngine<Backend, PartSphere<Backend>>>(placement, mesh, options);
+    return start_parts<Backend, PartSphere<Backend>>(placement, mesh, options);
   }
 };
 

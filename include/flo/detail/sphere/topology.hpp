@@ -3,7 +3,7 @@
 #include <string>
 
 #include "flo/detail/surface/loading.hpp"
-#include "flo/errors.hpp"
+#include "flo/types/errors.hpp"
 
 namespace flo::detail {
 

@@ -12,18 +12,18 @@ template <class Backend>
 class SpinEngine final : public Engine {
  public:
   SpinEngine(const Placement& placement, const MeshView& mesh, const SpinRequest& request)
-      : parts_(placement, mesh, BalancedSpin{request, balance_}) {
+      : parts_(start_parts<Backend, PartSpin<Backend>>(placement, mesh, BalancedSpin{request, balance_})) {
     warn_if_short();
   }
 
   bool step() override {
     if (report().status != Status::running) return false;
-    const bool is_running = parts_.step();
+    const bool is_running = parts_->step();
     warn_if_short();
     return is_running;
   }
-  void write_positions(const View<double>& positions) override { parts_.write_positions(positions); }
-  Report& report() override { return parts_.report(); }
+  void write_positions(const View<double>& positions) override { parts_->write_positions(positions); }
+  Report& report() override { return parts_->report(); }
 
  private:
   void warn_if_short() {
@@ -39,7 +39,7 @@ class SpinEngine final : public Engine {
   }
 
   SpinBalance balance_;
-  PartsEngine<Backend, PartSpin<Backend>> parts_;
+  std::unique_ptr<Engine> parts_;
 };
 
 template <>
@@ -47,7 +47,6 @@ struct Job<SpinRequest> {
   template <class Backend>
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const SpinRequest& request) {
-    if (!std::isfinite(request.scale)) throw OptionError("the scale of rho must be finite");
     return std::make_unique<SpinEngine<Backend>>(placement, mesh, request);
   }
 };

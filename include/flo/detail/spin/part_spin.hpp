@@ -13,7 +13,7 @@
 #include "flo/detail/spin/target.hpp"
 #include "flo/detail/spinor/spin_step.hpp"
 #include "flo/detail/surface/holding.hpp"
-#include "flo/spin_options.hpp"
+#include "flo/spin.hpp"
 
 namespace flo::detail {
 
@@ -31,7 +31,7 @@ struct BalancedSpin : SpinRequest {
 };
 
 template <class Backend>
-class PartSpin {
+class PartSpin final : public PartJob {
  public:
   struct Shared {
     const double* rho;
@@ -73,9 +73,9 @@ class PartSpin {
     if (is_reached()) conclude();
   }
 
-  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const Progress& progress(Index /*part*/) const override { return progress_; }
 
-  void step() {
+  void step() override {
     double amount = lesser(1.0, stride_ / residual_);
     for (int attempt = 0; attempt < attempts; ++attempt, amount /= 2) {
       step_.attempt(shape_, {rho_.data(), amount, shift});
@@ -88,7 +88,7 @@ class PartSpin {
     conclude();
   }
 
-  void store(Vec3* positions) {
+  void store(Vec3* positions) override {
     if (progress_.steps > 0)
       detail::store(backend_, surface_, shape_.positions.data(), held_.data(), positions);
   }

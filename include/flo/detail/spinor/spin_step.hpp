@@ -11,7 +11,7 @@
 #include "flo/detail/spinor/projection.hpp"
 #include "flo/detail/spinor/settling.hpp"
 #include "flo/detail/surface/soundness.hpp"
-#include "flo/report.hpp"
+#include "flo/types/report.hpp"
 
 namespace flo::detail {
 

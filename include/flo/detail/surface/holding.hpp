@@ -6,8 +6,8 @@
 
 #include "flo/detail/core/reductions.hpp"
 #include "flo/detail/surface/loading.hpp"
-#include "flo/errors.hpp"
-#include "flo/options.hpp"
+#include "flo/types/errors.hpp"
+#include "flo/types/options.hpp"
 
 namespace flo::detail {
 

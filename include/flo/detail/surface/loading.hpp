@@ -19,7 +19,7 @@
 #include "flo/detail/mesh/welding.hpp"
 #include "flo/detail/surface/pieces.hpp"
 #include "flo/detail/surface/transfer.hpp"
-#include "flo/options.hpp"
+#include "flo/types/options.hpp"
 
 namespace flo::detail {
 

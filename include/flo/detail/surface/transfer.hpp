@@ -9,7 +9,7 @@
 
 #include "flo/detail/core/array.hpp"
 #include "flo/detail/geometry/triangle.hpp"
-#include "flo/errors.hpp"
+#include "flo/types/errors.hpp"
 
 namespace flo::detail {
 

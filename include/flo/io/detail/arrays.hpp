@@ -12,7 +12,7 @@
 
 #include "flo/io/detail/conversion.hpp"
 #include "flo/io/detail/scanner.hpp"
-#include "flo/named_array.hpp"
+#include "flo/types/named_array.hpp"
 
 namespace flo::detail::files {
 

@@ -37,4 +37,10 @@ void store(Number value, char* to, ByteOrder order = ByteOrder::little) {
 
 inline bool fits_float(double value) { return std::abs(value) <= std::numeric_limits<float>::max(); }
 
+inline std::uint64_t bits_of(double value) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
 }  // namespace flo::detail::files

@@ -37,7 +37,7 @@ struct Draft {
   }
 };
 
-/// A row of the table in formats.hpp. `start` is the file's first bytes. Members that are null do not apply.
+/// A row of the table in formats.inl. `start` is the file's first bytes. Members that are null do not apply.
 struct Format {
   /// In lower case, without the dot.
   std::string_view extension;
@@ -62,21 +62,11 @@ struct Format {
   bool is_for_brains = false;
 };
 
-inline bool is_gzip(std::string_view start) { return start.substr(0, 3) == "\x1f\x8b\x08"; }
-
-struct Gzip {
-  std::string (*unpack)(std::string_view);
-  std::string (*pack)(std::string_view);
-};
-
-/// The compiled library fills it in.
-inline Gzip& gzip() {
-  constexpr auto refuse = [](std::string_view) -> std::string {
-    throw InputError("this program has no gzip; define FLO_LINKED and link flo's library");
-  };
-  static Gzip functions{refuse, refuse};
-  return functions;
+inline bool is_in_format(const Source& source, std::string_view name) {
+  return source.format != nullptr && source.format->name == name;
 }
+
+inline bool is_gzip(std::string_view start) { return start.substr(0, 3) == "\x1f\x8b\x08"; }
 
 /// Text takes about 45 bytes for a triangle and half a vertex.
 inline double triangles_in_text(std::string_view /*start*/, double file_size) { return file_size / 45; }

@@ -1,106 +1,115 @@
 #pragma once
 
-// The one table of formats.
+// Reading and writing in any format. formats.inl has the one table of formats.
 
-#include <array>
 #include <filesystem>
+#include <new>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <system_error>
+#include <utility>
 #include <vector>
 
-#include "flo/io/detail/freesurfer/format.hpp"
-#include "flo/io/detail/obj/format.hpp"
-#include "flo/io/detail/off/format.hpp"
-#include "flo/io/detail/ply/format.hpp"
-#include "flo/io/detail/stl/format.hpp"
+#include "flo/detail/core/linkage.hpp"
+#include "flo/io/detail/format.hpp"
 
 namespace flo::detail::files {
 
-/// A format that needs more than Eigen has only its names here, until the compiled library fills in the rest.
-/// That happens as a program starts, so that these headers are the same code with and without the library.
-inline auto& format_table() {
-  static std::array table{obj_format(),           off_format(),          ply_format(),
-                          stl_format(),           Format{"glb", "glTF"}, Format{"gltf", "glTF"},
-                          Format{"gii", "GIFTI"}, freesurfer_format()};
-  return table;
+/// Puts the file's name before the message of whatever goes wrong, unless it is there.
+template <class Work>
+auto naming_file(const std::filesystem::path& path, const Work& work) {
+  const std::string prefix = path.string() + ": ";
+  try {
+    return work();
+  } catch (const InputError& error) {
+    if (std::string_view(error.what()).substr(0, prefix.size()) == prefix) throw;
+    throw InputError(prefix + error.what());
+  } catch (const std::bad_alloc&) {
+    throw MemoryError(prefix + "there is not enough host memory for this file");
+  }
 }
 
-bool add_library_formats();
-bool add_brain_formats();
-#ifdef FLO_LINKED
-inline const bool has_library_formats = add_library_formats();
-inline const bool has_brain_formats = add_brain_formats();
-#endif
+inline Warnings with_name(const std::filesystem::path& path, Warnings warnings) {
+  for (std::string& warning : warnings) warning.insert(0, path.string() + ": ");
+  return warnings;
+}
+
+/// `Matrix` is Triangles or Corners.
+template <class Matrix>
+Matrix triangles_of(const Source& source) {
+  const Index count = source.polygons.triangle_count();
+  if (source.polygons.all_triangles()) return Corners::Map(source.polygons.vertices.data(), count, 3);
+  Matrix triangles(count, 3);
+  for (Index i = 0; i < 3 * count; ++i) triangles(i / 3, i % 3) = source.vertex(i / 3, i % 3);
+  return triangles;
+}
+
+/// Apart from colours and texture coordinates.
+inline std::vector<std::string> own_array_names(const Source& source, Element element) {
+  const Format* format = source.format;
+  if (format == nullptr || format->array_names == nullptr) return {};
+  return format->array_names(source, element);
+}
+
+/// Likewise, and as stored.
+inline std::optional<NamedArray> read_own_array(const Source& source, Element element,
+                                                std::string_view name) {
+  const Format* format = source.format;
+  if (format == nullptr || format->read_array == nullptr) return std::nullopt;
+  return format->read_array(source, element, name);
+}
+
+inline std::optional<NamedArray> read_array(const Source& source, Element element, std::string_view name) {
+  const std::vector<std::string> appearance = appearance_names(source, element);
+  const bool is_its_appearance = !appearance.empty() && appearance[0] == name;
+  std::optional<NamedArray> array =
+      is_its_appearance ? read_appearance(source, element) : read_own_array(source, element, name);
+  return array && element == Element::corner ? on_triangle_corners(std::move(*array), source) : array;
+}
+
+/// Formats of one name differ only in how they pack the same content.
+inline bool is_rewrite_of(const Source& source, const Format& format) {
+  return is_in_format(source, format.name);
+}
+
+inline namespace FLO_LINKAGE {
 
 /// Those that this program can read and write.
-inline std::vector<Format> formats() {
-  std::vector<Format> usable;
-  for (const Format& format : format_table()) {
-    if (format.read != nullptr) usable.push_back(format);
-  }
-  return usable;
-}
-
-inline const Format* find_format(std::string_view extension) {
-  for (const Format& format : format_table()) {
-    if (format.read != nullptr && is_keyword(extension, format.extension)) return &format;
-  }
-  return nullptr;
-}
-
-inline const Format* find_format_of(const std::filesystem::path& path) {
-  const Format* format = find_format(inner_extension_of(path));
-  if (format != nullptr) return format->is_for_brains || !is_gzip_name(path) ? format : nullptr;
-  return is_freesurfer_name(path) ? find_format("surf") : nullptr;
-}
-
+FLO_COMPILED std::vector<const Format*> formats();
+/// These two give null where there is none.
+FLO_COMPILED const Format* find_format(std::string_view extension);
+FLO_COMPILED const Format* find_format_of(const std::filesystem::path& path);
 /// Such as ".obj, .off or .ply".
-inline std::string list_of_extensions() {
-  std::vector<std::string> all;
-  for (const Format& format : formats()) all.push_back('.' + std::string(format.extension));
-  return listed(all, " or ");
-}
-
-inline std::string lack_of(std::string_view format) {
-  return "this program has no " + std::string(format) + "; build flo's library with " +
-         (format == "glTF" ? "nlohmann-json installed (nlohmann-json3-dev)"
-                           : "RapidXML installed (librapidxml-dev)") +
-         ", define FLO_LINKED and link it";
-}
-
-inline const Format& format_of(const std::filesystem::path& path) {
-  if (const Format* format = find_format_of(path)) return *format;
-  for (const Format& format : format_table()) {
-    if (format.read == nullptr && inner_extension_of(path) == format.extension)
-      throw InputError(lack_of(format.name));
-  }
-  throw InputError("the name does not tell the format; end it in " + list_of_extensions());
-}
-
+FLO_COMPILED std::string list_of_extensions();
+/// Says how to get a format that this program lacks.
+FLO_COMPILED std::string lack_of(std::string_view format);
 /// By its first bytes, whatever its name.
-inline bool is_freesurfer_start(const std::filesystem::path& path, std::string_view start) {
-  return starts_with(start, "\xff\xff") || (is_gzip(start) && !is_foreign_name(path));
-}
-
-inline bool is_freesurfer_surface(const std::filesystem::path& path) {
-  return is_freesurfer_start(path, contents_if_readable(path, 3).value_or(""));
-}
-
+FLO_COMPILED bool is_freesurfer_surface(const std::filesystem::path& path);
 /// From a file's size and first bytes; 0 if it cannot be read.
-inline double estimate_triangles(const std::filesystem::path& path) {
-  std::error_code error;
-  const auto bytes = static_cast<double>(std::filesystem::file_size(path, error));
-  const Format* format = find_format_of(path);
-  return error || format == nullptr
-             ? 0
-             : format->estimate_triangles(contents_if_readable(path, 4096).value_or(""), bytes);
-}
-
+FLO_COMPILED double estimate_triangles(const std::filesystem::path& path);
 /// What came from a FreeSurfer surface stays one, unless the name says otherwise.
-inline const Format& output_format(const std::filesystem::path& path, std::string_view format_of_source) {
-  const bool stays = format_of_source == "surf" && !is_foreign_name(path);
-  return stays ? *find_format("surf") : format_of(path);
-}
+FLO_COMPILED const Format& output_format(const std::filesystem::path& path, const Format* of_source);
 
+FLO_COMPILED Source parse(const Format& format, std::string bytes, Source source = {});
+/// From the bytes if they are given, and otherwise from the file.
+FLO_COMPILED Source read_source(const std::filesystem::path& path, int threads,
+                                std::optional<std::string> bytes = {}, LinkedBytes linked = {});
+
+FLO_COMPILED Warnings serialize(const Sink& sink, const Format& format, const Source& source,
+                                const Coordinates& positions, const ArrayChanges& changes = {},
+                                const NewNames& new_names = {}, const std::string& file_name = {});
+/// As they will be read back once they are written.
+FLO_COMPILED Coordinates stored_positions(const Format& format, const Source& source,
+                                          const Coordinates& positions);
+FLO_COMPILED void check_writable(const std::filesystem::path& path, const Format* of_source = nullptr);
+FLO_COMPILED Warnings write_source(const std::filesystem::path& path, const Source& source,
+                                   const Coordinates& positions, const ArrayChanges& changes, int threads,
+                                   const Format* chosen = nullptr);
+
+}  // namespace FLO_LINKAGE
 }  // namespace flo::detail::files
+
+#ifndef FLO_LINKED
+#include "flo/io/detail/reading.inl"
+#include "flo/io/detail/writing.inl"
+#endif

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "flo/io/atomic_file.hpp"
+#include "flo/io/detail/atomic_file.hpp"
 #include "flo/io/detail/output.hpp"
 #include "flo/io/detail/statements.hpp"
 

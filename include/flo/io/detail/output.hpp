@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "flo/io/detail/binary.hpp"
-#include "flo/io/detail/decimal_write.hpp"
+#include "flo/io/detail/decimal.hpp"
 #include "flo/io/detail/parallel.hpp"
 #include "flo/io/detail/source.hpp"
 

@@ -8,11 +8,19 @@
 #include <string>
 #include <string_view>
 
-#include "flo/errors.hpp"
-#include "flo/io/detail/decimal_read.hpp"
+#include "flo/io/detail/decimal.hpp"
 #include "flo/io/detail/encoding.hpp"
+#include "flo/types/errors.hpp"
 
 namespace flo::detail::files {
+
+inline char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+inline bool is_keyword(std::string_view word, std::string_view keyword) {
+  return std::equal(word.begin(), word.end(), keyword.begin(), keyword.end(),
+                    [](char a, char b) { return lower(a) == lower(b); });
+}
 
 /// The whole of a word as a number, which may be infinite or NaN.
 inline std::optional<double> to_number(std::string_view word) {

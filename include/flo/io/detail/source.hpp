@@ -10,10 +10,10 @@
 #include <string_view>
 #include <vector>
 
-#include "flo/detail/mesh/triangulate.hpp"
-#include "flo/errors.hpp"
-#include "flo/named_array.hpp"
-#include "flo/vertex_data.hpp"
+#include "flo/detail/mesh/polygons.hpp"
+#include "flo/types/errors.hpp"
+#include "flo/types/named_array.hpp"
+#include "flo/types/vertex_data.hpp"
 
 namespace flo::detail::files {
 
@@ -82,10 +82,12 @@ struct Block {
 
 inline constexpr Index rows_per_block = 8192;
 
+struct Format;
+
 /// A file as it came, and what it means.
 struct Source {
-  /// The extension of its Format; empty where no file gave the mesh.
-  std::string_view format;
+  /// Null where no file gave the mesh.
+  const Format* format = nullptr;
   std::string name;
   /// Absolute, so that the files that it names are found from any working folder.
   std::filesystem::path path;

@@ -10,6 +10,10 @@
 
 #include "flo/io/detail/encoding.hpp"
 
+namespace flo::detail::files {
+inline bool is_obj_face(std::string_view keyword) { return keyword == "f" || keyword == "fo"; }
+}  // namespace flo::detail::files
+
 namespace flo::detail::files::statements {
 
 inline std::string_view trimmed(std::string_view text) {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "flo/view.hpp"
+#include "flo/types/view.hpp"
 
 namespace flo::detail::files {
 

@@ -124,7 +124,7 @@ inline void check_freesurfer_header(std::string_view start, std::size_t /*file_s
     read_freesurfer_header(start);
 }
 
-constexpr Format freesurfer_format() {
+inline constexpr Format freesurfer_format = [] {
   Format format{"surf",
                 "FreeSurfer",
                 read_freesurfer,
@@ -134,6 +134,6 @@ constexpr Format freesurfer_format() {
                 always_rounds};
   format.is_for_brains = true;
   return format;
-}
+}();
 
 }  // namespace flo::detail::files

@@ -23,10 +23,10 @@ inline void write_obj_draft(const Sink& sink, const Draft& draft) {
   ObjAppearanceWriter(draft, moved).write(sink);
 }
 
-constexpr Format obj_format() {
+inline constexpr Format obj_format = [] {
   Format format{"obj", "OBJ", read_obj, write_obj_draft, triangles_in_text};
   format.links = obj_links;
   return format;
-}
+}();
 
 }  // namespace flo::detail::files

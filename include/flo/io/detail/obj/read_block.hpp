@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "flo/io/detail/statements.hpp"
 #include "flo/io/detail/text_colors.hpp"
 
 namespace flo::detail::files {
 
 /// "fo" is an old name for it.
-inline bool is_obj_face(std::string_view keyword) { return keyword == "f" || keyword == "fo"; }
 
 struct ObjCounts {
   std::int64_t vertices = 0;

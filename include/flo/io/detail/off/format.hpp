@@ -28,8 +28,8 @@ inline void check_off_header(std::string_view start, std::size_t file_size) {
   if (ahead.more()) check_off_size(text, read_off_header(text), file_size);
 }
 
-constexpr Format off_format() {
-  return {"off", "OFF", read_off, write_off_draft, estimate_off_triangles, check_off_header};
-}
+inline constexpr Format off_format = [] {
+  return Format{"off", "OFF", read_off, write_off_draft, estimate_off_triangles, check_off_header};
+}();
 
 }  // namespace flo::detail::files

@@ -63,17 +63,17 @@ inline std::vector<Link> ply_links(const Source& source) {
   return links;
 }
 
-constexpr Format ply_format() {
-  return {"ply",
-          "PLY",
-          read_ply,
-          write_ply_draft,
-          estimate_ply_triangles,
-          check_ply_header,
-          ply_rounds_to_float,
-          ply_array_names,
-          read_ply_array,
-          ply_links};
-}
+inline constexpr Format ply_format = [] {
+  return Format{"ply",
+                "PLY",
+                read_ply,
+                write_ply_draft,
+                estimate_ply_triangles,
+                check_ply_header,
+                ply_rounds_to_float,
+                ply_array_names,
+                read_ply_array,
+                ply_links};
+}();
 
 }  // namespace flo::detail::files

@@ -34,11 +34,11 @@ inline void check_stl_header(std::string_view start, std::size_t file_size) {
   if (is_binary_stl(start)) read_stl_facet_count(start, file_size);
 }
 
-constexpr Format stl_format() {
+inline constexpr Format stl_format = [] {
   Format format{
       "stl", "STL", read_stl, write_stl_draft, estimate_stl_triangles, check_stl_header, writes_binary_stl};
   format.is_binary = is_binary_stl;
   return format;
-}
+}();
 
 }  // namespace flo::detail::files

@@ -1,0 +1,73 @@
+#pragma once
+
+// What a job gives the engine that runs it on each component.
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "flo/detail/engine/progress.hpp"
+#include "flo/detail/mesh/host_mesh.hpp"
+#include "flo/detail/surface/pieces.hpp"
+
+namespace flo::detail {
+
+/// A job's work on one surface, which has area and outlives it. That is one component, or a crowd of them.
+class PartJob {
+ public:
+  PartJob() = default;
+  PartJob(const PartJob&) = delete;
+  PartJob& operator=(const PartJob&) = delete;
+  virtual ~PartJob() = default;
+
+  [[nodiscard]] virtual const Progress& progress(Index part) const = 0;
+  /// Only called while a part is running.
+  virtual void step() = 0;
+  /// Into the caller's numbering and frame.
+  virtual void store(Vec3* positions) = 0;
+  /// Fills its rows of each `job_array`.
+  virtual void store_arrays(Report& /*report*/) {}
+  /// Updates its progress after the positions that it stored were amended.
+  virtual void note_stored(const Vec3* /*positions*/) {}
+  /// That part of a crowd then starts again by itself.
+  [[nodiscard]] virtual bool has_given_up(Index /*part*/) const { return false; }
+};
+
+/// Starts a job's work on the surfaces of a loaded mesh, and holds what they share.
+struct PartStarters {
+  using Start = std::function<std::unique_ptr<PartJob>(const Surface&)>;
+  Start alone;
+  Start crowd = nullptr;
+};
+
+/// What a job may add to its engine.
+struct EngineHooks {
+  /// Whether a step may be abandoned halfway, which leaves the last step's result.
+  bool is_interruptible = false;
+  /// Says which of many small components may share their solves, for a job that can start a crowd.
+  bool (*joins_crowd)(const Piece&) = nullptr;
+  /// Adds the job's own entries to a report, whenever that is summed up from these components.
+  void (*summarize)(const std::vector<WeightedProgress>&, Report&) = nullptr;
+  /// Adds the warnings that only the whole result can give, once the job has ended.
+  void (*add_warnings)(Report&) = nullptr;
+  /// The same, from the result itself.
+  void (*examine)(const HostMesh& result, int threads, Report&) = nullptr;
+  /// May change the positions that are about to be written. Returns a figure for the report.
+  std::pair<const char*, double> (*amend)(const HostMesh& input, std::vector<Vec3>& result,
+                                          int threads) = nullptr;
+};
+
+/// The values of one of a job's arrays, in the caller's order. Rows that no component fills are 0.
+inline double* job_array(Report& report, Element element, const std::string& name, int columns = 1) {
+  for (NamedArray& array : report.arrays) {
+    if (array.element == element && array.name == name) return array.values.data();
+  }
+  const std::size_t rows =
+      element == Element::vertex ? report.vertices : (element == Element::face ? 1 : 3) * report.triangles;
+  report.arrays.push_back({element, name, std::vector<double>(rows * columns), columns});
+  return report.arrays.back().values.data();
+}
+
+}  // namespace flo::detail

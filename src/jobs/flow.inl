@@ -1,3 +1,0 @@
-#include "compile_sphere.hpp"
-
-FLO_MAP_TO_SPHERE(extern, FLO_BACKEND)
