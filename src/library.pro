@@ -15,7 +15,7 @@ include(../cuda_compiler.pri)
 # Optimizing takes most of the time, and pays only where there are loops over a mesh.
 CONFIG(release, debug|release) {
     source_flags($$host_jobs, "CXXFLAGS += -O3")
-    source_flags($$folder_units(batch cortex devices file_job jobs), "CXXFLAGS += -O1")
+    source_flags($$folder_units(batch cortex devices file_job jobs tables), "CXXFLAGS += -O1")
 }
 
 # The other objects are the same with and without CUDA, and so share their entries in ccache.

@@ -22,7 +22,7 @@ struct Resampling {
   std::filesystem::path from;
   std::filesystem::path to;
   bool average = true;
-  bool as_labels = false;
+  std::optional<bool> labels;
 };
 
 /// The command line, parsed. Each command reads its own share.
@@ -30,6 +30,7 @@ struct Arguments {
   bool json = false;
   bool quiet = false;
   Options options;
+  std::vector<std::filesystem::path> allowed_folders;
 
   std::filesystem::path input;
   std::filesystem::path output;

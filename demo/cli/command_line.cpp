@@ -28,6 +28,14 @@ void add_common_options(CLI::App& app, Arguments& arguments) {
             "Host threads; by default one for each core");
   add_value(app, "--memory-limit", "SIZE", options.memory_limit, to_bytes,
             "The most working memory on the device, as in 1.5GiB");
+  app.add_option_function<std::vector<std::string>>(
+         "--allow-folder",
+         [&arguments](const std::vector<std::string>& words) {
+           for (const std::string& word : words) arguments.allowed_folders.push_back(to_path(word));
+         },
+         "A further folder in which a model's materials, images and buffers may lie; may be repeated")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
   app.add_flag("--json", arguments.json, "Print one JSON object on standard output");
   app.add_flag("-q,--quiet", arguments.quiet, "Print no progress, warnings or summary");
 }
@@ -121,8 +129,11 @@ void describe_resample(CLI::App& command, Arguments& arguments) {
   add_value(command, "--from", "SPHERE", own.from, to_path, "The sphere with the vertices of DATA")
       ->required();
   add_value(command, "--to", "SPHERE", own.to, to_path, "The sphere with the vertices of OUT")->required();
-  command.add_flag("--labels", own.as_labels,
-                   "Take the numbers for labels, although their file does not say so");
+  command
+      .add_flag_function(
+          "--labels,!--no-labels", [&own](std::int64_t count) { own.labels = count > 0; },
+          "Whether plain numbers are labels; by default they are if they are whole and lie in patches")
+      ->take_last();
   command.add_flag_callback(
       "--no-average", [&own] { own.average = false; }, "Only interpolate, even towards a coarser mesh");
 }
@@ -132,7 +143,8 @@ void add_batch_folder(CLI::App& command, BatchOptions& batch) {
       ->required();
   add_value(command, "--workers", "N", batch.workers, to_count<1024>,
             "The most meshes in hand on each device; 1 is one after another");
-  command.add_flag("--force", batch.force, "Redo what an earlier run has done");
+  command.add_flag("--force", batch.force,
+                   "Redo what an earlier run has done, and replace files that are in the way");
 }
 
 /// A study is a batch of its own kind.

@@ -1,5 +1,6 @@
 #include "commands.hpp"
 #include "flo/io/matrix_market.hpp"
+#include "flo/io/outputs.hpp"
 #include "flo/mesh_stages.hpp"
 #include "outcome.hpp"
 #include "read_mesh.hpp"
@@ -51,7 +52,9 @@ Outcome run_export(const Arguments& arguments, Console& console) {
   std::filesystem::create_directories(arguments.output);
   Json files = Json::array();
   Rows rows;
+  io::AllOrNone outputs;
   const auto write = [&](const std::string& name, const auto& matrix, const char* comment) {
+    io::refuse_replacing({arguments.output / name}, {arguments.input});
     io::write_matrix(arguments.output / name, matrix, comment);
     files.push_back({{"name", name}, {"rows", matrix.rows()}, {"columns", matrix.cols()}});
     rows.emplace_back((arguments.output / name).string(), text(matrix.rows(), " x ", matrix.cols()));
@@ -65,6 +68,7 @@ Outcome run_export(const Arguments& arguments, Console& console) {
   write("laplacian.mtx", operators.laplacian, "L: the cotangent Laplacian, positive semidefinite");
   write("dirac.mtx", operators.dirac, "D: from vertices to triangles, on quaternions (x, y, z, w)");
   write("dirac_energy.mtx", operators.dirac_energy, "E = D^T A D, on quaternions (x, y, z, w)");
+  outputs.commit();
   return {{{"device", operators.report.device},
            {"vertices", mesh.positions.rows()},
            {"faces", mesh.face_count()},

@@ -51,6 +51,7 @@ FileJob job_of(const Arguments& arguments, Console& console) {
     }
   }
   job.region_file = arguments.region;
+  job.allowed_folders = arguments.allowed_folders;
   job.frames = arguments.frames;
   job.on_warning = [&console](const std::string& warning) { console.warn({warning}); };
   job.interrupt = was_interrupted;

@@ -1,6 +1,7 @@
 #include "commands.hpp"
 #include "flo/io/data_file.hpp"
 #include "flo/io/mesh_file.hpp"
+#include "flo/io/outputs.hpp"
 #include "outcome.hpp"
 #include "text.hpp"
 
@@ -9,11 +10,15 @@ namespace flo::cli {
 Outcome run_render(const Arguments& arguments, Console& console) {
   RenderOptions options = arguments.render;
   options.threads = arguments.options.threads;
+  options.allowed_folders = arguments.allowed_folders;
   if (arguments.values) {
+    io::refuse_replacing({arguments.output}, {*arguments.values});
     // The mesh's count lets the reader name the file that does not fit, and a label file has no count of its
     // own.
-    const auto vertices = static_cast<Index>(io::read(arguments.input, options.threads).positions.rows());
+    const auto vertices = static_cast<Index>(
+        io::read(arguments.input, options.threads, options.allowed_folders).positions.rows());
     options.values = io::read_data(*arguments.values, vertices);
+    console.warn(options.values->warnings);
     options.values->column_metadata.resize(options.values->columns);
     options.values->column_metadata[0].emplace("Name", arguments.values->filename().string());
   }

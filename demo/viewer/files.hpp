@@ -69,6 +69,8 @@ class Files {
   /// Null when a new mesh has none.
   std::function<void(const Shared<VertexData>&)> values_read;
 
+  std::vector<std::filesystem::path> allowed_folders;
+
   Files(QWidget* window, Editor& editor, Tell tell)
       : window_(window), editor_(editor), tell_(std::move(tell)) {}
 
@@ -187,7 +189,7 @@ class Files {
   }
 
   Action read(const QString& path, const QString& image, const QString& values, Warnings& warnings) {
-    const auto model = std::make_shared<const Model>(io::read(native_path(path)));
+    const auto model = std::make_shared<const Model>(io::read(native_path(path), 0, allowed_folders));
     warnings = model->mesh.warnings();
     picture::Materials materials;
     if (model->look.has_texture_coordinates()) {

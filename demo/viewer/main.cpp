@@ -38,8 +38,11 @@ int main(int argc, char** argv) {
   parser.addVersionOption();
   parser.addPositionalArgument("MESH", "A mesh in any of flo's formats", "[MESH]");
   parser.addPositionalArgument("COLOURS", "Its texture, or values or labels for its vertices", "[COLOURS]");
+  const QCommandLineOption allowing(
+      "allow-folder", "A further folder in which a model's materials, images and buffers may lie", "DIR");
+  parser.addOption(allowing);
   parser.process(application);
   if (!QOpenGLContext().create()) return give_up("OpenGL");
-  const auto window = flo::viewer::open_window(parser.positionalArguments());
+  const auto window = flo::viewer::open_window(parser.positionalArguments(), parser.values(allowing));
   return QApplication::exec();
 }

@@ -32,7 +32,7 @@ QString summary_of(const Report& report) {
 
 class Window : public QMainWindow {
  public:
-  explicit Window(const QStringList& paths) {
+  Window(const QStringList& paths, const QStringList& allowed_folders) {
     lay_out();
     add_file_menus();
     add_job_menus();
@@ -40,6 +40,7 @@ class Window : public QMainWindow {
     refresh();
     show();
     display_.canvas->setFocus();
+    for (const QString& folder : allowed_folders) files_.allowed_folders.push_back(native_path(folder));
     files_.open_all(paths);
     // Starting CUDA can take seconds.
     scout_.post([this] { scout_.reply([this, found = devices()] { controls_->add_devices(found); }); });
@@ -252,6 +253,8 @@ class Window : public QMainWindow {
 
 }  // namespace
 
-std::unique_ptr<QWidget> open_window(const QStringList& paths) { return std::make_unique<Window>(paths); }
+std::unique_ptr<QWidget> open_window(const QStringList& paths, const QStringList& allowed_folders) {
+  return std::make_unique<Window>(paths, allowed_folders);
+}
 
 }  // namespace flo::viewer

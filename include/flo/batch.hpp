@@ -36,7 +36,7 @@ struct BatchOptions {
   std::optional<std::filesystem::path> relative_to = {};
   /// The outputs' extension, or empty for that of each input.
   std::string format = {};
-  /// Redoes what an earlier run has done.
+  /// Redoes what an earlier run has done, and replaces files that are not that run's own.
   bool force = false;
   /// The most meshes in hand on each device; 0 leaves the number to flo.
   int workers = 0;
@@ -64,8 +64,8 @@ struct BatchSummary {
 
 /// The job's `device` may be a list with commas, and "auto" is every usable device. Its `interrupt` and
 /// `progress` are called on many threads at once; a mesh that they cancel is not written. A bad file fails
-/// alone. Throws OptionError if outputs clash with each other or with inputs, InputError if the folder cannot
-/// be used, and DeviceError if a device that was named cannot.
+/// alone. Throws OptionError if outputs clash with each other, with inputs or with files that flo cannot
+/// vouch for, InputError if the folder cannot be used, and DeviceError if a device that was named cannot.
 BatchSummary run_batch(const FileJob& job, const std::vector<std::filesystem::path>& inputs,
                        const BatchOptions& options);
 

@@ -13,14 +13,17 @@
 
 namespace flo {
 
-/// All that a worker needs to know of its file. Only flo understands `record` and `origin`.
+/// All that a worker needs to know of its file. Only flo understands `origin`.
 struct BatchTask {
   /// The file's place among the inputs.
   std::size_t file = 0;
   std::filesystem::path input;
   std::filesystem::path output;
-  std::filesystem::path record;
+  /// The batch's, and the output's name below it.
+  std::filesystem::path folder;
+  std::filesystem::path name;
   std::string origin;
+  bool force = false;
 };
 
 /// Which file becomes which, and what an earlier run has done.

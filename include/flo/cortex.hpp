@@ -35,12 +35,29 @@ inline JobTable table_of(CortexOptions& own) {
 BatchSummary run_cortex(const FileJob& job, const CortexOptions& options,
                         const std::vector<std::filesystem::path>& subjects, const BatchOptions& batch);
 
-/// What run_cortex does before and after its batch, for a front end that runs the batch itself. A subject
-/// that has no white surface gets the name of one, so that it fails alone.
-std::vector<std::filesystem::path> white_surfaces(const CortexOptions& options,
-                                                  const std::vector<std::filesystem::path>& subjects,
-                                                  const std::filesystem::path& folder);
-void write_study_table(const std::filesystem::path& folder, const std::vector<BatchFile>& files);
+/// What run_cortex does before and after its batch, for a front end that runs the batch itself.
+class Study {
+ public:
+  /// Throws InputError or OptionError.
+  Study(const CortexOptions& options, const std::vector<std::filesystem::path>& subjects,
+        std::filesystem::path folder, bool force);
+
+  /// The batch's inputs. A subject that has no white surface gets the name of one, so that it fails alone.
+  [[nodiscard]] const std::vector<std::filesystem::path>& white_surfaces() const { return white_surfaces_; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+  /// Writes the study's table, and sets aside the results that no longer hold.
+  void finish(const std::vector<BatchFile>& files) const;
+
+ private:
+  std::filesystem::path template_folder_;
+  std::filesystem::path folder_;
+  bool force_;
+  std::vector<std::filesystem::path> white_surfaces_;
+  /// The names of those among the subjects that are templates.
+  std::vector<std::string> left_out_;
+  std::vector<std::string> warnings_;
+};
 
 detail::LayOut layout_of(const CortexOptions& options);
 

@@ -50,6 +50,8 @@ class FileJob {
   std::optional<std::filesystem::path> region_file;
   /// If `held` was made from a mask, its length. A mesh with another number of vertices is refused.
   std::optional<Index> mask_size;
+  /// Where the files that a model names may lie, beside its own folder.
+  std::vector<std::filesystem::path> allowed_folders;
   /// A folder for the input and the mesh after each step, as frame_0000, frame_0001 and so on.
   std::optional<std::filesystem::path> frames;
 
@@ -84,8 +86,8 @@ struct FileReport {
 };
 
 /// Checks the output, reads the input, runs the job, and writes the best mesh with the job's arrays. The
-/// output may be the input. Throws InputError, OptionError or DeviceError, and then leaves the output
-/// untouched.
+/// output may be the input, but no other file that the job reads. Throws InputError, OptionError or
+/// DeviceError, and then leaves the output untouched.
 FileReport run_file(const FileJob& job, const std::filesystem::path& input,
                     const std::filesystem::path& output);
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "flo/detail/engine/run.hpp"
+#include "flo/detail/sphere/area_floor.hpp"
 #include "flo/types/job_table.hpp"
 #include "flo/types/stepped.hpp"
 
@@ -17,6 +18,8 @@ struct FlowOptions : Options {
   double price = 5;
   /// It is never taken with `steps`.
   bool sphere_map = true;
+  /// As for `sphere`, where a component has the area of the unit sphere.
+  double area_floor = detail::area_floor_for_doubles;
 };
 
 inline JobTable table_of(FlowOptions& own) {
@@ -26,7 +29,12 @@ inline JobTable table_of(FlowOptions& own) {
            {"tau", &own.tau, "T", "The largest share of the curvature that a step removes", {1e-6, 1}},
            {"price", &own.price, "P", "What distortion costs beside bending", {0, 1e6}},
            {"sphere_map", &own.sphere_map, nullptr,
-            "Whether a mesh that cannot flow to the sphere may jump there"}},
+            "Whether a mesh that cannot flow to the sphere may jump there"},
+           {"area_floor",
+            &own.area_floor,
+            "A",
+            "On the sphere, limbs give up angles to keep their triangles' areas above this",
+            {1e-20, 1e-8}}},
           &own.held,
           /*has_frames=*/true};
 }

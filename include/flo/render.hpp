@@ -35,6 +35,8 @@ struct RenderOptions {
   int threads = 0;
   /// Colours the vertices by the first column, in place of `color`.
   std::optional<VertexData> values = {};
+  /// For `render_file`: where the files that a model names may lie, beside its own folder.
+  std::vector<std::filesystem::path> allowed_folders = {};
 };
 
 struct Picture {

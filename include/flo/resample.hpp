@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -14,6 +15,8 @@ struct ResampleOptions : Options {
   /// Whether a vertex that stands for several of the source's gets their mean by area. Turn it off for the
   /// coordinates of a surface, which averaging would shrink.
   bool average = true;
+  /// Whether plain numbers go by vote. By default they do if they are whole, and lie in patches as labels do.
+  std::optional<bool> labels = {};
 };
 
 struct Resampled {
@@ -37,8 +40,8 @@ struct ResampleRequest : ResampleOptions {
 inline namespace FLO_LINKAGE {
 
 /// Carries data from the vertices of one sphere to those of another, which may have any centre and radius.
-/// Values are interpolated, and labels go by vote. A value that is not finite counts as missing. Throws
-/// InputError, OptionError or DeviceError.
+/// Values are interpolated, and labels go by vote. A value that is not finite is missing, and so is a result
+/// that would come mostly from such values. Throws InputError, OptionError or DeviceError.
 template <class Request = detail::ResampleRequest>  // compiled only where used
 Resampled resample(const VertexData& data, const MeshView& from, const MeshView& to,
                    const ResampleOptions& options = {}) {
@@ -63,7 +66,8 @@ Resampled resample(const VertexData& data, const Eigen::MatrixBase<FromV>& from_
 /// `as_labels` takes its numbers for labels. The report has the files' warnings too.
 Report resample_file(const std::filesystem::path& data, const std::filesystem::path& output,
                      const std::filesystem::path& from, const std::filesystem::path& to,
-                     const ResampleOptions& options = {}, bool as_labels = false);
+                     const ResampleOptions& options = {}, bool as_labels = false,
+                     const std::vector<std::filesystem::path>& allowed_folders = {});
 #endif
 
 }  // namespace FLO_LINKAGE

@@ -17,7 +17,7 @@ def main(template: Path, out: Path, *subjects: Path) -> None:
     measured = [flo.read_data(path).values for path in good if path.exists()]
     if not measured:
         sys.exit("no subject has both a good registration and a thickness")
-    flo.write_data(out / "lh.mean.shape.gii", np.mean(measured, axis=0))
+    flo.write_data(out / "lh.mean.shape.gii", np.nanmean(measured, axis=0))
     print(f"averaged {len(measured)} of {len(subjects)} subjects")
 
 

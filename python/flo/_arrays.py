@@ -49,6 +49,9 @@ def _as_numpy(array: Any, name: str) -> NDArray[Any]:
     if values.dtype.kind not in "biuf":
         held = type(array).__name__ if values.ndim == 0 else values.dtype
         raise InputError(f"{name} must be an array of real numbers, not {held}")
+    if np.ma.is_masked(array):
+        is_mask = values.dtype == bool
+        values = np.where(array.mask, False if is_mask else np.nan, values)
     is_readable = values.dtype.isnative and values.flags.aligned and values.dtype.char not in "eg"
     return values if is_readable else values.astype(np.float64)
 

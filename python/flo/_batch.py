@@ -37,15 +37,16 @@ def batch(
     Args:
         relative_to: Keeps the folders below this one: BASE/a/pial.ply becomes OUT/a/pial.ply.
         format: An extension, such as "ply"; by default that of each input.
-        force: Redoes what an earlier run has done.
+        force: Redoes what an earlier run has done, and replaces files that are in the way.
         device: "auto" for all, or names separated by commas.
         threads: The cores for the host's meshes.
         workers: The most meshes in hand on each device.
         on_result: Called on this thread with each file's result as it ends.
-        options: Those of the job, such as `steps` or `pins`.
+        options: Those of the job, such as `steps` or `pins`, and the `allowed_folders` of `read`.
 
     Raises:
-        OptionError: An option is at fault, two inputs have one output, or an output would overwrite an input.
+        OptionError: An option is at fault, two inputs have one output, or an output would overwrite an input
+            or a file that is not an earlier run's own.
         InputError: `out` cannot be used, or another batch is writing the same files.
         DeviceError: A device that was named cannot be used.
     """

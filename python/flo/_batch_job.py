@@ -9,7 +9,7 @@ from typing import Any
 
 from . import _core
 from ._errors import InputError, OptionError
-from ._files import FilePath, checked_path
+from ._files import FilePath, checked_path, whole_folders
 from ._named_job import job_with, plain_options
 from ._options import indices_and_mask_size, placement, whole
 
@@ -25,6 +25,7 @@ class BatchJob:
     mask_size: int | None
     memory_limit: int
     weld: bool
+    allowed_folders: list[str]
 
     def job_on(self, device: str = "auto", threads: int = 0) -> _core.Job:
         held = None if self.held is None else _core.Held(*self.held)
@@ -35,7 +36,7 @@ class BatchJob:
         return job
 
     def on(self, device: str, threads: int) -> _core.BatchJob:
-        return _core.BatchJob(self.job_on(device, threads), self.mask_size)
+        return _core.BatchJob(self.job_on(device, threads), self.mask_size, self.allowed_folders)
 
 
 def whole_path(path: FilePath) -> Path:
@@ -61,8 +62,9 @@ def batch_job(name: str, given: dict[str, Any]) -> BatchJob:
     held = (pins or [], boundary, region) if pins or boundary or region is not None else None
     memory_limit = whole(options.pop("memory_limit", 0), "memory_limit", 63)
     weld = bool(options.pop("weld", True))
+    allowed = whole_folders(options.pop("allowed_folders", ()))
     mask_size = region_size if pins_size is None else pins_size
-    return BatchJob(name, plain_options(options), Path.cwd(), held, mask_size, memory_limit, weld)
+    return BatchJob(name, plain_options(options), Path.cwd(), held, mask_size, memory_limit, weld, allowed)
 
 
 def batch_inputs(files: Iterable[FilePath]) -> list[Path]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any, Literal
 
 from . import _core
@@ -20,13 +21,11 @@ def run_study(
     options: dict[str, Any],
 ) -> Summary:
     """`own` has the options of the job, and `options` those of the batch."""
-    surfaces = _core.white_surfaces(
-        batch_job("cortex", own).job_on(), batch_inputs(subjects), whole_path(out)
-    )
-    summary = run_batch("cortex", surfaces, out, **own, **options)
-    if summary.files:
-        _core.write_study_table(whole_path(out), summary.files)
-    return summary
+    job = batch_job("cortex", own).job_on()
+    study = _core.Study(job, batch_inputs(subjects), whole_path(out), bool(options.get("force")))
+    summary = run_batch("cortex", study.white_surfaces(), out, **own, **options)
+    study.finish(summary.files)
+    return replace(summary, warnings=(*study.warnings(), *summary.warnings))
 
 
 def cortex(

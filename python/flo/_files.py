@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterable, Iterator, MutableMapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -139,9 +139,20 @@ def checked_path(path: FilePath) -> FilePath:
     return path
 
 
-def read(path: FilePath, *, threads: int = 0) -> Mesh:
-    """Reads OBJ, OFF, PLY, STL, glTF, GIFTI or FreeSurfer. An InputError names the file, place and cause."""
-    positions, triangles, file, warnings = _core.read(checked_path(path), whole(threads, "threads"))
+def whole_folders(folders: FilePath | Iterable[FilePath]) -> list[str]:
+    given = [folders] if isinstance(folders, (str, os.PathLike)) else folders
+    return [os.path.join(os.getcwd(), checked_path(folder)) for folder in given]
+
+
+def read(path: FilePath, *, threads: int = 0, allowed_folders: FilePath | Iterable[FilePath] = ()) -> Mesh:
+    """Reads OBJ, OFF, PLY, STL, glTF, GIFTI or FreeSurfer. An InputError names the file, place and cause.
+
+    Args:
+        allowed_folders: Where the model's materials, images and buffers may lie, beside its own folder.
+    """
+    positions, triangles, file, warnings = _core.read(
+        checked_path(path), whole(threads, "threads"), whole_folders(allowed_folders)
+    )
     warn(warnings)
     return Mesh(positions, triangles, _file=file)
 

@@ -43,6 +43,7 @@ def flow(
     tau: float = 1.0,
     price: float = 5.0,
     sphere_map: bool = True,
+    area_floor: float | None = None,
     pins: Vertices | None = None,
     pin_boundary: bool = False,
     region: Vertices | None = None,
@@ -65,6 +66,7 @@ def flow(
         price: What distortion costs. The flow lowers energy + price * (distortion - 1).
         sphere_map: Whether a closed genus-0 mesh that cannot flow to the sphere may jump there by the map of
             `sphere`. It never does with `steps`.
+        area_floor: As for `sphere`.
         pins: Vertices that come back bit for bit, as indices or as a mask.
         pin_boundary: Pins the boundary too.
         region: The only vertices that may move, as indices or as a mask.
@@ -83,7 +85,9 @@ def flow(
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
     return run(
-        named_job("flow", *common, steps=steps, tau=tau, price=price, sphere_map=sphere_map).run,
+        named_job(
+            "flow", *common, steps=steps, tau=tau, price=price, sphere_map=sphere_map, area_floor=area_floor
+        ).run,
         V,
         mesh,
         progress,

@@ -68,20 +68,24 @@ def resample(
     target: Mesh | tuple[Array, Array],
     *,
     average: bool = True,
+    labels: bool | None = None,
     device: str = "auto",
     threads: int = 0,
     memory_limit: int = 0,
 ) -> VertexData:
     """Carries data from the vertices of the sphere `source` to those of the sphere `target`.
 
-    Values are interpolated, and NaN counts as missing. A VertexData that has `labels` goes by vote.
+    Values are interpolated, and those that are NaN or masked stay missing, as NaN.
+    A VertexData that has `labels` goes by vote.
 
     Args:
         average: Whether a vertex that stands for several of the source's gets their mean by area. Turn it off
             for the positions of a surface.
+        labels: Whether plain numbers go by vote. By default they do if they are whole and lie in patches.
     """
     spheres = _sphere_arrays(source, "source"), _sphere_arrays(target, "target")
     common = placement(device, threads, memory_limit)
-    fields, warnings = _core.resample(to_core(data), *spheres, common, bool(average))
+    by_vote = None if labels is None else bool(labels)
+    fields, warnings = _core.resample(to_core(data), *spheres, common, bool(average), by_vote)
     warn(warnings)
     return from_core(fields)

@@ -60,6 +60,7 @@ class Flow(_Stepped[_core.Flow]):
         tau: float = 1.0,
         price: float = 5.0,
         sphere_map: bool = True,
+        area_floor: float | None = None,
         pins: Vertices | None = None,
         pin_boundary: bool = False,
         region: Vertices | None = None,
@@ -70,7 +71,9 @@ class Flow(_Stepped[_core.Flow]):
     ) -> None:
         mesh = mesh_arrays(V, F)
         common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
-        job = named_job("flow", *common, steps=steps, tau=tau, price=price, sphere_map=sphere_map)
+        job = named_job(
+            "flow", *common, steps=steps, tau=tau, price=price, sphere_map=sphere_map, area_floor=area_floor
+        )
         super().__init__(_core.Flow(mesh, job), V)
 
     def step(self) -> bool:

@@ -27,15 +27,17 @@ class VertexData:
     """What `read_data` and `resample` return. NumPy takes it for its `values`.
 
     Attributes:
-        values: One for each vertex, or a row for each.
+        values: One for each vertex, or a row for each. A missing one is NaN, or among labels -1.
         labels: The regions by their keys, if the values are such keys; otherwise None.
         metadata: The file's, with the names that GIFTI uses. `column_metadata` has that of each column.
+        points: From a .label file, the x, y, z and value of each vertex, with NaN outside the region.
     """
 
     values: NDArray[Any]
     labels: dict[int, Label] | None = None
     metadata: dict[str, str] = field(default_factory=dict)
     column_metadata: list[dict[str, str]] = field(default_factory=list)
+    points: NDArray[Any] | None = None
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.asarray(self.values).astype(dtype or np.asarray(self.values).dtype, copy=bool(copy))
@@ -48,16 +50,19 @@ def to_core(data: VertexData | Array) -> _core.VertexData:
         raise InputError(f"the data need a value or a row for each vertex, but have shape {values.shape}")
     rows = np.ascontiguousarray(values[:, None] if values.ndim == 1 else values, dtype=np.float64)
     labels = [(int(key), name, (*color, 1.0)[:4]) for key, (name, color) in (own.labels or {}).items()]
-    return _core.VertexData(rows, own.labels is not None, labels, own.metadata, own.column_metadata)
+    points = np.ascontiguousarray(np.empty((0, 4)) if own.points is None else own.points, dtype=np.float64)
+    return _core.VertexData(rows, own.labels is not None, labels, own.metadata, own.column_metadata, points)
 
 
 def from_core(fields: tuple[Any, ...]) -> VertexData:
-    rows, is_labels, labels, metadata, column_metadata = fields
+    rows, is_labels, labels, metadata, column_metadata, points, warnings = fields
+    warn(warnings)
     values = rows[:, 0] if rows.shape[1] == 1 else rows
     if not is_labels:
         return VertexData(values, None, metadata, column_metadata)
     table = {key: Label(name, tuple(color)) for key, name, color in labels}
-    return VertexData(values.astype(np.int64), table, metadata, column_metadata)
+    keys = np.where(np.isnan(values), -1, values).astype(np.int64)
+    return VertexData(keys, table, metadata, column_metadata, points if points.size else None)
 
 
 def read_data(path: FilePath, *, vertices: int | None = None) -> VertexData:
@@ -70,5 +75,5 @@ def read_data(path: FilePath, *, vertices: int | None = None) -> VertexData:
 
 
 def write_data(path: FilePath, data: VertexData | Array) -> None:
-    """Writes .gii, .annot, .label, .mgh, .mgz, .txt or .csv, and under any other name FreeSurfer's values."""
+    """Writes .gii, .annot, .label, .mgh, .mgz, .txt or .csv, or under a name like lh.curv FreeSurfer's values."""
     warn(_core.write_data(checked_path(path), to_core(data)))

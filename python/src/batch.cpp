@@ -26,7 +26,9 @@ using Paths = std::vector<std::filesystem::path>;
 /// A job for files, which another thread may stop.
 class BatchJob {
  public:
-  BatchJob(NamedJob& job, std::optional<Index> mask_size) : job_(job.on_files()) {
+  BatchJob(NamedJob& job, std::optional<Index> mask_size, const Paths& allowed_folders)
+      : job_(job.on_files()) {
+    job_.allowed_folders = allowed_folders;
     job_.mask_size = mask_size;
     job_.interrupt = [is_stopped = is_stopped_] { return is_stopped->load(); };
   }
@@ -88,8 +90,8 @@ nb::tuple run_locally(const BatchJob& job, const Paths& inputs, BatchOptions opt
   return nb::make_tuple(all_file_fields(summary.files), to_texts(summary.warnings));
 }
 
-using TaskState =
-    std::tuple<std::size_t, std::filesystem::path, std::filesystem::path, std::filesystem::path, nb::bytes>;
+using TaskState = std::tuple<std::size_t, std::filesystem::path, std::filesystem::path, std::filesystem::path,
+                             std::filesystem::path, nb::bytes, bool>;
 
 void bind_task(nb::module_& module) {
   nb::class_<BatchTask>(module, "BatchTask")
@@ -98,12 +100,12 @@ void bind_task(nb::module_& module) {
       .def_ro("output", &BatchTask::output)
       .def("__getstate__",
            [](const BatchTask& task) {
-             return TaskState(task.file, task.input, task.output, task.record,
-                              nb::bytes(task.origin.data(), task.origin.size()));
+             return TaskState(task.file, task.input, task.output, task.folder, task.name,
+                              nb::bytes(task.origin.data(), task.origin.size()), task.force);
            })
       .def("__setstate__", [](BatchTask& task, const TaskState& state) {
-        const auto& [file, input, output, record, origin] = state;
-        new (&task) BatchTask{file, input, output, record, {origin.c_str(), origin.size()}};
+        const auto& [file, input, output, folder, name, origin, force] = state;
+        new (&task) BatchTask{file, input, output, folder, name, {origin.c_str(), origin.size()}, force};
       });
   module.def("run_task", [](const BatchJob& job, const BatchTask& task, bool may_use_host) {
     return file_fields(without_gil([&] { return run_task(job.get(), task, may_use_host); }));
@@ -149,7 +151,7 @@ void bind_plan(nb::module_& module) {
 void bind_batch(nb::module_& module) {
   using Path = std::filesystem::path;
   nb::class_<BatchJob>(module, "BatchJob")
-      .def(nb::init<NamedJob&, std::optional<Index>>())
+      .def(nb::init<NamedJob&, std::optional<Index>, const Paths&>())
       .def("stop", &BatchJob::stop);
   nb::class_<BatchOptions>(module, "BatchOptions")
       .def(nb::init<Path, std::optional<Path>, std::string, bool, int>());
@@ -163,9 +165,15 @@ void bind_batch(nb::module_& module) {
   module.def("naming", [](nb::handle result, const std::string& warning) {
     return to_text(naming(file_from(result), warning));
   });
-  module.def("write_study_table", [](const Path& folder, const nb::iterable& results) {
-    write_study_table(folder, files_from(results));
-  });
+  nb::class_<Study>(module, "Study")
+      .def("__init__", [](Study* place, const NamedJob& job, const Paths& subjects, const Path& out,
+                          bool force) { new (place) Study(job.as<CortexOptions>(), subjects, out, force); })
+      .def("white_surfaces", &Study::white_surfaces)
+      .def("warnings", [](const Study& study) { return to_texts(study.warnings()); })
+      .def("finish", [](const Study& study, const nb::iterable& results) {
+        const std::vector<BatchFile> files = files_from(results);
+        without_gil([&] { study.finish(files); });
+      });
   module.def("parse_size", [](const std::string& word) { return parse_size(word); });
   module.def("read_indices", [](const Path& path) { return read_indices(path); });
 }

@@ -1,4 +1,4 @@
-// Registration, resampling, the files of vertex data, and the parts of a study.
+// Registration, resampling, and the files of vertex data.
 
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
@@ -15,7 +15,6 @@
 #include <utility>
 #include <vector>
 
-#include "flo/cortex.hpp"
 #include "flo/io/data_file.hpp"
 #include "flo/register.hpp"
 #include "flo/resample.hpp"
@@ -31,13 +30,14 @@ using LabelFields = std::tuple<int, std::string, std::array<double, 4>>;
 
 void construct_data(VertexData* place, const Table& rows, bool is_labels,
                     const std::vector<LabelFields>& labels, const Metadata& metadata,
-                    const std::vector<Metadata>& column_metadata) {
+                    const std::vector<Metadata>& column_metadata, const Table& points) {
   auto* data = new (place) VertexData{{rows.data(), rows.data() + rows.size()},
                                       static_cast<int>(rows.shape(1)),
                                       is_labels,
                                       {},
                                       metadata,
-                                      column_metadata};
+                                      column_metadata,
+                                      {points.data(), points.data() + points.size()}};
   for (const auto& [key, name, color] : labels) data->labels.push_back({key, name, color});
 }
 
@@ -54,8 +54,11 @@ nb::tuple fields_of(const VertexData& data) {
     labels.append(nb::make_tuple(label.key, to_text(label.name), label.color));
   nb::list columns;
   for (const Metadata& own : data.column_metadata) columns.append(to_dictionary(own));
-  return nb::make_tuple(to_numpy<Rows>(Rows::Map(data.values.data(), data.rows(), data.columns)),
-                        data.is_labels, labels, to_dictionary(data.metadata), columns);
+  return nb::make_tuple(
+      to_numpy<Rows>(Rows::Map(data.values.data(), data.rows(), data.columns)), data.is_labels, labels,
+      to_dictionary(data.metadata), columns,
+      to_numpy<Rows>(Rows::Map(data.points.data(), static_cast<Eigen::Index>(data.points.size() / 4), 4)),
+      to_texts(data.warnings));
 }
 
 nb::tuple register_arrays(const NamedJob& job, const MeshArrays& sphere,
@@ -76,9 +79,9 @@ nb::tuple register_arrays(const NamedJob& job, const MeshArrays& sphere,
 }
 
 nb::tuple resample_arrays(const VertexData& data, const MeshArrays& from, const MeshArrays& to,
-                          const Options& options, bool average) {
+                          const Options& options, bool average, std::optional<bool> labels) {
   const Resampled result = without_gil([&] {
-    return resample(data, from.view(), to.view(), {options, average});
+    return resample(data, from.view(), to.view(), {options, average, labels});
   });
   return nb::make_tuple(fields_of(result.data), to_texts(result.report.warnings));
 }
@@ -93,12 +96,10 @@ void bind_brains(nb::module_& module) {
   module.def("write_data", [](const Path& path, const VertexData& data) {
     return to_texts(without_gil([&] { return io::write_data(path, data); }));
   });
-  module.def("resample", resample_arrays);
+  module.def("resample", resample_arrays, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none());
   module.def("register", register_arrays, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
              nb::arg().none());
-  module.def("white_surfaces", [](const NamedJob& job, const std::vector<Path>& subjects, const Path& out) {
-    return white_surfaces(job.as<CortexOptions>(), subjects, out);
-  });
 }
 
 }  // namespace flo::python

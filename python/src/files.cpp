@@ -74,7 +74,7 @@ nb::tuple pickled(const io::Mesh& mesh) {
   const auto to_bytes = [](std::string_view text) { return nb::bytes(text.data(), text.size()); };
   nb::dict linked;
   for (const auto& [uri, bytes] : mesh.linked_bytes()) linked[to_bytes(uri)] = to_bytes(bytes);
-  return nb::make_tuple(Path(mesh.file_name()), to_bytes(mesh.file_bytes()), linked);
+  return nb::make_tuple(Path(mesh.file_name()), to_bytes(mesh.file_bytes()), linked, mesh.allowed_folders());
 }
 
 void unpickle(io::Mesh& mesh, const nb::tuple& file) {
@@ -83,8 +83,14 @@ void unpickle(io::Mesh& mesh, const nb::tuple& file) {
   const nb::dict given = file.size() > 2 ? nb::cast<nb::dict>(file[2]) : nb::dict();
   for (const auto& [uri, bytes] : given)
     linked[to_string(nb::cast<nb::bytes>(uri))] = to_string(nb::cast<nb::bytes>(bytes));
-  new (&mesh) io::Mesh(
-      io::parse(nb::cast<Path>(file[0]), to_string(nb::cast<nb::bytes>(file[1])), 0, std::move(linked)));
+  // The pickle may be opened on another machine.
+  std::vector<Path> folders = file.size() > 3 ? nb::cast<std::vector<Path>>(file[3]) : std::vector<Path>();
+  std::error_code absent;
+  folders.erase(std::remove_if(folders.begin(), folders.end(),
+                               [&](const Path& folder) { return !is_directory(folder, absent); }),
+                folders.end());
+  new (&mesh) io::Mesh(io::parse(nb::cast<Path>(file[0]), to_string(nb::cast<nb::bytes>(file[1])), 0,
+                                 std::move(linked), folders));
   mesh.positions.resize(0, 3);
   mesh.triangles.resize(0, 3);
 }
@@ -121,8 +127,8 @@ void bind_files(nb::module_& module) {
       .def("face_property", [](const Mesh& mesh, const std::string& name) {
         return to_optional_numpy(mesh.face_property(name));
       });
-  module.def("read", [](const Path& path, int threads) {
-    return hand_over(without_gil([&] { return io::read(path, threads); }));
+  module.def("read", [](const Path& path, int threads, const std::vector<Path>& allowed_folders) {
+    return hand_over(without_gil([&] { return io::read(path, threads, allowed_folders); }));
   });
   module.def("with_arrays", with_arrays, nb::arg(), nb::arg().none(),
              nb::call_guard<nb::gil_scoped_release>());

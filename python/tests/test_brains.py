@@ -62,6 +62,59 @@ def test_volume_geometry_survives_both_formats(tmp_path):
         assert_array_equal(geometry[key], value)
 
 
+def test_a_gifti_surface_says_how_it_lies_in_the_scanner(tmp_path):
+    V, F = ball(100)
+    oblique = {**GEOMETRY, "xras": [-0.8, 0.6, 0], "zras": [0.6, 0.8, 0]}
+    freesurfer.write_geometry(tmp_path / "lh.white", V, F, volume_info=oblique)
+    volume = freesurfer.mghformat.MGHHeader()
+    volume.set_data_shape(oblique["volume"])
+    volume["delta"], volume["Pxyz_c"] = oblique["voxelsize"], oblique["cras"]
+    volume["Mdc"] = [oblique[axis] for axis in ("xras", "yras", "zras")]
+    to_scanner = volume.get_vox2ras() @ np.linalg.inv(volume.get_vox2ras_tkr())
+
+    def space_of(name):
+        flo.write(tmp_path / "a.surf.gii", flo.read(tmp_path / name))
+        system = nibabel.load(tmp_path / "a.surf.gii").darrays[0].coordsys
+        return system.dataspace, system.xformspace, system.xform
+
+    assert space_of("lh.white")[:2] == (0, 1)
+    assert_allclose(space_of("lh.white")[2], to_scanner, atol=1e-4)
+    centred, real = b"\0\0\0\2\0\0\0\0\0\0\0\x14", b"\0\0\0\2\0\0\0\1\0\0\0\x14"
+    (tmp_path / "lh.real").write_bytes((tmp_path / "lh.white").read_bytes().replace(centred, real))
+    assert space_of("lh.real")[:2] == (1, 0)
+    assert_allclose(space_of("lh.real")[2] @ to_scanner, np.eye(4), atol=1e-4)
+    flo.write(tmp_path / "lh.again", flo.read(tmp_path / "a.surf.gii"))
+    assert real in (tmp_path / "lh.again").read_bytes()
+
+
+def test_resampling_keeps_the_space_and_takes_the_hemisphere_from_the_spheres(tool, tmp_path):
+    V, F = ball(100)
+    flo.write(tmp_path / "sub-1_hemi-R_sphere.surf.gii", flo.Mesh(V, F))
+    system = gifti.GiftiCoordSystem(3, 4, np.diag([1.0, 2, 3, 1]))
+    arrays = [
+        gifti.GiftiDataArray(np.float32(V), "pointset", coordsys=system),
+        gifti.GiftiDataArray(np.int32(F), "triangle"),
+    ]
+    nibabel.save(gifti.GiftiImage(darrays=arrays), tmp_path / "white.surf.gii")
+    spheres = ["--from", "sub-1_hemi-R_sphere.surf.gii", "--to", "sub-1_hemi-R_sphere.surf.gii", "--json"]
+    assert json.loads(tool("resample", "white.surf.gii", "out.surf.gii", *spheres))["warnings"] == []
+    points = nibabel.load(tmp_path / "out.surf.gii").darrays[0]
+    assert (points.coordsys.dataspace, points.coordsys.xformspace) == (3, 4)
+    assert_array_equal(points.coordsys.xform, system.xform)
+    assert points.meta["AnatomicalStructurePrimary"] == "CortexRight"
+    flo.write_data(tmp_path / "lh.depth", V[:, 0])
+    (warning,) = json.loads(tool("resample", "lh.depth", "out.shape.gii", *spheres))["warnings"]
+    assert "hemispheres disagree" in warning
+
+
+def test_masked_values_are_missing(tmp_path):
+    V, F = ball(100)
+    masked = np.ma.masked_array(V[:, 0], V[:, 2] > 0.5)
+    assert_allclose(flo.resample(masked, (V, F), (V, F)), masked.filled(np.nan), atol=1e-6)
+    flo.write_data(tmp_path / "a.csv", masked)
+    assert_array_equal(flo.read_data(tmp_path / "a.csv"), masked.filled(np.nan))
+
+
 @pytest.mark.parametrize("encoding", ["ASCII", "B64BIN", "B64GZ"])
 @pytest.mark.parametrize("order", ["C", "F"])
 def test_gifti_reads_as_in_nibabel(tmp_path, encoding, order):
@@ -71,9 +124,8 @@ def test_gifti_reads_as_in_nibabel(tmp_path, encoding, order):
     data = flo.read_data(tmp_path / "a.func.gii.gz")
     assert_array_equal(data, nibabel.load(tmp_path / "a.func.gii.gz").darrays[0].data)
     flo.write_data(tmp_path / "b.func.gii", data)
-    assert [array.meta["Name"] for array in nibabel.load(tmp_path / "b.func.gii").darrays] == [
-        "a < b & é"
-    ] * 3
+    names = [array.meta.get("Name") for array in nibabel.load(tmp_path / "b.func.gii").darrays]
+    assert names == ["a < b & é", None, None]
 
 
 @pytest.mark.parametrize("words", ["1 2 3 4 5 6", "1 2 3\n4 5 6", "1\n2\n3\n4\n5\n6"])
@@ -124,6 +176,7 @@ def test_nibabel_reads_values_and_labels(tmp_path):
     labels = flo.VertexData(np.array([7, 40, -1] * 10), table)
     flo.write_data(tmp_path / "lh.a.annot", labels)
     index, _, names = freesurfer.read_annot(tmp_path / "lh.a.annot")
+    assert list(index[:3]) == [7, 40, -1]
     assert [names[i] if i >= 0 else None for i in index[:3]] == [b"<back>", b"front", None]
     flo.write_data(tmp_path / "a.label.gii", labels)
     assert nibabel.load(tmp_path / "a.label.gii").labeltable.get_labels_as_dict()[7] == "<back>"

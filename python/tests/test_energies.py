@@ -66,6 +66,27 @@ def test_torch_passes_its_own_gradient_check(device):
         energies(x.half())
 
 
+@pytest.mark.filterwarnings("ignore:.*torch.jit", "ignore:Converting a tensor")
+def test_torchs_other_derivatives_are_right_or_raise():
+    torch = pytest.importorskip("torch")
+    energies = importlib.import_module("flo.torch").Energies(V, F)
+    x, v = torch.tensor(BATCH[0][0]), torch.tensor(V)
+
+    def loss(x):
+        return energies(x).bending + 2 * energies(x).area
+
+    slope = np.sum(flo.Energies(V, F).gradient(x.numpy(), bending=1, area=2) * V)
+    assert torch.autograd.functional.jvp(loss, x, v)[1].item() == pytest.approx(slope)
+    forward = torch.autograd.forward_ad
+    with forward.dual_level():
+        assert forward.unpack_dual(loss(forward.make_dual(x, v))).tangent.item() == pytest.approx(slope)
+    for second in (torch.autograd.functional.hvp, torch.autograd.functional.vhp):
+        with pytest.raises(flo.OptionError, match="second derivatives"):
+            second(loss, x, v)
+    with pytest.raises(flo.OptionError, match="trace"):
+        torch.jit.trace(loss, x)
+
+
 @pytest.mark.parametrize("device", ["cpu", ON_GPU])
 def test_jax_passes_its_own_gradient_check_under_jit_and_vmap(device):
     jax = pytest.importorskip("jax")

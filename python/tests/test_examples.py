@@ -7,7 +7,7 @@ import flo
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from shapes import study
+from shapes import ball, study
 
 
 @pytest.fixture
@@ -63,6 +63,16 @@ def test_the_vesicles_branches_cross_where_seifert_found(run_example, tmp_path, 
 def test_the_preconditioner_fits_a_sphere_in_far_fewer_steps(run_example, capsys):
     run_example("fit_sphere.py", "--vertices", 2000, "--steps", 150)
     assert int(capsys.readouterr().out.split()[-1]) <= 15
+
+
+def test_the_gradient_guides_loop_lowers_the_energy_of_a_sharp_shape(checkout):
+    V, F = ball(1500)
+    V = V / np.abs(V).max(axis=1, keepdims=True)
+    V[::100] *= 1.6
+    loop = re.findall(r"```python\n(.*?)```", (checkout / "docs/gradients.md").read_text(), re.DOTALL)[-1]
+    names = {"flo": flo, "V": V, "F": F}
+    exec(loop, names)
+    assert flo.Energies(V, F)(names["x"]).bending < 0.7 * flo.Energies(V, F)(V).bending
 
 
 def test_the_guides_snippets_run(checkout, tmp_path, monkeypatch):

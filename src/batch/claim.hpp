@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "flo/batch_plan.hpp"
 #include "flo/io/detail/hidden_files.hpp"
 #include "flo/types/errors.hpp"
 #include "records.hpp"
@@ -53,7 +54,7 @@ class Claim {
   void announce(const std::filesystem::path& folder, const std::vector<BatchTask>& tasks) {
     std::string lines;
     for (const BatchTask& task : tasks) {
-      const std::string name = fingerprint(task.output.lexically_relative(folder).generic_string());
+      const std::string name = fingerprint(task.name.generic_string());
       const Output& output = outputs_[name] = {fingerprint(task.origin), task.output};
       lines += name + ' ' + output.origin + '\n';
     }

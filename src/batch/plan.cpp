@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -14,6 +15,7 @@
 #include "flo/io/detail/freesurfer/names.hpp"
 #include "gltf/gltf.hpp"
 #include "message.hpp"
+#include "origin.hpp"
 #include "records.hpp"
 
 namespace flo {
@@ -47,14 +49,6 @@ Bundle bundle_for(const FileJob& job, const fs::path& input, const BatchOptions&
   return {output_name(input, options), gltf::linked_files(input), {}};
 }
 
-bool has_further_outputs(const FileJob& job, const BatchTask& task, const BatchOptions& options) {
-  if (!FileJobAccess::recipe(job).bundle_for) return true;
-  const std::vector<fs::path> names = bundle_for(job, task.input, options).outputs;
-  std::error_code absent;
-  return std::all_of(names.begin(), names.end(),
-                     [&](const fs::path& name) { return exists(options.folder / name, absent); });
-}
-
 void refuse_shared_outputs(const std::vector<BatchTask>& tasks) {
   std::map<fs::path, const BatchTask*> by_output;
   for (const BatchTask& task : tasks) {
@@ -69,21 +63,30 @@ void refuse_shared_outputs(const std::vector<BatchTask>& tasks) {
   }
 }
 
-void refuse_overwritten_inputs(const std::vector<fs::path>& inputs, const std::vector<fs::path>& outputs) {
-  std::map<files::Identity, const fs::path*> by_identity;
-  for (const fs::path& input : inputs) {
-    if (const auto identity = files::identity_of(input)) by_identity.emplace(*identity, &input);
-  }
-  for (const fs::path& path : outputs) {
-    const auto output = files::identity_of(path);
-    if (!output || by_identity.count(*output) == 0) continue;
-    throw OptionError(text("the output ", path.string(), " would overwrite the input ",
-                           by_identity[*output]->string(), "; give --out another folder"));
+struct Planned {
+  std::vector<BatchTask> tasks;
+  /// Each task's further outputs.
+  std::vector<std::vector<fs::path>> companions;
+};
+
+/// Adds why the task may not replace what is in the way of its outputs.
+void add_objections(const FileJob& job, const BatchTask& task, std::vector<fs::path> outputs,
+                    const Record& record, std::vector<std::string>& objections) {
+  // A job that lays out the folder takes its input from a folder too, under one of several names.
+  const bool is_own = record.is_from(resolved(task.input).lexically_relative(resolved(task.folder)),
+                                     FileJobAccess::recipe(job).bundle_for != nullptr);
+  outputs.insert(outputs.begin(), task.name);
+  for (const fs::path& file : outputs) {
+    if (std::optional<std::string> objection = record.objection_to_replacing(file)) {
+      objections.push_back(std::move(*objection));
+    } else if (!is_own && record.vouches_for(file)) {
+      objections.push_back(
+          text((task.folder / file).string(), " was made from another input than ", task.input.string()));
+    }
   }
 }
 
-std::vector<BatchTask> plan_tasks(const FileJob& job, const std::vector<fs::path>& inputs,
-                                  const BatchOptions& options) {
+Planned plan_tasks(const FileJob& job, const std::vector<fs::path>& inputs, const BatchOptions& options) {
   if (job.frames) throw OptionError("a batch writes no frames");
   if (!FileJobAccess::recipe(job).further_outputs.empty())
     throw OptionError("a batch writes one file for each mesh");
@@ -93,13 +96,15 @@ std::vector<BatchTask> plan_tasks(const FileJob& job, const std::vector<fs::path
                       files::list_of_extensions());
   const fs::path resolved_folder = resolved(options.folder);
   const std::string origin = origin_of(job, resolved_folder);
-  std::vector<BatchTask> tasks;
+  Planned planned;
+  std::vector<BatchTask>& tasks = planned.tasks;
   std::vector<fs::path> read = side_files(job);
   std::vector<fs::path> written;
   for (const fs::path& input : inputs) {
     const auto [name, parts, companions] = bundle_for(job, input, options);
-    tasks.push_back({tasks.size(), input, options.folder / name, record_path(options.folder, name),
-                     origin + version_of(input, resolved_folder)});
+    tasks.push_back({tasks.size(), input, options.folder / name, options.folder, name,
+                     origin + version_of(input, resolved_folder), options.force});
+    planned.companions.push_back(companions);
     for (const fs::path& part : parts) tasks.back().origin += version_of(part, resolved_folder);
     read.push_back(input);
     read.insert(read.end(), parts.begin(), parts.end());
@@ -107,8 +112,8 @@ std::vector<BatchTask> plan_tasks(const FileJob& job, const std::vector<fs::path
     for (const fs::path& companion : companions) written.push_back(options.folder / companion);
   }
   refuse_shared_outputs(tasks);
-  refuse_overwritten_inputs(read, written);
-  return tasks;
+  io::refuse_replacing(written, read);
+  return planned;
 }
 
 }  // namespace
@@ -117,27 +122,32 @@ std::vector<BatchTask> plan_tasks(const FileJob& job, const std::vector<fs::path
 BatchPlan::BatchPlan(const FileJob& job, const std::vector<std::filesystem::path>& inputs,
                      const BatchOptions& options)
     : folder_(options.folder) {
-  using detail::batch::Record;
-  std::map<Record::Says, int> counts;
-  for (BatchTask& task : detail::batch::plan_tasks(job, inputs, options)) {
-    const Record record = options.force ? Record() : detail::batch::read_record(task);
-    ++counts[record.says];
-    const bool is_done =
-        record.says == Record::Says::done && detail::batch::has_further_outputs(job, task, options);
+  namespace own = detail::batch;
+  own::Planned planned = own::plan_tasks(job, inputs, options);
+  std::vector<std::string> objections;
+  std::map<std::string, int> replaced_by_maker;
+  for (BatchTask& task : planned.tasks) {
+    const own::Record record(folder_, task.name);
+    const std::vector<std::filesystem::path>& companions = planned.companions[task.file];
+    const std::optional<std::string> stall =
+        options.force ? std::nullopt : record.finished(task.origin, companions);
     files_.push_back({task.input, task.output});
-    if (is_done)
+    if (stall) {
       files_.back() = {task.input, task.output, FileState::skipped,
-                       record.stall.empty() ? Exit::done : Exit::stopped_short, record.stall};
-    (is_done ? skipped_ : tasks_).push_back(std::move(task));
+                       stall->empty() ? Exit::done : Exit::stopped_short, *stall};
+    } else if (!options.force) {
+      own::add_objections(job, task, companions, record, objections);
+      if (record.vouches_for(task.name) && task.origin.rfind(record.recipe(), 0) != 0)
+        ++replaced_by_maker[record.recipe().rfind(own::release_words(), 0) == 0
+                                ? "by another job or with other options"
+                                : "by another release of flo"];
+    }
+    (stall ? skipped_ : tasks_).push_back(std::move(task));
   }
-  const auto warn = [&](Record::Says says, const char* maker) {
-    if (counts[says] == 0) return;
+  if (!objections.empty()) throw OptionError(own::refusal_of(objections));
+  for (const auto& [maker, count] : replaced_by_maker)
     warnings_.push_back(detail::text(folder_.string(), ": replacing ",
-                                     detail::files::counted(counts[says], "output", "outputs"), " made ",
-                                     maker));
-  };
-  warn(Record::Says::other_options, "by another job or with other options");
-  warn(Record::Says::earlier_release, "by another release of flo");
+                                     detail::files::counted(count, "output", "outputs"), " made ", maker));
 }
 
 std::shared_ptr<void> BatchPlan::claim_outputs() const {

@@ -25,14 +25,21 @@ BatchFile write_and_record(FileJob job, const BatchTask& task, const Solve& solv
   job.on_warning = job.on_stage = nullptr;
   std::filesystem::create_directories(task.output.parent_path());
   try {
-    FileReport outcome = run_file(job, task.input, task.output, [&](FileTask& own) {
+    const auto solve_whole = [&](FileTask& own) {
       Solution solution = solve(own);
       if (solution.report.status == Status::cancelled) throw Cancelled();
       return solution;
-    });
+    };
+    files::OpenFile lock;
+    std::string stall;
+    FileReport outcome =
+        run_file(job, task.input, task.output, solve_whole,
+                 [&](const FileReport& written, const io::AllOrNone& outputs) {
+                   if (written.exit() != Exit::done) stall = written.report.reason;
+                   lock = lock_record(task.folder, task.name);
+                   Record(task.folder, task.name).renew(task.origin, outputs, stall, task.force);
+                 });
     const Exit exit = outcome.exit();
-    const std::string stall = exit == Exit::done ? "" : outcome.report.reason;
-    write_record(task, stall);
     return {task.input, task.output, exit == Exit::done ? FileState::done : FileState::stalled,
             exit,       stall,       std::move(outcome)};
   } catch (const Cancelled&) {

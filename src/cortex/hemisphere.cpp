@@ -98,7 +98,7 @@ class Pipeline {
   std::vector<VertexData> carry(const std::vector<VertexData>& all, const MeshView& from,
                                 const MeshView& to) {
     std::vector<VertexData> results;
-    ResampleRequest request{{task_.options}, to, {}, &results};
+    ResampleRequest request{{task_.options, /*average=*/true, /*labels=*/false}, to, {}, &results};
     for (const VertexData& data : all) request.sources.push_back(&data);
     const Report report = with_engine(
         from, request, [](std::unique_ptr<Engine> engine) { return engine->report(); }, task_.may_use_host);
@@ -108,7 +108,7 @@ class Pipeline {
   }
 
   void judge() {
-    check_stored(task_, result_);
+    check_precision(task_, result_, lost_on_sphere);
     Report& report = result_.report;
     const std::string doubt = report.converged() ? doubt_about(report) : "";
     if (doubt.empty()) return;

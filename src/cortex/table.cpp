@@ -1,14 +1,16 @@
 #include <iomanip>
 #include <map>
+#include <set>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
 #include <vector>
 
+#include "batch/records.hpp"
 #include "table.hpp"
 
-#include "flo/cortex.hpp"
 #include "flo/io/detail/links.hpp"
 #include "flo/text.hpp"
 #include "message.hpp"
@@ -60,30 +62,78 @@ std::string figures_table(const Hemisphere& output, const Report& report) {
              report.reason);
 }
 
-}  // namespace flo::detail::cortex
+std::string StudyTable::cell_for(const Hemisphere& output) { return cell(output.subject()); }
 
-// From every subject in the folder, since several runs may share a study.
-void flo::write_study_table(const std::filesystem::path& folder, const std::vector<BatchFile>& files) {
-  using detail::cortex::heading;
-  using detail::cortex::Hemisphere;
-  std::map<std::pair<std::string, std::string>, std::string> rows;
+StudyTable::StudyTable(fs::path folder) : folder_(std::move(folder)) {
   std::error_code absent;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
+  const fs::file_time_type written = last_write_time(folder_ / name, absent);
+  std::set<Key> are_newer;
+  for (const auto& entry : fs::directory_iterator(folder_, absent)) {
     for (const char* side : {"lh", "rh"}) {
-      const Hemisphere output{entry.path(), side};
-      const std::string table = detail::files::contents_if_readable(figures_of(output)).value_or("");
-      if (detail::files::starts_with(table, heading))
-        rows[{output.subject(), side}] = table.substr(heading.size());
+      const Hemisphere& output = with_folders_.emplace_back(Hemisphere{entry.path().filename(), side});
+      const std::string table = files::contents_if_readable(folder_ / figures_of(output)).value_or("");
+      if (!files::starts_with(table, heading)) continue;
+      figures_[{cell_for(output), side}] = table.substr(heading.size());
+      if (last_write_time(folder_ / figures_of(output), absent) > written)
+        are_newer.emplace(cell_for(output), side);
     }
   }
-  for (const BatchFile& file : files) {
-    const Hemisphere output = Hemisphere::of(file.output);
-    if (file.state == FileState::failed || file.state == FileState::cancelled)
-      rows[{output.subject(), output.side}] =
-          detail::cortex::row(output, name_of(file.state), ",,,,,", file.reason);
+  rows_ = figures_;
+  std::istringstream old(files::contents_if_readable(folder_ / name).value_or(std::string(heading)));
+  std::string line;
+  looks_own_ = std::getline(old, line) && line + '\n' == heading;
+  while (std::getline(old, line)) {
+    // Quotes within the subject's cell are doubled, so an odd one ends it.
+    std::size_t end = line.find('"', 1);
+    while (end != std::string::npos && line[end + 1] == '"') end = line.find('"', end + 2);
+    const bool is_row = end != std::string::npos && line.size() > end + 5;
+    const Key key = is_row ? Key(line.substr(0, end + 1), line.substr(end + 2, 2)) : Key();
+    const std::string rest = is_row ? line.substr(end + 5) : "";
+    const bool has_no_figures =
+        files::starts_with(rest, "failed,,,,,,,") || files::starts_with(rest, "cancelled,,,,,,,");
+    if (are_newer.count(key) > 0) continue;
+    if (has_no_figures) rows_[key] = line + '\n';
+    looks_own_ = looks_own_ && is_row && (rows_.count(key) == 0 || rows_[key] == line + '\n');
   }
-  detail::files::AtomicFile table(folder / "study.csv");
-  table.write(heading);
-  for (const auto& entry : rows) table.write(entry.second);
-  table.commit();
 }
+
+void StudyTable::refuse_if_foreign() const {
+  // Studies of version 1 have no record of their table.
+  const batch::Record record(folder_, name);
+  const std::optional<std::string> objection = record.objection_to_replacing(name);
+  if (objection && !(record.is_empty() && looks_own_)) throw OptionError(batch::refusal_of({*objection}));
+}
+
+void StudyTable::note(const BatchFile& file) {
+  const Hemisphere output = Hemisphere::of(file.output);
+  const Key key(cell_for(output), output.side);
+  if (file.state == FileState::failed || file.state == FileState::cancelled) {
+    rows_[key] = row(output, name_of(file.state), ",,,,,", file.reason);
+  } else if (figures_.count(key) > 0) {
+    rows_[key] = figures_[key];
+  }
+}
+
+std::vector<Hemisphere> StudyTable::failed() const {
+  std::vector<Hemisphere> found;
+  for (const Hemisphere& output : with_folders_) {
+    const auto entry = rows_.find({cell_for(output), output.side});
+    if (entry != rows_.end() &&
+        files::starts_with(entry->second, text(cell_for(output), ',', output.side, ",failed,")))
+      found.push_back(output);
+  }
+  return found;
+}
+
+void StudyTable::write(bool force) const {
+  if (!force) refuse_if_foreign();
+  io::AllOrNone outputs;
+  files::AtomicFile table(folder_ / name);
+  table.write(heading);
+  for (const auto& entry : rows_) table.write(entry.second);
+  table.commit();
+  batch::Record(folder_, name).renew("study\n", outputs, "", /*force=*/true);
+  outputs.commit();
+}
+
+}  // namespace flo::detail::cortex

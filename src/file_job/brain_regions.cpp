@@ -12,7 +12,7 @@
 #include "message.hpp"
 #include "number_files.hpp"
 #include "vertex_data/data_file.hpp"
-#include "vertex_data/freesurfer_labels.hpp"
+#include "vertex_data/label_file.hpp"
 #include "vertex_files.hpp"
 
 namespace flo::detail {
@@ -44,8 +44,8 @@ std::set<double> marks_in(const VertexData& data, const std::optional<std::strin
 std::vector<Index> read_brain_region(const std::filesystem::path& path,
                                      const std::optional<std::string>& choice, Index vertex_count) {
   return files::naming_file(path, [&] {
-    if (files::extension_of(path) == "label")
-      return vertex_data::read_label_vertices(files::as_utf8(contents_of(path)), vertex_count);
+    if (std::vector<double> points; files::inner_extension_of(path) == "label")
+      return vertex_data::read_label_vertices(text_in(contents_of(path)), vertex_count, points);
     const VertexData data = io::read_data(path, vertex_count == max_vertices ? 0 : vertex_count);
     if (data.columns != 1)
       throw InputError(text("it has ", data.columns, " values for each vertex; a region has one"));

@@ -1,9 +1,9 @@
 #include "number_files.hpp"
+#include "encoding/deflate.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cmath>
 #include <cstddef>
 #include <filesystem>
 #include <fstream>
@@ -17,8 +17,6 @@
 #include "flo/io/detail/encoding.hpp"
 #include "flo/io/detail/formats.hpp"
 #include "flo/types/errors.hpp"
-#include "message.hpp"
-#include "vertex_data/data_file.hpp"
 
 namespace flo::detail {
 namespace {
@@ -61,50 +59,32 @@ std::vector<std::string_view> words_of(std::string_view line) {
   return words;
 }
 
+std::string text_in(std::string bytes) {
+  return std::string(files::without_byte_order_mark(
+      files::as_utf8(files::is_gzip(bytes) ? gunzipped(bytes) : std::move(bytes))));
+}
+
+void for_each_line(std::string_view text, const std::function<void(std::size_t, std::string_view)>& visit) {
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    const std::string_view line = without_comment(text.substr(0, end));
+    if (line.size() == end || line.find_first_not_of(" \t") != std::string_view::npos) visit(number, line);
+    // Python's csv module doubles the return on Windows.
+    const std::size_t line_break = text.substr(end, 3) == "\r\r\n" ? 3
+                                   : text.substr(end, 2) == "\r\n" ? 2
+                                                                   : 1;
+    text.remove_prefix(std::min(text.size(), end + line_break));
+  }
+}
+
 std::vector<Line> lines_of(const std::filesystem::path& path) {
-  const std::string contents = files::as_utf8(contents_of(path));
-  std::string_view rest = files::without_byte_order_mark(contents);
   std::vector<Line> lines;
-  for (std::size_t number = 1; !rest.empty(); ++number) {
-    const std::size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
-    const std::string_view line = without_comment(rest.substr(0, end));
-    if (line.find_first_not_of(" \t,;\"") != std::string_view::npos)
-      lines.push_back({number, std::string(line)});
-    rest.remove_prefix(std::min(rest.size(), end + (rest.substr(end, 2) == "\r\n" ? 2 : 1)));
-  }
+  for_each_line(files::naming_file(path, [&] { return text_in(contents_of(path)); }),
+                [&](std::size_t number, std::string_view line) {
+                  if (line.find_first_not_of(" \t,;\"") != std::string_view::npos)
+                    lines.push_back({number, std::string(line)});
+                });
   return lines;
-}
-
-void for_each_word(const std::filesystem::path& path,
-                   const std::function<void(std::string_view, std::size_t)>& visit) {
-  for (const Line& line : lines_of(path)) {
-    try {
-      for (const std::string_view word : words_of(line.text)) visit(word, line.number);
-    } catch (const InputError& error) {
-      throw InputError(text(path.string(), ": line ", line.number, ": ", error.what()));
-    }
-  }
-}
-
-std::vector<double> read_values(const std::filesystem::path& path) {
-  if (io::is_data_file(path)) return vertex_data::read_column(path);
-  std::vector<double> values;
-  std::size_t lines = 0;
-  std::size_t last_line = 0;
-  for_each_word(path, [&](std::string_view word, std::size_t line) {
-    values.push_back(files::to_number(word).value_or(NAN));
-    if (!std::isfinite(values.back())) {
-      throw InputError(text("'", printable(word), "' is not a finite number; give plain numbers, as UTF-8 ",
-                            "text, and start comments with #"));
-    }
-    if (std::exchange(last_line, line) != line) ++lines;
-    if (lines > 1 && values.size() > lines) {
-      throw InputError(
-          "the values form a table; give one column or one row, with points and not commas "
-          "for decimals");
-    }
-  });
-  return values;
 }
 
 }  // namespace flo::detail

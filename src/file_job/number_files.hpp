@@ -13,6 +13,12 @@ namespace flo::detail {
 
 std::string contents_of(const std::filesystem::path& path);
 
+/// As UTF-8, without a byte order mark. The bytes may be gzipped.
+std::string text_in(std::string bytes);
+
+/// Calls visit(number, line) with each line that is more than a comment, and without its comment.
+void for_each_line(std::string_view text, const std::function<void(std::size_t, std::string_view)>& visit);
+
 struct Line {
   /// From 1.
   std::size_t number;
@@ -23,14 +29,6 @@ struct Line {
 std::vector<Line> lines_of(const std::filesystem::path& path);
 
 std::vector<std::string_view> words_of(std::string_view line);
-
-/// Calls visit(word, line) for each word outside comments. An InputError gains the file and the line.
-void for_each_word(const std::filesystem::path& path,
-                   const std::function<void(std::string_view, std::size_t)>& visit);
-
-/// A brain's data, or one column or one row. A table is refused: with indices or decimal commas, its count
-/// could fit by chance.
-std::vector<double> read_values(const std::filesystem::path& path);
 
 /// The word as a message may show it.
 std::string printable(std::string_view word);

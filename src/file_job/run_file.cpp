@@ -9,10 +9,11 @@
 #include <utility>
 #include <vector>
 
+#include "film.hpp"
 #include "flo/detail/core/stopwatch.hpp"
 #include "flo/io/detail/formats.hpp"
-#include "frames.hpp"
 #include "gpus.hpp"
+#include "precision.hpp"
 #include "vertex_files.hpp"
 
 namespace flo {
@@ -47,10 +48,20 @@ void check_usage(const FileJob& job, const std::filesystem::path& input,
   if (holds && !FileJobAccess::recipe(job).holds_vertices)
     throw OptionError(job.name() + " takes no pins or region");
   files::check_writable(output, files::is_freesurfer_surface(input) ? files::find_format("surf") : nullptr);
-  if (!job.frames) return;
-  std::vector<std::filesystem::path> inputs = side_files(job);
-  inputs.push_back(input);
-  Frames(*job.frames, output).refuse_overwriting(inputs);
+}
+
+/// The output may be the input, even where the job reads more from that.
+void refuse_replacing(const FileJob& job, std::vector<std::filesystem::path> others,
+                      const std::filesystem::path& input, const std::filesystem::path& output,
+                      const std::optional<Film>& film) {
+  const auto is_input = [&](const std::filesystem::path& path) {
+    return files::identity_of(path) == files::identity_of(input);
+  };
+  others.erase(std::remove_if(others.begin(), others.end(), is_input), others.end());
+  io::refuse_replacing({output}, others);
+  others.push_back(input);
+  io::refuse_replacing(FileJobAccess::recipe(job).further_outputs, others);
+  if (film) film->refuse_replacing(others);
 }
 
 Options watched_options(const FileJob& job, const WarningLog& warn) {
@@ -95,8 +106,11 @@ Held read_held(const FileJob& job, Index vertex_count, const Warn& warn) {
 }
 
 FileReport run_file(const FileJob& job, const std::filesystem::path& input,
-                    const std::filesystem::path& output, const Solve& solve) {
+                    const std::filesystem::path& output, const Solve& solve, const OnWritten& on_written) {
   check_usage(job, input, output);
+  std::optional<Film> film;
+  if (job.frames) film.emplace(*job.frames, output);
+  refuse_replacing(job, side_files(job), input, output, film);
   FileReport outcome;
   const WarningLog warn(job, outcome.warnings);
   const auto begin = [&](const char* stage) {
@@ -106,7 +120,8 @@ FileReport run_file(const FileJob& job, const std::filesystem::path& input,
 
   const Stopwatch reading = begin("reading");
   const std::future<void> starting = start_gpu_early(job.options, files::estimate_triangles(input));
-  const files::Source source = files::read_source(input, job.options.threads);
+  const files::Source source = files::read_source(input, job.options.threads, job.allowed_folders);
+  if (!source.linked_files.empty()) refuse_replacing(job, source.linked_files, input, output, film);
   const auto triangles = files::triangles_of<Corners>(source);
   outcome.read_seconds = reading.seconds();
   outcome.faces = source.polygons.count();
@@ -124,24 +139,27 @@ FileReport run_file(const FileJob& job, const std::filesystem::path& input,
                 /*may_use_host=*/false,
                 warn,
                 nullptr};
-  if (job.frames) {
+  if (film) {
     task.save_frame = [&](int step, const Coordinates& positions) {
       const Stopwatch writing;
-      std::filesystem::create_directories(*job.frames);
-      files::write_source(Frames(*job.frames, output).path_of(step), source, positions, {},
-                          job.options.threads);
+      files::write_source(film->next_frame(step), source, positions, {}, job.options.threads);
       outcome.write_seconds += writing.seconds();
     };
   }
   begin("setting up");
   Solution solution = solve(task);
+  check_precision(task, solution);
   outcome.report = std::move(solution.report);
   warn.add_all(outcome.report.warnings);
 
   const Stopwatch writing = begin("writing");
+  io::AllOrNone outputs;
   for (const auto& write : solution.further_writes) warn.add_all(write());
   warn.add_all(
       files::write_source(output, source, solution.positions, outcome.report.arrays, job.options.threads));
+  if (on_written) on_written(outcome, outputs);
+  outputs.commit();
+  if (film) film->keep();
   outcome.write_seconds += writing.seconds();
   return outcome;
 }

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "flo/file_job.hpp"
+#include "flo/io/outputs.hpp"
 
 namespace flo::detail {
 
@@ -16,8 +17,12 @@ struct FileJobAccess {
 /// device.
 using Solve = std::function<Solution(FileTask&)>;
 
+/// Is called once the outputs are written, and before they take their places.
+using OnWritten = std::function<void(const FileReport&, const io::AllOrNone&)>;
+
 FileReport run_file(const FileJob& job, const std::filesystem::path& input,
-                    const std::filesystem::path& output, const Solve& solve);
+                    const std::filesystem::path& output, const Solve& solve,
+                    const OnWritten& on_written = nullptr);
 
 /// The job's held vertices, with those of its index files.
 Held read_held(const FileJob& job, Index vertex_count, const std::function<void(const std::string&)>& warn);

@@ -28,15 +28,23 @@ class VertexList {
     for (const Line& line : lines_) {
       const std::vector<std::string_view> words = words_of(line.text);
       for (std::size_t i = skips_row_labels ? 1 : 0; i < words.size(); ++i)
-        entries_.push_back({words[i], line.number});
+        entries_.push_back({words[i], line.number, skips_row_labels ? value_of(words[0]) : NAN});
     }
-    return is_mask() ? marked_vertices() : listed_vertices();
+    if (!is_mask()) return listed_vertices();
+    // A table that was sorted keeps its labels.
+    if (std::none_of(entries_.begin(), entries_.end(),
+                     [](const Entry& entry) { return std::isnan(entry.label); }))
+      std::sort(entries_.begin(), entries_.end(),
+                [](const Entry& a, const Entry& b) { return a.label < b.label; });
+    return marked_vertices();
   }
 
  private:
   struct Entry {
     std::string_view word;
     std::size_t line;
+    /// Of its row, or NaN.
+    double label;
   };
 
   [[noreturn]] void fail(std::size_t line, const std::string& cause) const {
@@ -195,7 +203,7 @@ class VertexList {
 
   [[nodiscard]] std::vector<Index> listed_vertices() const {
     std::vector<Index> vertices;
-    for (const auto& [word, line] : entries_) {
+    for (const auto& [word, line, label] : entries_) {
       const double value = value_of(word);
       if (value != std::floor(value)) {
         fail(line,

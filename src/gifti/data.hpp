@@ -12,8 +12,9 @@
 #include <utility>
 #include <vector>
 
-#include "data_array.hpp"
 #include "flo/io/detail/freesurfer/names.hpp"
+#include "spaces.hpp"
+#include "vertex_data/shape.hpp"
 
 namespace flo::detail::gifti {
 
@@ -40,8 +41,6 @@ inline std::vector<Label> read_labels(const Document& document) {
 
 /// A sparse file lists its vertices in an array of their own. The others get 0.
 inline VertexData spread_out(const VertexData& listed, const Table& vertices, Index vertex_count) {
-  if (vertex_count == 0)
-    throw InputError("the file has values for only some vertices, and does not say how many there are");
   if (static_cast<Index>(vertices.values.size()) != listed.rows())
     throw InputError(
         text("the file lists ", vertices.values.size(), " vertices for ", listed.rows(), " values"));
@@ -58,46 +57,58 @@ inline VertexData spread_out(const VertexData& listed, const Table& vertices, In
   return data;
 }
 
-inline void join_columns(const std::vector<Table>& tables, VertexData& data) {
-  const std::size_t width = data.column_metadata.size();
-  data.columns = static_cast<int>(width);
-  data.values.resize(width * tables[0].rows);
-  std::size_t first = 0;
-  for (const Table& table : tables) {
-    for (std::size_t row = 0; row < static_cast<std::size_t>(table.rows); ++row)
-      std::copy_n(table.values.data() + row * table.columns, table.columns,
-                  data.values.data() + row * width + first);
-    first += table.columns;
+inline bool has_values(const Node* array) {
+  return !has_intent(array, "POINTSET") && !has_intent(array, "TRIANGLE") && !has_intent(array, "NODE_INDEX");
+}
+
+/// Of all the arrays of values, side by side. Nothing is unpacked for it.
+inline Table joint_shape(const std::vector<Node*>& arrays, Index vertex_count, bool is_sparse) {
+  if (is_sparse && vertex_count == 0)
+    throw InputError("the file has values for only some vertices, and does not say how many there are");
+  Table all{0, 0, {}};
+  for (std::size_t number = 0; number < arrays.size(); ++number) {
+    if (!has_values(arrays[number]) && !has_intent(arrays[number], "NODE_INDEX")) continue;
+    const Table shape = shape_of(arrays[number], number);
+    if (shape.rows == 0 || shape.columns == 0) throw InputError(text("array ", number, " is empty"));
+    if (all.rows != 0 && shape.rows != all.rows)
+      throw InputError(
+          text("array ", number, " has ", shape.rows, " rows, but those before it have ", all.rows));
+    if (!has_values(arrays[number]) && shape.columns != 1)
+      throw InputError(text("array ", number, " lists vertices in more than one column"));
+    all = {shape.rows, all.columns + (has_values(arrays[number]) ? shape.columns : 0), {}};
+    vertex_data::check_shape(is_sparse ? std::max(all.rows, vertex_count) : all.rows, all.columns,
+                             vertex_count);
   }
+  if (all.columns == 0) throw InputError("the file has no values for vertices");
+  return all;
 }
 
 inline VertexData data_in(const Document& document, const ExternalFiles& external, Index vertex_count) {
   const std::vector<Node*> arrays = document.arrays();
-  VertexData data{{}, 1, true, {}, metadata_of(document.root())};
+  const std::size_t listing = find_array(arrays, "NODE_INDEX");
+  const Table shape = joint_shape(arrays, vertex_count, listing < arrays.size());
+  // The values are made room for only once the file has shown that it has them.
   std::vector<Table> tables;
-  std::optional<Table> listed;
+  VertexData data{{}, shape.columns, true, {}, metadata_of(document.root())};
   for (std::size_t number = 0; number < arrays.size(); ++number) {
-    const Node* array = arrays[number];
-    if (has_intent(array, "POINTSET") || has_intent(array, "TRIANGLE")) continue;
-    Table table = read_table(array, number, external);
-    if (has_intent(array, "NODE_INDEX")) {
-      listed = std::move(table);
-      continue;
-    }
-    if (table.values.empty()) throw InputError(text("array ", number, " is empty"));
-    if (!tables.empty() && table.rows != tables[0].rows)
-      throw InputError(
-          text("array ", number, " has ", table.rows, " rows, but those before it have ", tables[0].rows));
-    Metadata own = metadata_of(array);
-    own["Intent"] = attribute(array, "Intent");
-    data.column_metadata.insert(data.column_metadata.end(), table.columns, own);
-    data.is_labels = data.is_labels && has_intent(array, "LABEL");
-    tables.push_back(std::move(table));
+    if (!has_values(arrays[number])) continue;
+    tables.push_back(read_table(arrays[number], number, external));
+    data.column_metadata.emplace_back(metadata_with_spaces(arrays[number]))["Intent"] =
+        attribute(arrays[number], "Intent");
+    data.column_metadata.resize(data.column_metadata.size() + tables.back().columns - 1);
+    data.is_labels = data.is_labels && has_intent(arrays[number], "LABEL");
   }
-  if (tables.empty()) throw InputError("the file has no values for vertices");
-  join_columns(tables, data);
+  data.values.reserve(std::size_t{1} * shape.rows * shape.columns);
+  for (std::ptrdiff_t row = 0; row < shape.rows; ++row) {
+    for (const Table& table : tables)
+      data.values.insert(data.values.end(), table.values.begin() + row * table.columns,
+                         table.values.begin() + (row + 1) * table.columns);
+  }
   if (data.is_labels) data.labels = read_labels(document);
-  return listed ? spread_out(data, *listed, vertex_count) : data;
+  if (const std::optional<std::string> miscount = document.miscount()) data.warnings.push_back(*miscount);
+  return listing < arrays.size()
+             ? spread_out(data, read_table(arrays[listing], listing, external), vertex_count)
+             : data;
 }
 
 inline void add_labels(Document& document, const std::vector<Label>& labels) {
@@ -119,12 +130,19 @@ inline std::string intent_for(const VertexData& data, const std::string& given) 
 
 inline std::string bytes_with(const VertexData& data) {
   Document document(Document::blank());
-  for (const auto& [name, value] : data.metadata) document.set_metadata(document.root(), name, value);
+  for (const auto& [name, value] : data.metadata)
+    document.add_metadata(document.root()->first_node("MetaData"), name, value);
   if (data.is_labels) add_labels(document, data.labels);
+  std::string intent = intent_for(data, "");
+  std::string time_step = files::entry_of(data.metadata, "TimeStep");
   for (std::size_t column = 0; column < static_cast<std::size_t>(data.columns); ++column) {
     Metadata own = column < data.column_metadata.size() ? data.column_metadata[column] : Metadata();
-    const std::string intent = intent_for(data, own["Intent"]);
+    // A column without metadata came from the array of the one before it.
+    if (!own.empty()) intent = intent_for(data, own["Intent"]);
     own.erase("Intent");
+    // FreeSurfer looks for the repetition time in each array.
+    if (own.count("TimeStep") > 0) time_step = own["TimeStep"];
+    if (files::to_number(time_step) && time_step.size() < 32) own["TimeStep"] = time_step;
     (data.is_labels ? write_table<std::int32_t>
                     : write_table<float>)(document, add_array(document, intent, own),
                                           data.values.data() + column, data.rows(), 1, data.columns);

@@ -31,6 +31,12 @@ inline bool has_intent(const Node* array, std::string_view intent) {
   return attribute(array, "Intent") == "NIFTI_INTENT_" + std::string(intent);
 }
 
+inline std::size_t find_array(const std::vector<Node*>& arrays, std::string_view intent) {
+  return std::find_if(arrays.begin(), arrays.end(),
+                      [&](const Node* array) { return has_intent(array, intent); }) -
+         arrays.begin();
+}
+
 /// By the standard's name. Older versions of nibabel wrote the names of the C library's constants.
 inline std::string_view encoding_of(const Node* array) {
   const std::string_view name = attribute(array, "Encoding");
@@ -90,21 +96,23 @@ inline NumberType type_of(const Node* array) {
 
 /// The files beside a GIFTI file. Each is read once, and its bytes are kept.
 struct ExternalFiles {
-  const std::filesystem::path& document;
-  files::LinkedBytes& known;
+  files::Source& source;
 
   std::string_view bytes_of(const Node* array, std::size_t size) const {
     const std::string name(attribute(array, "ExternalFileName"));
-    if (known.count(name) == 0) {
-      // The standard puts it in the document's folder, so a name leads nowhere else.
+    if (source.linked_bytes.count(name) == 0) {
+      // The standard puts it in the document's folder, so only a link leads elsewhere.
       const std::filesystem::path path =
-          document.parent_path() / files::statements::beside(document, name).filename();
+          source.path.parent_path() / files::statements::beside(source.path, name).filename();
+      if (const auto reason = files::why_barred(source, path, files::Content::numbers))
+        throw InputError("its data are in " + files::quote(name) + ", which " + *reason);
       std::optional<std::string> bytes = files::contents_if_readable(path);
       if (!bytes)
         throw InputError("its data are in " + files::quote(name) + ", which cannot be read beside this file");
-      known[name] = std::move(*bytes);
+      source.linked_bytes[name] = std::move(*bytes);
+      source.linked_files.push_back(path);
     }
-    const std::string_view all = known[name];
+    const std::string_view all = source.linked_bytes[name];
     const std::size_t offset = attribute(array, "ExternalFileOffset").empty()
                                    ? 0
                                    : whole_attribute(array, "ExternalFileOffset", 1e15);
@@ -167,27 +175,42 @@ inline bool is_by_column(const Node* array, const Table& table) {
   return numbers_in(first_line).size() != static_cast<std::size_t>(table.columns);
 }
 
-/// Dimensions after the first count as columns. An InputError names the array by its `number`.
-inline Table read_table(const Node* array, std::size_t number, const ExternalFiles& external) {
+/// An InputError names the array by its `number`.
+template <class Work>
+auto naming_array(std::size_t number, const Work& work) {
   try {
+    return work();
+  } catch (const InputError& error) {
+    throw InputError(text("array ", number, ": ", error.what()));
+  }
+}
+
+/// As claimed, and without values. Dimensions after the first count as columns.
+inline Table shape_of(const Node* array, std::size_t number) {
+  return naming_array(number, [&] {
     Table table{static_cast<Index>(whole_attribute(array, "Dim0", max_vertices)), 1, {}};
     const std::int64_t dimensions = whole_attribute(array, "Dimensionality", 6);
     for (std::int64_t d = 1; d < dimensions; ++d)
       table.columns *= static_cast<Index>(
           whole_attribute(array, "Dim" + std::to_string(d), 1e6 / std::max(table.columns, 1)));
+    return table;
+  });
+}
+
+inline Table read_table(const Node* array, std::size_t number, const ExternalFiles& external) {
+  Table table = shape_of(array, number);
+  naming_array(number, [&] {
     const std::size_t count = std::size_t{1} * table.rows * table.columns;
     table.values = decoded(array, count, external);
     if (table.values.size() != count)
       throw InputError(
           text("it has ", table.values.size(), " values, but claims ", table.rows, " x ", table.columns));
-    if (!is_by_column(array, table)) return table;
+    if (!is_by_column(array, table)) return;
     const std::vector<double> by_column = table.values;
     for (std::size_t k = 0; k < count; ++k)
       table.values[k % table.rows * table.columns + k / table.rows] = by_column[k];
-    return table;
-  } catch (const InputError& error) {
-    throw InputError(text("array ", number, ": ", error.what()));
-  }
+  });
+  return table;
 }
 
 /// Replaces an array's data, which are compressed unless they were in the file and were not.
@@ -218,14 +241,6 @@ void write_table(Document& document, Node* array, const double* values, Index ro
   document.set_text(data, encoding == "ASCII"          ? std::string(out.bytes())
                           : encoding == "Base64Binary" ? to_base64(out.bytes())
                                                        : to_base64(zlib_packed(out.bytes())));
-}
-
-inline Node* add_array(Document& document, const std::string& intent, const Metadata& metadata) {
-  Node* array = document.add(document.root(), "DataArray");
-  document.set(array, "Intent", intent);
-  document.add(array, "MetaData");
-  for (const auto& [name, value] : metadata) document.set_metadata(array, name, value);
-  return array;
 }
 
 /// For values that are to be stored as 32-bit integers.

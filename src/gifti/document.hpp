@@ -111,9 +111,13 @@ class Document {
                             ": the XML is damaged or cut short: ", error.what()));
     }
     if (root() == nullptr) throw InputError("the file is no GIFTI: it has no element of that name");
+  }
+
+  /// What is wrong with the file's count of its arrays, or nothing.
+  [[nodiscard]] std::optional<std::string> miscount() const {
     const std::optional<double> claimed = files::to_number(attribute(root(), "NumberOfDataArrays"));
-    if (claimed && *claimed > static_cast<double>(arrays().size()))
-      throw InputError(text("the file claims ", *claimed, " arrays, but has ", arrays().size()));
+    if (!claimed || *claimed == static_cast<double>(arrays().size())) return std::nullopt;
+    return text("the file claims ", *claimed, " arrays, but has ", arrays().size());
   }
 
   /// With no arrays yet.
@@ -148,6 +152,11 @@ class Document {
     for (Node* entry : children(list, "MD")) {
       if (text_of(entry->first_node("Name")) == name) list->remove_node(entry);
     }
+    add_metadata(list, name, value);
+  }
+
+  /// For a list that lacks the name.
+  void add_metadata(Node* list, const std::string& name, const std::string& value) {
     Node* entry = add(list, "MD");
     add(entry, "Name", as_xml_text(name));
     add(entry, "Value", as_xml_text(value));

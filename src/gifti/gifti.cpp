@@ -14,8 +14,11 @@
 namespace flo::detail::gifti {
 
 VertexData read_data(const std::filesystem::path& path, std::string_view bytes, Index vertex_count) {
-  files::LinkedBytes known;
-  return data_in(Document(bytes), {path, known}, vertex_count);
+  files::Source source;
+  std::error_code no_working_folder;
+  source.path =
+      weakly_canonical(absolute(path, no_working_folder).parent_path(), no_working_folder) / path.filename();
+  return data_in(Document(bytes), {source}, vertex_count);
 }
 
 std::string data_bytes(const VertexData& data) { return bytes_with(data); }

@@ -10,15 +10,25 @@
 #include <string_view>
 #include <vector>
 
-#include "data_array.hpp"
 #include "flo/io/detail/freesurfer/format.hpp"
+#include "spaces.hpp"
 
 namespace flo::detail::gifti {
 
-inline std::size_t find_array(const std::vector<Node*>& arrays, std::string_view intent) {
-  return std::find_if(arrays.begin(), arrays.end(),
-                      [&](const Node* array) { return has_intent(array, intent); }) -
-         arrays.begin();
+/// No surface packs as well as a file that was made to exhaust memory.
+inline void check_packing(const std::vector<Node*>& arrays, std::size_t file_size) {
+  std::size_t values = 0;
+  for (std::size_t number = 0; number < arrays.size(); ++number) {
+    const Node* array = arrays[number];
+    const bool is_read = !is_portable(array) || has_intent(array, "POINTSET") ||
+                         has_intent(array, "TRIANGLE") || has_intent(array, "VECTOR");
+    if (!is_read || encoding_of(array) != "GZipBase64Binary") continue;
+    const Table shape = shape_of(array, number);
+    values += std::size_t{1} * shape.rows * shape.columns;
+    if (4 * values > most_unpacked_from(file_size))
+      throw InputError(
+          text("array ", number, ": the file would unpack to over 100 times its size, which is the limit"));
+  }
 }
 
 inline Table read_triples(const std::vector<Node*>& arrays, std::string_view intent,
@@ -36,7 +46,9 @@ inline Table read_triples(const std::vector<Node*>& arrays, std::string_view int
 inline void read_surface(files::Source& source) {
   const Document document(source.bytes);
   const std::vector<Node*> arrays = document.arrays();
-  const ExternalFiles external{source.path, source.linked_bytes};
+  check_packing(arrays, source.bytes.size());
+  if (const auto miscount = document.miscount()) source.warnings.push_back(*miscount);
+  const ExternalFiles external{source};
   const Table points = read_triples(arrays, "POINTSET", external);
   const Table triangles = read_triples(arrays, "TRIANGLE", external);
   source.positions = Coordinates::Map(points.values.data(), points.rows, 3);
@@ -51,7 +63,7 @@ inline void read_surface(files::Source& source) {
     source.polygons.vertices.push_back(static_cast<Index>(vertex));
   }
   source.polygons.group_in_threes();
-  source.metadata = metadata_of(arrays[find_array(arrays, "POINTSET")]);
+  source.metadata = metadata_with_spaces(arrays[find_array(arrays, "POINTSET")]);
   source.metadata.merge(metadata_of(document.root()));
   if (arrays.size() > 2)
     source.own_content.push_back(
@@ -74,14 +86,14 @@ inline const char* geometric_type(const files::Draft& draft) {
   return draft.file_name.find("inflated") != std::string::npos ? "Inflated" : nullptr;
 }
 
-inline void add_surface(Document& document, const files::Source& source) {
+inline void add_surface(Document& document, const files::Source& source, const std::string& file_name) {
   Metadata metadata = source.metadata;
   metadata.emplace("GeometricType", "Anatomical");
-  Node* transform =
-      document.add(add_array(document, "NIFTI_INTENT_POINTSET", metadata), "CoordinateSystemTransformMatrix");
-  document.add(transform, "DataSpace", "NIFTI_XFORM_UNKNOWN");
-  document.add(transform, "TransformedSpace", "NIFTI_XFORM_UNKNOWN");
-  document.add(transform, "MatrixData", "1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1");
+  const std::string hemisphere = files::hemisphere_named_in(file_name);
+  if (!hemisphere.empty()) metadata.emplace(files::hemisphere_key, hemisphere);
+  metadata.emplace(files::transform_key(0), transform_for(metadata).words());
+  metadata.erase(files::real_ras_key);
+  add_array(document, "NIFTI_INTENT_POINTSET", metadata);
   const Index count = source.polygons.triangle_count();
   std::vector<double> corners(std::size_t{3} * count);
   for (Index corner = 0; corner < 3 * count; ++corner)
@@ -91,10 +103,12 @@ inline void add_surface(Document& document, const files::Source& source) {
 }
 
 inline void make_portable(Document& document, const files::Source& source) {
-  files::LinkedBytes known = source.linked_bytes;
+  files::Source known;
+  known.path = source.path;
+  known.linked_bytes = source.linked_bytes;
   for (Node* array : document.arrays()) {
     if (is_portable(array)) continue;
-    Table table = read_table(array, 0, {source.path, known});
+    Table table = read_table(array, 0, {known});
     if (attribute(array, "DataType").find("INT") != std::string_view::npos && are_whole(table.values)) {
       write_table<std::int32_t>(document, array, table.values.data(), table.rows, table.columns);
     } else {
@@ -107,9 +121,9 @@ inline void write_surface(const files::Sink& sink, const files::Draft& draft) {
   const files::Source& source = draft.source;
   files::check_for_brain_format("GIFTI", draft);
   Document document(draft.is_rewrite ? source.bytes : Document::blank());
-  if (!draft.is_rewrite) add_surface(document, source);
+  if (!draft.is_rewrite) add_surface(document, source, draft.file_name);
   const std::vector<Node*> arrays = document.arrays();
-  if (draft.is_rewrite && draft.positions == source.positions &&
+  if (draft.is_rewrite && draft.positions == source.positions && !document.miscount() &&
       std::all_of(arrays.begin(), arrays.end(), is_portable))
     return sink(source.bytes);
   const auto count = static_cast<Index>(draft.positions.rows());

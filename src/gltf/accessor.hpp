@@ -141,31 +141,32 @@ inline void apply_sparse(const Document& document, const Part& accessor, Table& 
   }
 }
 
-inline Table read_table(const Document& document, const Part& accessor, std::size_t fewest_columns,
-                        std::size_t most_columns) {
-  Table table{columns_of(accessor)};
-  if (table.columns < fewest_columns || table.columns > most_columns ||
-      accessor["type"].string() != type_name(table.columns))
-    accessor.fail("it is " + accessor["type"].string() + ", where " + type_name(most_columns) + " is needed");
-  const std::size_t count = accessor["count"].whole();
-  if (accessor["bufferView"]) {
-    table.values = numbers_in(document, rows_of(document, accessor), accessor["componentType"],
-                              accessor["normalized"].is_true());
-  } else {
-    if (count > document.total_bytes())
-      accessor.fail(text("it claims ", count, " rows, but has no \"bufferView\" to hold them"));
-    table.values.resize(count * table.columns);
-  }
-  if (accessor["sparse"]) apply_sparse(document, accessor, table);
-  return table;
-}
-
 /// The same for accessors that read the same numbers.
 inline std::string identity_of(const Part& accessor) {
   if (!accessor["bufferView"] || accessor["sparse"]) return accessor.place();
   return text(accessor["bufferView"].whole(), ' ', accessor["byteOffset"].whole_or(0), ' ',
               accessor["count"].whole(), ' ', accessor["componentType"].whole(), ' ',
               accessor["type"].string(), accessor["normalized"].is_true());
+}
+
+/// One that `is_kept` counts towards the limit of the whole file.
+inline Table read_table(const Document& document, const Part& accessor, std::size_t fewest_columns,
+                        std::size_t most_columns, bool is_kept = true) {
+  Table table{columns_of(accessor)};
+  if (table.columns < fewest_columns || table.columns > most_columns ||
+      accessor["type"].string() != type_name(table.columns))
+    accessor.fail("it is " + accessor["type"].string() + ", where " + type_name(most_columns) + " is needed");
+  const std::optional<Rows> rows =
+      accessor["bufferView"] ? std::optional(rows_of(document, accessor)) : std::nullopt;
+  const std::size_t count = accessor["count"].whole();
+  if (!rows && count > document.total_bytes())
+    accessor.fail(text("it claims ", count, " rows, but has no \"bufferView\" to hold them"));
+  if (is_kept) document.count_rows(accessor, identity_of(accessor));
+  table.values =
+      rows ? numbers_in(document, *rows, accessor["componentType"], accessor["normalized"].is_true())
+           : std::vector<double>(count * table.columns);
+  if (accessor["sparse"]) apply_sparse(document, accessor, table);
+  return table;
 }
 
 }  // namespace flo::detail::gltf

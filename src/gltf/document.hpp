@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -24,14 +25,13 @@ class Document {
   }
 
   /// The source must outlive it. Buffers in other files come from its `linked_bytes`, or else from the disk,
-  /// and are then added to `newly_read`, which must be those same `linked_bytes` or null.
-  explicit Document(const Source& source, files::LinkedBytes* newly_read = nullptr)
-      : chunks_(chunks_of(source.bytes)) {
+  /// and are then added to `unread`, which must be that same source or null.
+  explicit Document(const Source& source, Source* unread = nullptr) : chunks_(chunks_of(source.bytes)) {
     json = parse_json(chunks_.json);
     for (const Part& buffer : root()["buffers"].items()) {
       Data& data = buffers_.emplace_back();
       try {
-        if (newly_read != nullptr) fetch(buffer, source, *newly_read);
+        if (unread != nullptr) fetch(buffer, *unread);
         attach(buffer, source, data);
       } catch (const InputError& error) {
         data = {{}, std::nullopt, error.what()};
@@ -47,6 +47,21 @@ class Document {
   [[nodiscard]] std::string_view buffer(std::size_t index) const {
     if (!has_buffer(index)) throw InputError(buffers_[index].failure);
     return buffers_[index].bytes();
+  }
+
+  /// Accessors may overlap, or have no bytes at all, so a small file could fill the memory. Each row of an
+  /// honest one takes a byte at least.
+  [[nodiscard]] std::size_t most_rows() const { return total_bytes() + 1'000'000; }
+
+  /// Counts an accessor's rows, once, before they are read.
+  void count_rows(const Part& accessor, const std::string& identity) const {
+    if (counted_.count(identity) > 0) return;
+    const std::size_t rows = counted_rows_ + accessor["count"].whole();
+    if (rows > most_rows())
+      accessor.fail(text("with it the accessors claim ", rows, " rows, but the buffers have only ",
+                         total_bytes(), " bytes"));
+    counted_rows_ = rows;
+    counted_.insert(identity);
   }
 
   [[nodiscard]] std::size_t total_bytes() const {
@@ -120,12 +135,14 @@ class Document {
     [[nodiscard]] std::string_view bytes() const { return own ? *own : borrowed; }
   };
 
-  static void fetch(const Part& buffer, const Source& source, files::LinkedBytes& linked) {
+  static void fetch(const Part& buffer, Source& source) {
     const Part uri = buffer["uri"];
-    const std::optional<std::filesystem::path> file = file_of(uri, source.path);
-    if (!file || linked.count(uri.string()) > 0) return;
+    if (!uri || source.linked_bytes.count(uri.string()) > 0) return;
+    const std::optional<std::filesystem::path> file = allowed_file_of(uri, source, files::Content::numbers);
+    if (!file) return;
+    source.linked_files.push_back(*file);
     if (auto bytes = files::contents_if_readable(*file, buffer["byteLength"].whole()))
-      linked.emplace(uri.string(), std::move(*bytes));
+      source.linked_bytes.emplace(uri.string(), std::move(*bytes));
   }
 
   void attach(const Part& buffer, const Source& source, Data& data) const {
@@ -153,6 +170,8 @@ class Document {
 
   Chunks chunks_;
   std::vector<Data> buffers_;
+  mutable std::set<std::string> counted_;
+  mutable std::size_t counted_rows_ = 0;
 };
 
 }  // namespace flo::detail::gltf

@@ -21,13 +21,14 @@ void write_text(const files::Sink& sink, const files::Draft& draft) {
 double estimate_triangles(std::string_view /*start*/, double file_size) { return file_size / 56; }
 
 /// A .glb takes in the images of a .gltf.
-std::vector<files::Link> links_of_binary(const Source& source) {
-  return is_glb(source.bytes) ? image_links(source) : std::vector<files::Link>();
+std::vector<files::Link> links_of_binary(const Source& source, Warnings& warnings) {
+  return is_glb(source.bytes) ? image_links(source, warnings) : std::vector<files::Link>();
 }
 
 Coordinates stored_positions(const Source& source, const Coordinates& positions, bool is_rewrite) {
-  return is_rewrite ? Placed(Layout(Document(source)), source, positions).in_scene
-                    : positions_as_created(positions);
+  if (!is_rewrite) return positions_as_created(positions);
+  Document document(source);
+  return Placed(layout_of(document), source, positions).in_scene;
 }
 
 Paint paint_of(const Document& document, const Part& primitive, const Source& source,
@@ -41,7 +42,7 @@ Paint paint_of(const Document& document, const Part& primitive, const Source& so
   Paint& paint = images[image.place()];
   if (!paint.image.empty()) return paint;
   const Part uri = image["uri"];
-  const std::optional<std::filesystem::path> file = file_of(uri, source.path);
+  const std::optional<std::filesystem::path> file = allowed_file_of(uri, source, files::Content::image);
   if (!file) {
     if (uri && !is_data_uri(uri)) image.fail(files::quote(uri.string()) + " is no local file");
     paint.image_bytes = std::make_shared<const std::string>(
@@ -65,8 +66,8 @@ Json json_in_file(const std::filesystem::path& path) {
 }  // namespace
 
 std::map<Index, Paint> paints_of(const Source& source, Warnings& warnings) {
-  const Document document(source);
-  const Layout layout(document);
+  Document document(source);
+  const Layout layout = layout_of(document);
   std::map<Index, Paint> paints;
   std::map<std::string, Paint> images;
   for (const VertexSet& set : layout.sets) {

@@ -6,13 +6,13 @@
 #include <iomanip>
 #include <map>
 #include <numeric>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "accessor.hpp"
 #include "flo/io/detail/strip.hpp"
+#include "morphs.hpp"
 #include "scene.hpp"
 
 namespace flo::detail::gltf {
@@ -26,6 +26,8 @@ struct Primitive {
   /// primitive.
   Index begin = 0;
   Index end = 0;
+  /// For a repeat, the range of the earlier one. Otherwise its own.
+  std::pair<Index, Index> shown = {};
 
   [[nodiscard]] Part in(const Document& document) const {
     return document.root()["meshes"].item(mesh)["primitives"].item(index);
@@ -37,25 +39,34 @@ struct VertexSet {
   Index first;
   /// In the mesh's own coordinates.
   Table points;
+  /// What the morph targets of its first primitive add to them.
+  Table offsets = {};
+  /// That of the integers that hold the points, or 0 for floats.
+  double step = 0;
   std::vector<Primitive> primitives = {};
 
   [[nodiscard]] Index count() const { return static_cast<Index>(points.rows()); }
+  [[nodiscard]] Vec3 shown(Index row) const { return morphed(points.vector(row), offsets, row); }
 };
 
 class Layout {
  public:
+  std::vector<Placement> placements;
   std::vector<VertexSet> sets;
   /// Three vertices for each triangle, wound as the scene shows them.
   std::vector<Index> corners;
   bool has_repeats = false;
+  /// There were too many repeats to see whether any continue each other.
+  bool has_unchecked_repeats = false;
   bool has_points_or_lines = false;
 
-  explicit Layout(const Document& document) {
+  explicit Layout(const Document& document) : placements(placements_of(document.root())) {
     std::vector<Primitive> others;
-    for (const Placement& placement : placements_of(document.root())) {
+    for (const Placement& placement : placements) {
       const std::size_t mesh = frames_.size();
-      frames_.push_back(placement.frame.value_or(Frame()));
-      has_repeats |= placement.node_count > 1;
+      frames_.push_back(placement.lead() != nullptr ? placement.lead()->frame.value_or(Frame()) : Frame());
+      if (!placement.is_read()) continue;
+      has_repeats |= placement.instances.size() > 1;
       const Part primitives = document.root()["meshes"].item(mesh)["primitives"];
       for (std::size_t i = 0; i < primitives.size(); ++i) {
         const Part primitive = primitives.item(i);
@@ -81,6 +92,18 @@ class Layout {
 
   [[nodiscard]] Index vertex_count() const { return static_cast<Index>(mesh_of_vertex_.size()); }
   [[nodiscard]] const Frame& frame(Index vertex) const { return frames_[mesh_of_vertex_[vertex]]; }
+  [[nodiscard]] Index mesh_of(Index vertex) const { return mesh_of_vertex_[vertex]; }
+
+  [[nodiscard]] const VertexSet& set_of(Index vertex) const {
+    return *std::partition_point(sets.begin(), sets.end(),
+                                 [&](const VertexSet& set) { return set.first + set.count() <= vertex; });
+  }
+
+  [[nodiscard]] Table morph_offsets(const Document& document, const Primitive& primitive,
+                                    const char* attribute, std::size_t rows) const {
+    return gltf::morph_offsets(document, document.root()["meshes"].item(primitive.mesh),
+                               placements[primitive.mesh].lead(), primitive.in(document), attribute, rows);
+  }
 
  private:
   static constexpr Index unclaimed = -1;
@@ -89,11 +112,20 @@ class Layout {
     return primitive["attributes"]["POSITION"].follow("accessors");
   }
 
-  VertexSet& set_of(const Document& document, const Part& accessor) {
+  static double step_of(const Part& accessor) {
+    const std::size_t type = accessor["componentType"].whole();
+    if (type == float32 || !accessor["normalized"].is_true()) return type == float32 ? 0 : 1;
+    return 1.0 / (type == int8 ? 127 : type == uint8 ? 255 : type == int16 ? 32767 : 65535);
+  }
+
+  VertexSet& set_for(const Document& document, const Primitive& primitive) {
+    const Part accessor = positions_of(primitive.in(document));
     const auto [entry, is_new] = set_numbers_.emplace(identity_of(accessor), sets.size());
     if (!is_new) return sets[entry->second];
     check_count(accessor, mesh_of_vertex_.size() + accessor["count"].whole(), max_vertices, "vertices");
     VertexSet& set = sets.emplace_back(VertexSet{vertex_count(), read_table(document, accessor, 3, 3)});
+    set.offsets = morph_offsets(document, primitive, "POSITION", set.points.rows());
+    set.step = step_of(accessor);
     mesh_of_vertex_.resize(set.first + set.count(), unclaimed);
     return set;
   }
@@ -150,16 +182,22 @@ class Layout {
       part.fail(
           "it is compressed with Draco (KHR_draco_mesh_compression), which flo cannot read; export without "
           "compression");
-    VertexSet& set = set_of(document, positions_of(part));
-    const auto [triangles, is_new] =
-        known_surfaces_.insert(triangles_of(part, indices_of(document, part, set)));
+    VertexSet& set = set_for(document, primitive);
     primitive.begin = static_cast<Index>(corners.size());
+    const auto [known, is_new] =
+        known_surfaces_.emplace(triangles_of(part, indices_of(document, part, set)), primitive.begin);
+    const std::vector<Index>& triangles = known->first;
     if (is_new) {
-      check_count(part, (corners.size() + triangles->size()) / 3, max_triangles, "triangles");
-      add_triangles(*triangles, static_cast<Index>(primitive.mesh));
+      const std::size_t count = (corners.size() + triangles.size()) / 3;
+      check_count(part, count, max_triangles, "triangles");
+      if (count > document.most_rows())
+        part.fail(text("with it there are ", count, " triangles, but the buffers have only ",
+                       document.total_bytes(), " bytes"));
+      add_triangles(triangles, static_cast<Index>(primitive.mesh));
     }
-    has_repeats |= !is_new && !triangles->empty();
+    has_repeats |= !is_new && !triangles.empty();
     primitive.end = static_cast<Index>(corners.size());
+    primitive.shown = {known->second, known->second + static_cast<Index>(triangles.size())};
     set.primitives.push_back(primitive);
   }
 
@@ -179,7 +217,8 @@ class Layout {
   std::vector<Frame> frames_;
   std::vector<Index> mesh_of_vertex_;
   std::map<std::string, std::size_t> set_numbers_;
-  std::set<std::vector<Index>> known_surfaces_;
+  /// With the first corner of each.
+  std::map<std::vector<Index>, Index> known_surfaces_;
 };
 
 /// One accessor's values for a set of vertices, and the primitives that use them.
@@ -187,6 +226,8 @@ struct Layer {
   const VertexSet* set;
   Table table;
   std::vector<Primitive> primitives;
+  /// For normals, what the morph targets add.
+  Table offsets = {};
 };
 
 /// Those of an attribute such as NORMAL. An accessor that is not sound is left out, with a warning.
@@ -221,8 +262,12 @@ inline std::vector<Layer> layers_of(const Document& document, const VertexSet& s
 inline std::vector<Layer> normal_layers(const Document& document, const Layout& layout, Warnings& warnings) {
   std::vector<Layer> all;
   for (const VertexSet& set : layout.sets) {
-    for (Layer& layer : layers_of(document, set, set.primitives, "NORMAL", {3, 3}, warnings))
+    for (Layer& layer : layers_of(document, set, set.primitives, "NORMAL", {3, 3}, warnings)) {
+      tolerating(warnings, "the normals are read without it", [&] {
+        layer.offsets = layout.morph_offsets(document, layer.primitives[0], "NORMAL", layer.table.rows());
+      });
       all.push_back(std::move(layer));
+    }
   }
   return all;
 }

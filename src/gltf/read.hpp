@@ -9,6 +9,7 @@
 
 #include "appearance.hpp"
 #include "flo/io/detail/flaws.hpp"
+#include "instances.hpp"
 
 namespace flo::detail::gltf {
 
@@ -52,13 +53,14 @@ inline void read_positions(const Document& document, const Layout& layout, Sourc
   source.positions.resize(layout.vertex_count(), 3);
   for (const VertexSet& set : layout.sets) {
     for (Index row = 0; row < set.count(); ++row) {
-      const Vec3 point = layout.frame(set.first + row).point(set.points.vector(row));
+      const Vec3 point = layout.frame(set.first + row).point(set.shown(row));
       if (!files::is_finite(point))
         set.primitives[0].in(document).fail(
             text("the position of its vertex ", row, " is not a finite number; mend or remove it"));
       source.positions.row(set.first + row) << point.x, point.y, point.z;
     }
   }
+  close_seams(layout, source.positions);
 }
 
 /// Gives the layer's corners their values, which are value_of(row).
@@ -101,6 +103,11 @@ inline void read_colors(const Document& document, const Layout& layout, const Ve
   }
 }
 
+inline bool has_other_scenes(const Layout& layout) {
+  return !std::all_of(layout.placements.begin(), layout.placements.end(),
+                      [](const Placement& one) { return one.is_read(); });
+}
+
 inline std::vector<std::string> own_content(const Document& document, const Layout& layout) {
   const Json& json = document.json;
   std::vector<std::string> content;
@@ -108,6 +115,7 @@ inline std::vector<std::string> own_content(const Document& document, const Layo
   for (const Part& node : document.root()["nodes"].items())
     has_instances |= node && node.json().contains(Json::json_pointer("/extensions/EXT_mesh_gpu_instancing"));
   if (has_instances) content.emplace_back("the further instances of meshes");
+  if (has_other_scenes(layout)) content.emplace_back("the other scenes");
   if (layout.has_points_or_lines) content.emplace_back("points and lines");
   for (const char* list : {"materials", "images", "animations", "skins"}) {
     if (json.contains(list) && !json[list].empty()) content.emplace_back(list);
@@ -129,16 +137,22 @@ inline std::vector<std::string> own_content(const Document& document, const Layo
 }
 
 inline void read(Source& source) {
-  const Document document(source, &source.linked_bytes);
+  Document document(source, &source);
   check_supported(document.root());
-  Layout layout(document);
+  Layout layout = layout_of(document);
+  if (has_other_scenes(layout))
+    source.warnings.emplace_back("only the default scene is read; the meshes of the others stay as they are");
+  if (layout.has_unchecked_repeats)
+    source.warnings.emplace_back(
+        "there are too many instances to look for seams between them, and any such seam may open");
   read_positions(document, layout, source);
   for (std::size_t i = 0; i < document.buffer_count(); ++i)
     tolerating(source.warnings, "the triangles do not need it",
                [&] { static_cast<void>(document.buffer(i)); });
   for (const Layer& layer : normal_layers(document, layout, source.warnings))
     add_layer(layout, layer, source.normals, [&](Index row) {
-      return layout.frame(layer.set->first + row).normal(layer.table.vector(row));
+      return layout.frame(layer.set->first + row)
+          .normal(morphed(layer.table.vector(row), layer.offsets, row));
     });
   for (const VertexSet& set : layout.sets) {
     read_uvs(document, layout, set, source);

@@ -8,6 +8,7 @@
 #include "appearance.hpp"
 #include "editor.hpp"
 #include "flo/io/detail/format.hpp"
+#include "instances.hpp"
 #include "tangents.hpp"
 
 namespace flo::detail::gltf {
@@ -31,9 +32,10 @@ struct Placed {
       for (Index vertex = set.first; vertex < set.first + set.count(); ++vertex) {
         const Vec3 wanted = files::point(in_scene, vertex);
         if (files::same_bits(wanted, files::point(source.positions, vertex))) continue;
-        const Vec3 own = in_float(layout.frame(vertex).own_point(wanted));
-        const Vec3 stored = layout.frame(vertex).point(own);
-        table.set(vertex - set.first, own);
+        const Index row = vertex - set.first;
+        const Vec3 own = in_float(unmorphed_point(layout.frame(vertex).own_point(wanted), set.offsets, row));
+        const Vec3 stored = layout.frame(vertex).point(morphed(own, set.offsets, row));
+        table.set(row, own);
         in_scene.row(vertex) << stored.x, stored.y, stored.z;
       }
     }
@@ -45,7 +47,7 @@ class Rewriter {
   Rewriter(Document& document, const files::Draft& draft)
       : document_(document),
         draft_(draft),
-        layout_(document),
+        layout_(layout_of(document)),
         placed_(layout_, draft.source, draft.positions),
         editor_(document) {}
 
@@ -84,7 +86,8 @@ class Rewriter {
       bool has_changed = false;
       for (Index row = 0; row < set.count(); ++row, ++next) {
         if (files::same_bits(updated[next], source.normals.values[next])) continue;
-        layer.table.set(row, layout_.frame(set.first + row).own_normal(updated[next]));
+        layer.table.set(row, unmorphed_normal(layout_.frame(set.first + row).own_normal(updated[next]),
+                                              layer.offsets, row));
         has_changed = true;
       }
       for (Layer& tangents : layers_of(document_, set, layer.primitives, "TANGENT", {4, 4}, draft_.warnings))

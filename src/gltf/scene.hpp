@@ -2,6 +2,7 @@
 
 // Where the nodes put each mesh.
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <optional>
@@ -74,14 +75,30 @@ inline Frame frame_of(const Part& node) {
   return frame;
 }
 
-struct Placement {
-  /// That of the mesh's first node that does not flatten it.
+/// A node that shows a mesh.
+struct Instance {
+  std::size_t node;
+  /// Nothing if the node flattens the mesh, or if joints place it instead.
   std::optional<Frame> frame;
-  std::int64_t node_count = 0;
 };
 
-/// Those of the default scene come first, then those of other scenes, and then those of none.
-inline std::vector<std::size_t> root_nodes(const Part& root) {
+struct Placement {
+  /// In the scene that is read, or else at nodes of no scene.
+  std::vector<Instance> instances;
+  bool is_in_other_scene = false;
+
+  /// Scenes are alternatives, which may fill the same space.
+  [[nodiscard]] bool is_read() const { return !instances.empty() || !is_in_other_scene; }
+  /// The one whose place and shape are read: the first that has a frame. Null if there are none.
+  [[nodiscard]] const Instance* lead() const {
+    const auto first =
+        std::find_if(instances.begin(), instances.end(), [](const Instance& one) { return one.frame; });
+    return first != instances.end() ? &*first : instances.empty() ? nullptr : instances.data();
+  }
+};
+
+/// The root nodes of the default scene, then those of each scene, and last all that there are.
+inline std::vector<std::vector<std::size_t>> root_nodes(const Part& root) {
   const std::vector<Part> nodes = root["nodes"].items();
   std::vector<bool> is_child(nodes.size());
   for (const Part& node : nodes) {
@@ -89,39 +106,56 @@ inline std::vector<std::size_t> root_nodes(const Part& root) {
   }
   std::vector<Part> scenes = root["scenes"].items();
   scenes.insert(scenes.begin(), root["scenes"].item(root["scene"].whole_or(0)));
-  std::vector<std::size_t> roots;
+  std::vector<std::vector<std::size_t>> roots;
   for (const Part& scene : scenes) {
+    roots.emplace_back();
     for (const Part& node : scene["nodes"].items()) {
-      if (!is_child[node.index_in("nodes")]) roots.push_back(node.whole());
+      if (!is_child[node.index_in("nodes")]) roots.back().push_back(node.whole());
     }
   }
+  roots.emplace_back();
   for (std::size_t node = 0; node < nodes.size(); ++node) {
-    if (!is_child[node]) roots.push_back(node);
+    if (!is_child[node]) roots.back().push_back(node);
   }
   return roots;
 }
 
-/// One for each mesh. Each node is visited once, even in a file whose nodes form a cycle.
+/// Calls visit(mesh, instance) below the roots. Each node is visited once, even where the nodes form a cycle.
+template <class Visit>
+void for_each_instance(const Part& root, const std::vector<std::size_t>& roots, std::vector<bool>& is_visited,
+                       const Visit& visit) {
+  std::vector<std::pair<std::size_t, Frame>> waiting;
+  for (auto first = roots.rbegin(); first != roots.rend(); ++first) waiting.emplace_back(*first, Frame());
+  while (!waiting.empty()) {
+    const auto [index, parent] = waiting.back();
+    waiting.pop_back();
+    if (is_visited[index]) continue;
+    is_visited[index] = true;
+    const Part node = root["nodes"].item(index);
+    const Frame frame = parent.with_child(frame_of(node));
+    const Part children = node["children"];
+    for (std::size_t i = children.size(); i-- > 0;) waiting.emplace_back(children.item(i).whole(), frame);
+    if (node["mesh"])
+      visit(node["mesh"].index_in("meshes"),
+            Instance{index, !node["skin"] && frame.is_invertible() ? std::optional(frame) : std::nullopt});
+  }
+}
+
+/// One for each mesh. The scene that is read is the first that shows any.
 inline std::vector<Placement> placements_of(const Part& root) {
   std::vector<Placement> placements(root["meshes"].size());
   std::vector<bool> is_visited(root["nodes"].size());
-  std::vector<std::pair<std::size_t, Frame>> waiting;
-  for (const std::size_t first : root_nodes(root)) {
-    for (waiting.emplace_back(first, Frame()); !waiting.empty();) {
-      const auto [index, parent] = waiting.back();
-      waiting.pop_back();
-      if (is_visited[index]) continue;
-      is_visited[index] = true;
-      const Part node = root["nodes"].item(index);
-      const Frame frame = parent.with_child(frame_of(node));
-      const Part children = node["children"];
-      for (std::size_t i = children.size(); i-- > 0;) waiting.emplace_back(children.item(i).whole(), frame);
-      if (!node["mesh"]) continue;
-      Placement& placement = placements[node["mesh"].index_in("meshes")];
-      ++placement.node_count;
-      // The joints place a skinned mesh, and its node does not.
-      if (!placement.frame && !node["skin"] && frame.is_invertible()) placement.frame = frame;
-    }
+  const std::vector<std::vector<std::size_t>> scenes = root_nodes(root);
+  const std::vector<std::size_t>* shown = nullptr;
+  for (const std::vector<std::size_t>& scene : scenes) {
+    for_each_instance(root, scene, is_visited, [&](std::size_t mesh, const Instance& instance) {
+      if (shown == nullptr) shown = &scene;
+      Placement& placement = placements[mesh];
+      const bool is_loose = &scene == &scenes.back();
+      placement.is_in_other_scene |= shown != &scene && !is_loose;
+      if (shown == &scene || (is_loose && placement.instances.empty() && !placement.is_in_other_scene))
+        placement.instances.push_back(instance);
+    });
   }
   return placements;
 }

@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "encoding/base64.hpp"
+#include "flo/io/detail/reach.hpp"
 #include "flo/io/detail/statements.hpp"
 #include "part.hpp"
 
@@ -74,6 +75,15 @@ inline std::optional<std::filesystem::path> file_of(const Part& uri, const std::
   const std::filesystem::path literal = files::statements::beside(document, name);
   std::error_code absent;
   return !exists(decoded, absent) && exists(literal, absent) ? literal : decoded;
+}
+
+/// The same, but fails if the file is barred.
+inline std::optional<std::filesystem::path> allowed_file_of(const Part& uri, const Source& source,
+                                                            files::Content content) {
+  std::optional<std::filesystem::path> file = file_of(uri, source.path);
+  if (const auto reason = file ? files::why_barred(source, *file, content) : std::nullopt)
+    uri.fail(text('\'', uri.string(), "' ", *reason));
+  return file;
 }
 
 }  // namespace flo::detail::gltf

@@ -23,12 +23,13 @@ void for_each_linked(const Part& list, const std::filesystem::path& document, co
   });
 }
 
-inline std::vector<files::Link> image_links(const Source& source) {
+inline std::vector<files::Link> image_links(const Source& source, Warnings& warnings) {
   const Json json = parse_json(chunks_of(source.bytes).json);
   std::vector<files::Link> links;
   for_each_linked(Part(json)["images"], source.path,
                   [&](std::size_t /*image*/, const std::string& uri, const std::filesystem::path& file) {
-                    if (file != without_escapes(uri) && uri.substr(0, 5) != "file:")
+                    if (may_use(source, uri, file, files::Content::image, warnings) &&
+                        file != without_escapes(uri) && uri.substr(0, 5) != "file:")
                       links.push_back({uri, file});
                   });
   return links;
@@ -51,7 +52,8 @@ inline void embed_images(Document& document, const files::Draft& draft) {
     tolerating(draft.warnings, "the output only names it", [&] {
       const Part uri = image["uri"];
       if (!uri) return;
-      const std::optional<std::filesystem::path> file = file_of(uri, draft.source.path);
+      const std::optional<std::filesystem::path> file =
+          allowed_file_of(uri, draft.source, files::Content::image);
       const std::optional<std::string> bytes = file               ? files::contents_if_readable(*file)
                                                : is_data_uri(uri) ? std::optional(data_of(uri))
                                                                   : std::nullopt;

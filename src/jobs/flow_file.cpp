@@ -1,4 +1,4 @@
-#include "flo/detail/file_job/task.hpp"
+#include "file_job/precision.hpp"
 #include "flo/flow.hpp"
 
 namespace flo::detail {
@@ -6,7 +6,7 @@ namespace flo::detail {
 Solution solve_file(const FileTask& task, FlowOptions options) {
   // A film must not jump.
   if (task.save_frame) options.sphere_map = false;
-  return task.run(options);
+  return solve_for_precision(task, std::move(options));
 }
 
 }  // namespace flo::detail

@@ -4,11 +4,11 @@
 #include <utility>
 #include <vector>
 
-#include "file_job/number_files.hpp"
 #include "flo/detail/file_job/task.hpp"
 #include "flo/io/detail/formats.hpp"
 #include "flo/minimize.hpp"
 #include "message.hpp"
+#include "tables/table.hpp"
 #include "target_files.hpp"
 
 namespace flo::detail {
@@ -25,7 +25,7 @@ std::vector<double> read_curvature(const std::filesystem::path& path, const File
       throw InputError(source.name + ": there is no vertex property 'curvature'");
     values = std::move(array->values);
   } else {
-    values = read_values(path);
+    values = tables::read_values(path, {task.source.vertex_count()});
   }
   if (static_cast<Index>(values.size()) != task.source.vertex_count()) {
     throw InputError(text(path.string(), ": it has ", values.size(), " values, and the mesh has ",

@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "file_job/number_files.hpp"
 #include "flo/register.hpp"
 #include "stored_sphere.hpp"
 #include "target_files.hpp"
@@ -27,7 +26,8 @@ std::vector<double> values_for(const files::Source& mesh, const std::filesystem:
 Solution solve_file(const FileTask& task, const RegisterFileOptions& options) {
   if (options.features.empty() && !options.landmarks_file)
     throw OptionError("register needs --feature or --landmarks");
-  const files::Source sphere = files::read_source(options.sphere, task.options.threads);
+  const files::Source sphere =
+      files::read_source(options.sphere, task.options.threads, task.source.allowed_folders);
   for (const std::string& warning : sphere.warnings) task.warn(warning);
   const auto triangles = files::triangles_of<Corners>(sphere);
   RegisterRequest request{{options}, {view_of(sphere.positions), view_of(triangles)}};
@@ -39,7 +39,7 @@ Solution solve_file(const FileTask& task, const RegisterFileOptions& options) {
   Solution solution = task.run(std::move(request));
   if (writes_brain_format(task)) {
     to_brain_radius(solution.positions);
-    check_stored(task, solution);
+    check_precision(task, solution, lost_on_sphere);
   }
   return solution;
 }

@@ -5,9 +5,9 @@
 #include <set>
 #include <vector>
 
-#include "file_job/number_files.hpp"
 #include "flo/io/detail/formats.hpp"
 #include "message.hpp"
+#include "tables/table.hpp"
 
 namespace flo::detail {
 namespace {
@@ -75,7 +75,8 @@ Rho read_rho(const SpinFileOptions& options, const FileTask& task) {
   if (format != nullptr && format->read_array != nullptr) return read_property(options, task);
   if (options.property) throw OptionError("--property needs a PLY file for --rho, which may be IN");
   if (images.count(extension) > 0) return {read_rho_image(options.rho, task), true};
-  return fitted(read_values(options.rho), options.per, task.source, options.rho.string());
+  return fitted(tables::read_values(options.rho, {task.source.vertex_count(), task.source.polygons.count()}),
+                options.per, task.source, options.rho.string());
 }
 
 }  // namespace flo::detail

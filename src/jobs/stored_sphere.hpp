@@ -3,13 +3,11 @@
 // Spheres as files hold them.
 
 #include <numeric>
-#include <string>
 #include <vector>
 
-#include "flo/detail/file_job/task.hpp"
+#include "file_job/precision.hpp"
 #include "flo/detail/mesh/magnitude.hpp"
 #include "flo/detail/mesh/sphere_fit.hpp"
-#include "flo/io/detail/formats.hpp"
 
 namespace flo::detail {
 
@@ -26,39 +24,16 @@ inline void to_brain_radius(Coordinates& positions) {
   positions = brain_radius * positions.rowwise().normalized();
 }
 
-inline bool writes_brain_format(const FileTask& task) {
-  return files::output_format(task.output, task.source.format).is_for_brains;
-}
-
-/// Counts the triangles that would be flipped or collapsed when read back from the output.
-inline Index lost_in_file(const FileTask& task, const Coordinates& exact) {
+/// Counts the triangles of a sphere about the origin that would not face the same way when read back.
+inline Index lost_on_sphere(const FileTask& task, const Coordinates& exact) {
   const auto turn = [&](const Coordinates& x, Index triangle) {
     return dot(files::point(x, task.source.vertex(triangle, 0)),
                files::triangle_vector(task.source, x, triangle));
   };
-  const ThreadLimit limit(task.options.threads);
-  const Coordinates stored =
-      files::stored_positions(files::output_format(task.output, task.source.format), task.source, exact);
-  if (stored == exact) return 0;
-  Index lost = 0;
-  for (Index triangle = 0; triangle < task.mesh.triangles.rows; ++triangle) {
+  return count_lost(task, exact, [&](Index triangle, const Coordinates& stored) {
     const double before = turn(exact, triangle);
-    if (before != 0 && before * turn(stored, triangle) <= 0) ++lost;
-  }
-  return lost;
-}
-
-inline std::string loss_text(Index lost) {
-  return "single precision flips or collapses " + std::to_string(lost) +
-         " triangles of this map; write OBJ or OFF to keep it";
-}
-
-/// Stops the job short if the output cannot hold its sphere, whose centre is the origin.
-inline void check_stored(const FileTask& task, Solution& solution) {
-  const Index lost = solution.report.converged() ? lost_in_file(task, solution.positions) : 0;
-  if (lost == 0) return;
-  solution.report.status = Status::stalled;
-  solution.report.reason = loss_text(lost);
+    return before != 0 && before * turn(stored, triangle) <= 0;
+  });
 }
 
 }  // namespace flo::detail

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "flo/io/outputs.hpp"
 #include "flo/render.hpp"
 
 #include "flo/io/detail/atomic_file.hpp"
@@ -106,8 +107,10 @@ void color_panels(std::vector<Panel>& panels, const Scene& scene, Coloring color
   for (Panel& panel : panels) panel.skin = skin;
 }
 
-Sitter read_sitter(const std::filesystem::path& path, int threads, std::vector<std::string>& warnings) {
-  const auto source = std::make_shared<const files::Source>(files::read_source(path, threads));
+Sitter read_sitter(const std::filesystem::path& path, const RenderOptions& options,
+                   std::vector<std::string>& warnings) {
+  const auto source = std::make_shared<const files::Source>(
+      files::read_source(path, options.threads, options.allowed_folders));
   warnings.insert(warnings.end(), source->warnings.begin(), source->warnings.end());
   return {source->positions, files::triangles_of<Corners>(*source), source,
           source->uvs.empty() ? Uvs() : files::read_array(*source, Element::corner, "uv").value().values};
@@ -152,11 +155,7 @@ std::string Picture::png() const {
 
 std::vector<std::string> Picture::write(const std::filesystem::path& path) const {
   detail::drawing::check_picture_name(path);
-  for (const std::filesystem::path& texture : textures) {
-    if (std::error_code absent; std::filesystem::equivalent(path, texture, absent))
-      throw OptionError("the picture " + path.string() +
-                        " would overwrite the mesh's texture; give it another name");
-  }
+  io::refuse_replacing({path}, textures);
   detail::files::AtomicFile file(path);
   file.write(png());
   return file.commit();
@@ -170,8 +169,15 @@ Picture render_file(const std::optional<std::filesystem::path>& before, const st
   { const detail::files::AtomicFile trial(output); }
   std::vector<std::string> warnings;
   std::vector<drawing::Sitter> sitters;
-  if (before) sitters.push_back(drawing::read_sitter(*before, options.threads, warnings));
-  sitters.push_back(drawing::read_sitter(input, options.threads, warnings));
+  if (before) sitters.push_back(drawing::read_sitter(*before, options, warnings));
+  sitters.push_back(drawing::read_sitter(input, options, warnings));
+  std::vector<std::filesystem::path> inputs{input, before.value_or(input)};
+  for (const drawing::Sitter& sitter : sitters) {
+    std::vector<std::string> given_on_drawing;
+    for (const picture::Material& material : drawing::materials_of(sitter, given_on_drawing).list)
+      inputs.push_back(material.image);
+  }
+  io::refuse_replacing({output}, inputs);
   Picture picture = drawing::draw(sitters, options);
   picture.warnings.insert(picture.warnings.begin(), warnings.begin(), warnings.end());
   for (std::string& warning : picture.write(output)) picture.warnings.push_back(std::move(warning));

@@ -20,6 +20,9 @@ std::vector<double> read_column(const std::filesystem::path& path, Index vertex_
 /// Throws what io::write_data would throw about the path, and leaves nothing behind.
 void check_writable(const std::filesystem::path& path);
 
+/// By its name.
+bool holds_only_labels(const std::filesystem::path& path);
+
 /// Gives each value of labels an entry in the table, with a colour of its own.
 void complete_labels(VertexData& data);
 

@@ -1,7 +1,6 @@
 #pragma once
 
-// FreeSurfer's two formats for values: that of lh.curv, and MGH, which is a volume of one row and may have
-// frames.
+// FreeSurfer's format for values, as in lh.curv.
 
 #include <algorithm>
 #include <cstddef>
@@ -30,11 +29,12 @@ VertexData read_columns(files::Cursor& cursor, Index rows, Index columns) {
   return data;
 }
 
-inline std::string with_columns(files::Buffer& header, const VertexData& data) {
+template <class Number>
+files::Buffer& with_columns(files::Buffer& header, const VertexData& data) {
   const std::size_t rows = data.rows();
   for (std::size_t k = 0; k < data.values.size(); ++k)
-    header.binary(static_cast<float>(data.values[k % rows * data.columns + k / rows]), ByteOrder::big);
-  return std::string(header.bytes());
+    header.binary(static_cast<Number>(data.values[k % rows * data.columns + k / rows]), ByteOrder::big);
+  return header;
 }
 
 inline VertexData read_curv(std::string_view bytes) {
@@ -56,33 +56,7 @@ inline std::string curv_bytes(const VertexData& data) {
   // The second is the number of faces, which no reader uses.
   for (const Index number : {data.rows(), std::max(2 * data.rows() - 4, 0), 1})
     out.binary(number, ByteOrder::big);
-  return with_columns(out, data);
-}
-
-inline constexpr std::size_t mgh_header_bytes = 284;
-
-inline VertexData read_mgh(std::string_view bytes) {
-  files::Cursor cursor(bytes);
-  if (cursor.number<std::int32_t>("the version") != 1) throw InputError("the file is not MGH of version 1");
-  std::int64_t vertices = 1;
-  for (int axis = 0; axis < 3; ++axis)
-    files::check_limit(vertices *= cursor.count("vertices"), max_vertices, "vertices");
-  const Index frames = cursor.count("frames");
-  const auto type = cursor.number<std::int32_t>("the type");
-  cursor.take(mgh_header_bytes - cursor.offset(), "the header");
-  const auto rows = static_cast<Index>(vertices);
-  if (type == 0) return read_columns<std::uint8_t>(cursor, rows, frames);
-  if (type == 1) return read_columns<std::int32_t>(cursor, rows, frames);
-  if (type == 3) return read_columns<float>(cursor, rows, frames);
-  if (type == 4) return read_columns<std::int16_t>(cursor, rows, frames);
-  throw InputError(text("MGH has no numbers of type ", type));
-}
-
-inline std::string mgh_bytes(const VertexData& data) {
-  files::Buffer out;
-  for (const Index number : {1, data.rows(), 1, 1, data.columns, 3}) out.binary(number, ByteOrder::big);
-  out.text(std::string(mgh_header_bytes - out.bytes().size(), '\0'));
-  return with_columns(out, data);
+  return std::string(with_columns<float>(out, data).bytes());
 }
 
 }  // namespace flo::detail::vertex_data

@@ -62,6 +62,52 @@ TEST_F(CortexTool, NeverWritesIntoItsInputs) {
   EXPECT_TRUE(fails(flo("cortex one --template one --out other"), 1, "a template needs"));
 }
 
+TEST_F(CortexTool, LeavesAnotherProgramsResultsAlone) {
+  ASSERT_EQ(shell("mkdir -p out/one/label && echo theirs >out/one/label/lh.halves.annot").exit, 0);
+  const std::string command = "cortex one --template atlas --out out";
+  EXPECT_TRUE(fails(flo(command), 2, "lh.halves.annot was not written by"));
+  EXPECT_EQ(shell("find out -type f").out, "out/one/label/lh.halves.annot\n");
+  ASSERT_EQ(flo(command + " --force").exit, 0);
+  put("out/one/surf/lh.sulc", "edited");
+  EXPECT_TRUE(has(flo(command).out, "1 skipped"));
+  EXPECT_TRUE(fails(flo(command + " --strength 2"), 2, "lh.sulc has changed"));
+  put("out/study.csv", contents("out/study.csv") + "my notes\n");
+  EXPECT_TRUE(fails(flo(command), 2, "study.csv has changed"));
+}
+
+TEST_F(CortexTool, RemembersAFailureAndKeepsNoResultThatIsOutOfDate) {
+  ASSERT_EQ(shell("cp -r one two && flo cortex one two --template atlas --out out").exit, 0);
+  put("two/surf/lh.white", "damaged");
+  EXPECT_EQ(flo("cortex two --template atlas --out out").exit, 1);
+  EXPECT_EQ(shell("rm one/surf/lh.thickness && flo cortex one --template atlas --out out").exit, 0);
+  EXPECT_TRUE(has(contents("out/study.csv"), "\"two\",lh,failed"));
+  EXPECT_EQ(shell("ls out/*/surf/lh.thickness.atlas").out, "");
+  EXPECT_EQ(shell("cp one/surf/lh.white two/surf && flo cortex two --template atlas --out out").exit, 0);
+  EXPECT_TRUE(has(contents("out/study.csv"), "\"two\",lh,good"));
+}
+
+TEST_F(CortexTool, LeavesTheTemplateOutOfTheSubjects) {
+  const Ran ran = shell(
+      "mkdir all && cp -r one all && cp one/surf/* atlas/surf && ln -s ../atlas all/average && flo cortex "
+      "all/* --template atlas --out out");
+  EXPECT_TRUE(fails(ran, 0, "all/average: it is a template"));
+  EXPECT_EQ(shell("ls out").out, "one\nstudy.csv\n");
+}
+
+TEST_F(CortexTool, TakesOverAStudyOfVersion1) {
+  // Its records were of version 2, with no companions and none for the table.
+  const std::string age =
+      R"(rm out/.flo-batch/study.csv.done && sed -i -e '1s/3/2/; 2s/^flo [^ ]*/flo 0.2.0/' )"
+      R"(-e 's|^output "one/surf/lh.sphere.reg"|output|; /^output "/d' out/.flo-batch/one/surf/lh.sphere.reg.done)";
+  ASSERT_EQ(shell("flo cortex one absent --template atlas --out out; " + age + " && cp -a out edited").exit,
+            0);
+  EXPECT_TRUE(fails(flo("cortex one --template atlas --out out"), 0, "made by another release"));
+  EXPECT_TRUE(has(contents("out/study.csv"), "\"absent\",lh,failed"));
+  EXPECT_TRUE(fails(
+      shell("touch -d tomorrow edited/one/surf/lh.sulc && flo cortex one --template atlas --out edited"), 2,
+      "lh.sulc has changed"));
+}
+
 TEST_F(CortexTool, TheStepsRunOneByOneToo) {
   const Ran ran = shell(
       "flo inflate one/surf/lh.white lh.inflated --depth lh.sulc --curvature curv.shape.gii && "

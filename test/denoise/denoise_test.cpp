@@ -1,5 +1,6 @@
 #include "fair/fair_checks.hpp"
 #include "flo/flo.hpp"
+#include "io/folder.hpp"
 #include "mesh/damage.hpp"
 #include "support/data.hpp"
 #include "support/errors.hpp"

@@ -62,7 +62,8 @@ TEST_F(VertexFiles, AMaskMarksItsVertices) {
   for (const char* bytes :
        {"0\n1\n0\n1\n", "0.0e+00 1.0e+00 0.0e+00 1.0e+00", "[false, true, false, true]", "0 255 0 255",
         ",0\n0,False\n1,True\n2,False\n3,True\n", "0\n0\n1\n0\n1\n", "keep\n0\n1\n0\n1\n",
-        "vertex,keep\n0,0\n1,1\n2,0\n3,1\n", "0 0\n1 1\n2 0\n3 1\n", "0,0\n1,0\n0,0\n1,0\n"})
+        ",keep\n0,0\n2,0\n3,1\n1,1\n", "vertex,keep\n0,0\n1,1\n2,0\n3,1\n", "0 0\n1 1\n2 0\n3 1\n",
+        "0,0\n1,0\n0,0\n1,0\n"})
     EXPECT_EQ(in_text(bytes, 4), (Vertices{1, 3})) << bytes;
   EXPECT_EQ(in_text("0 1 0 1", max_vertices), (Vertices{1, 3}));
 }

@@ -1,3 +1,4 @@
+#include <set>
 #include "gltf/sample.hpp"
 #include "support/data.hpp"
 
@@ -40,6 +41,55 @@ TEST_F(Gltf, MeshesThatShareTheirVerticesAndTrianglesCountOnce) {
   EXPECT_EQ(mesh.triangles.rows(), 2);
   GltfSample copy = written(mesh);
   for (const int number : {0, 1}) EXPECT_EQ(copy.floats_of("POSITION", number), mesh.positions.cast<float>());
+}
+
+TEST_F(Gltf, OnlyTheDefaultSceneIsRead) {
+  sample.add_mesh({{"attributes", {{"POSITION", sample.add<float>({0, 0, 5, 1, 0, 5, 0, 1, 5}, 3)}}}});
+  sample.json.update({{"scenes", Json::parse(R"([{"nodes": [0]}, {"nodes": [1]}])")}, {"scene", 1}});
+  const io::Mesh mesh = turned(read());
+  EXPECT_EQ(mesh.triangles.rows(), 1);
+  EXPECT_EQ(written(mesh).floats_of("POSITION"), sample.floats_of("POSITION"));
+}
+
+TEST_F(Gltf, DefaultMorphWeightsCountInWhatIsReadAndWritten) {
+  sample.primitive()["targets"][0]["POSITION"] = sample.add_uniform({0, 0, 4});
+  sample.json["meshes"][0]["weights"] = Json::array({0.5});
+  const io::Mesh mesh = read();
+  EXPECT_TRUE(mesh.positions.col(2).isConstant(2));
+  EXPECT_EQ(through("b.glb", turned(mesh)).positions, turned(mesh).positions);
+}
+
+TEST_F(Gltf, BordersThatMeetInTheSceneAreOneSeam) {
+  const auto at_the_seam = [](const io::Mesh& mesh, double x) {
+    std::set<double> places;
+    int count = 0;
+    for (const auto p : mesh.positions.rowwise()) {
+      if (std::abs(p.x() - x) > 1e-4) continue;
+      places.insert(p.x());
+      ++count;
+    }
+    return std::pair(count, places.size());
+  };
+  const GltfSample square = sample;
+  sample.add_mesh(
+      {{"attributes", {{"POSITION", sample.add<float>({0.7F, 0, 0, 1.7F, 0, 0, 0.7F, 1, 0}, 3)}}}},
+      {{"translation", {0.3, 0, 0}}});
+  EXPECT_EQ(at_the_seam(read(), 1), std::pair(4, std::size_t{1}));
+  sample = square;
+  sample.json["scenes"][0]["nodes"].push_back(sample.append("nodes", {{"mesh", 0}, {"scale", {-1, 1, 1}}}));
+  io::Mesh mirrored = read();
+  EXPECT_EQ(at_the_seam(mirrored, 0), std::pair(4, std::size_t{1}));
+  mirrored.positions.col(0).array() += 0.25;
+  EXPECT_EQ(through("b.glb", mirrored).positions, mirrored.positions);
+}
+
+TEST_F(Gltf, AccessorsWithoutAViewAreCountedOverTheWholeFile) {
+  for (int k = 0; k < 990; ++k)
+    sample.add_mesh(
+        {{"attributes",
+          {{"POSITION",
+            sample.append("accessors", {{"componentType", 5126}, {"count", 99'999}, {"type", "VEC3"}})}}}});
+  EXPECT_TRUE(mentions(refusal("a.glb", sample.glb()), "the accessors claim"));
 }
 
 TEST_F(Gltf, ASkinnedMeshIgnoresItsNode) {

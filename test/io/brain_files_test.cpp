@@ -67,11 +67,89 @@ TEST_F(BrainFiles, ValuesComeBackInEveryFormat) {
   });
 }
 
-TEST_F(BrainFiles, TablesMayHaveAHeaderButNoDecimalCommas) {
-  for (const char* table : {"depth\n0.5\n2\n", ",depth\n0,0.5\n1,2\n", "\"\",\"x\"\n\"1\",0.5\n\"2\",2\n"})
-    EXPECT_EQ(io::read_data(put("a.csv", table)).values, (std::vector{0.5, 2.0})) << table;
-  for (const auto& path : {put("a.txt", "0,5\n1,5\n"), put("a.csv", "0,5;1\n1,5;2\n")})
-    EXPECT_TRUE(mentions(message_of<InputError>([&] { io::read_data(path); }), "decimal comma"));
+TEST_F(BrainFiles, MissingValuesStayMissingInEveryFormat) {
+  for (const char* name : {"lh.thickness", "a.shape.gii", "a.mgz", "a.csv", "a.txt.gz"}) {
+    io::write_data(folder / name, {{1.5, NAN, 0}});
+    const std::vector<double> values = io::read_data(folder / name).values;
+    EXPECT_TRUE(values.size() == 3 && values[0] == 1.5 && std::isnan(values[1]) && values[2] == 0) << name;
+  }
+  io::write_data(folder / "a.label.gii", {{3, NAN}});
+  EXPECT_EQ(io::read_data(folder / "a.label.gii").values, (std::vector{3.0, -1.0}));
+}
+
+TEST_F(BrainFiles, AnAnnotationKeepsItsKeysWhateverItsColours) {
+  for_seeded_cases([&] {
+    VertexData data{{}, 1, true};
+    const int step = *rc::gen::element(1, 5, 70'000);
+    for (int key = *rc::gen::inRange(-1, 2), left = *rc::gen::inRange(1, 9); left > 0; --left, key += step) {
+      data.values.push_back(key);
+      data.labels.push_back({key, key == 0 ? "unknown" : "region", {*rc::gen::element(0.0, 1.0), 0, 0, 1}});
+    }
+    io::write_data(folder / "lh.a.annot", data);
+    const VertexData copy = io::read_data(folder / "lh.a.annot");
+    RC_ASSERT(copy.values == data.values);
+    RC_ASSERT(copy.labels.size() + (data.values[0] < 0 ? 1 : 0) == data.labels.size());
+  });
+}
+
+TEST_F(BrainFiles, ALabelFileHoldsItsRegionWithPositionsAndValues) {
+  for (const VertexData& data :
+       {VertexData{{-1, 0, 0, -1}, 1, true, {{0, "roi"}}}, VertexData{{0, 7, 7, 0}, 1, true},
+        VertexData{{1, 0, 0, 1}, 1, true, {{0, "roi"}, {1, "Unknown"}}}, VertexData{{NAN, 0.5, 2, 0}}}) {
+    io::write_data(folder / "lh.a.label", data);
+    EXPECT_EQ(read_indices(folder / "lh.a.label", 4), (std::vector<Index>{1, 2}));
+  }
+  const std::string label = "#!ascii label, from subject bert vox2ras=TkReg\n2\n1 1.5 -2 3 0.25\n3 4 5 6 0\n";
+  io::write_data(folder / "lh.b.label", io::read_data(put("lh.a.label", label), 4));
+  EXPECT_EQ(bytes_of(folder / "lh.b.label"), label);
+}
+
+TEST_F(BrainFiles, MghKeepsItsRepetitionTimeAndMayHaveAnIntentOrUnsignedShorts) {
+  const std::string header = packed(true, 0x201, 2, 1, 1, 1, 10);
+  const VertexData data =
+      io::read_data(put("a.mgh", header + std::string(260, '\0') +
+                                     packed(true, std::uint16_t{65535}, std::uint16_t{7}, 2000.0F)));
+  EXPECT_EQ(data.values, (std::vector{65535.0, 7.0}));
+  io::write_data(folder / "a.func.gii", data);
+  io::write_data(folder / "b.mgh", io::read_data(folder / "a.func.gii"));
+  EXPECT_EQ(bytes_of(folder / "b.mgh").substr(292, 4), packed(true, 2000.0F));
+}
+
+TEST_F(BrainFiles, OtherFormatsAreNamedAndNoneGetsFreeSurfersBinary) {
+  for (const auto& [name, format] :
+       {std::pair("a.nii.gz", "NIfTI"), {"a.dscalar.nii", "CIFTI"}, {"a.npy", "NumPy"}})
+    EXPECT_TRUE(
+        mentions(message_of<InputError>([&, name = name] { io::read_data(put(name, "\x5c\1")); }), format));
+  EXPECT_TRUE(
+      mentions(message_of<InputError>([&] { io::read(put("a.obj", "P 0.3 0.3 0.4 10 1 3\n")); }), "MNI"));
+  for (const char* name : {"a.xlsx", "lh.a.xlsx", "a.abc", "a.parquet"})
+    EXPECT_THROW(io::write_data(folder / name, {{1}}), InputError) << name;
+  for (const char* name : {"lh.abc", "a.curv", "a.thickness", "depth"})
+    EXPECT_NO_THROW(io::write_data(folder / name, {{1}})) << name;
+}
+
+TEST_F(BrainFiles, WhatWouldUnpackPastALimitIsRefusedByItsClaims) {
+  const auto refusal = [&](const std::string& name, const std::string& bytes, Index vertices) {
+    return message_of<InputError>([&] { io::read_data(put(name, bytes), vertices); });
+  };
+  const std::string packing = "Encoding='GZipBase64Binary' DataType='NIFTI_TYPE_UINT8' ";
+  EXPECT_TRUE(
+      mentions(refusal("a.gii", gifti(packing + "Dim0='90000000'", "damaged"), 12), "the surface has 12"));
+  EXPECT_TRUE(mentions(refusal("a.mgz", detail::gzipped(packed(true, 1, 90'000'000, 1, 1, 1, 0)), 12),
+                       "the surface has 12"));
+  EXPECT_TRUE(mentions(refusal("a.mgz", detail::gzipped(packed(true, 1, 12, 1, 1, 9'000'000, 0)), 12),
+                       "limit of 100000"));
+  EXPECT_TRUE(mentions(refusal("a.mgh", packed(true, 1, 90'000'000, 1, 1, 90, 0), 0), "more than the limit"));
+  EXPECT_TRUE(mentions(refusal("a.txt.gz", detail::gzipped(std::string(40'000'000, '\n')), 12),
+                       "100 times its size"));
+}
+
+TEST_F(BrainFiles, AGiftiMayMiscountItsArrays) {
+  const std::string text = gifti("Encoding='ASCII' DataType='NIFTI_TYPE_INT32' Dim0='1'", "4");
+  const VertexData data =
+      io::read_data(put("a.gii", with_all_replaced(text, "<GIFTI>", "<GIFTI NumberOfDataArrays='6'>")));
+  EXPECT_EQ(data.values, std::vector{4.0});
+  EXPECT_TRUE(mentions(data.warnings.at(0), "claims 6 arrays"));
 }
 
 TEST_F(BrainFiles, LabelsKeepTheirNamesAndMarkRegions) {
@@ -144,10 +222,10 @@ TEST_F(BrainFiles, FalseClaimsAndDamageAreRefused) {
   while (nested.size() < 3'000'000) nested += "<a b='/>'>";
   EXPECT_TRUE(mentions(refusal("a.gii", nested), "nested"));
   EXPECT_TRUE(mentions(message_of<InputError>([&] {
-                         io::write_data(folder / "lh.nan", {{1, NAN}});
+                         io::write_data(folder / "lh.huge", {{1, 1e300}});
                        }),
                        "vertex 1"));
-  EXPECT_FALSE(exists(folder / "lh.nan"));
+  EXPECT_FALSE(exists(folder / "lh.huge"));
 }
 
 }  // namespace

@@ -18,12 +18,14 @@ class LinkedFiles : public InFolder {
       "newmtl a\r\nmap_Kd -s 1 1 1 maps\\my skin.png\r\nbump -imfchan l C:\\art\\bump.png\r\nmap_Ks "
       "gone.png\r\n";
 
+  static std::string image_of(const std::string& name) { return "\x89PNG " + name; }
+
   /// A model in a folder of that name, whose images hold the name too.
   [[nodiscard]] io::Mesh model(const std::string& name,
                                const std::string& statement = "mtllib a.mtl\n") const {
     fs::create_directories(folder / name / "maps");
     for (const char* image : {"/maps/my skin.png", "/bump.png"})
-      std::ofstream(folder / (name + image)) << name;
+      std::ofstream(folder / (name + image)) << image_of(name);
     std::ofstream(folder / name / "a.mtl", std::ios::binary) << library;
     return load(name + "/a.obj", statement + triangle);
   }
@@ -37,8 +39,8 @@ TEST_F(LinkedFiles, AnObjTakesItsMaterialsAndImagesAlong) {
   const io::Mesh mesh = model("one");
   for (int run = 0; run < 2; ++run) EXPECT_EQ(saved("out/b.obj", mesh), mesh.file_bytes());
   EXPECT_EQ(bytes_of(folder / "out/a.mtl"), library);
-  EXPECT_EQ(bytes_of(folder / "out/maps/my skin.png"), "one");
-  EXPECT_EQ(bytes_of(folder / "out/bump.png"), "one");
+  EXPECT_EQ(bytes_of(folder / "out/maps/my skin.png"), image_of("one"));
+  EXPECT_EQ(bytes_of(folder / "out/bump.png"), image_of("one"));
   EXPECT_EQ(count_in_out(), 5);
 }
 
@@ -46,14 +48,15 @@ TEST_F(LinkedFiles, AnotherFileOfThatNameIsLeftAndTheOriginalIsNamed) {
   io::write(folder / "out/one.obj", model("one"));
   EXPECT_EQ(saved("out/two.obj", model("and two", "mtllib a.mtl gone.mtl\r\n")),
             "mtllib ../and two/a.mtl\r\nmtllib gone.mtl\r\n" + triangle);
-  EXPECT_EQ(bytes_of(folder / "out/bump.png"), "one");
+  EXPECT_EQ(bytes_of(folder / "out/bump.png"), image_of("one"));
   EXPECT_EQ(count_in_out(), 6);
 }
 
 TEST_F(LinkedFiles, NothingIsCopiedOutsideTheOutputsFolderOrForAWholePath) {
   const std::string whole = "mtllib " + (folder / "one/a.mtl").string() + '\n';
   EXPECT_EQ(saved("out/a.obj", model("one", whole)), whole + triangle);
-  EXPECT_EQ(saved("out/a.obj", load("one/maps/a.obj", "mtllib ../a.mtl\n" + triangle)),
+  EXPECT_EQ(saved("out/a.obj",
+                  io::read(put("one/maps/a.obj", "mtllib ../a.mtl\n" + triangle), 0, {folder / "one"})),
             "mtllib ../one/a.mtl\n" + triangle);
   EXPECT_FALSE(fs::exists(folder / "a.mtl"));
   EXPECT_EQ(count_in_out(), 1);
@@ -68,7 +71,7 @@ TEST_F(LinkedFiles, APlyKeepsItsTextureFile) {
     EXPECT_EQ(saved("out/" + name + ".ply", load(name + "/a.ply", ply("bump.png"))),
               ply(name == "one" ? "bump.png" : "../two/bump.png"));
   }
-  EXPECT_EQ(bytes_of(folder / "out/bump.png"), "one");
+  EXPECT_EQ(bytes_of(folder / "out/bump.png"), image_of("one"));
 }
 
 TEST_F(LinkedFiles, WritersAtOnceNeverGetEachOthersImages) {
@@ -83,7 +86,8 @@ TEST_F(LinkedFiles, WritersAtOnceNeverGetEachOthersImages) {
   for (const std::string& name : names) {
     const std::string bytes = bytes_of(folder / "out" / (name + ".obj"));
     const fs::path images = (folder / "out" / bytes.substr(7, bytes.find('\n') - 7)).parent_path();
-    EXPECT_EQ(bytes_of(images / "bump.png") + bytes_of(images / "maps/my skin.png"), name + name);
+    EXPECT_EQ(bytes_of(images / "bump.png") + bytes_of(images / "maps/my skin.png"),
+              image_of(name) + image_of(name));
   }
 }
 

@@ -49,9 +49,9 @@ TYPED_TEST(Resample, InterpolatesToSecondOrder) {
 TYPED_TEST(Resample, AveragesNoiseAwayTowardsACoarserMesh) {
   std::mt19937 random(1);
   VertexData noise{std::vector<double>(10242)};
-  for (double& value : noise.values) value = random() % 2 == 0 ? 4 : 6;
+  for (double& value : noise.values) value = random() % 2 == 0 ? 4.5 : 5.5;
   const Eigen::VectorXd coarse = carried<TypeParam>(noise, icosphere(5), turned_ball(1));
-  EXPECT_LT((coarse.array() - 5).abs().maxCoeff(), 0.2);
+  EXPECT_LT((coarse.array() - 5).abs().maxCoeff(), 0.1);
 }
 
 TYPED_TEST(Resample, NeverBlendsLabels) {
@@ -73,9 +73,43 @@ TYPED_TEST(Resample, TakesNanForMissingInEachColumnByItself) {
   VertexData series{{}, 2};
   for (const auto p : ball.V.rowwise()) series.values.insert(series.values.end(), {p.z() > 0 ? NAN : 3.0, 5});
   const Eigen::MatrixXd result = carried<TypeParam>(series, ball, turned_ball(3)).reshaped(2, 642);
-  EXPECT_LT((result.row(0).array() * (result.row(0).array() - 3)).abs().maxCoeff(), 1e-12);
-  EXPECT_NEAR(result.row(0).mean(), 1.7, 0.2);
+  const Shape target = turned_ball(3);
+  for (Index i = 0; i < 642; ++i) {
+    const double z = target.V(i, 2) / 50;
+    EXPECT_TRUE(std::isnan(result(0, i)) ? z > 0 : z < 0.25 && std::abs(result(0, i) - 3) < 1e-12)
+        << result(0, i) << " at " << z;
+  }
   EXPECT_LT((result.row(1).array() - 5).abs().maxCoeff(), 1e-12);
+}
+
+TEST(ResampleLabels, AreToldFromCountsByTheirPatches) {
+  const Shape from = icosphere(3);
+  const Shape to = turned_ball(3);
+  const auto is_blended = [&](const VertexData& data, std::optional<bool> labels = {}) {
+    const std::vector<double> values =
+        resample(data, from.V, from.F, to.V, to.F, {{}, true, labels}).data.values;
+    return std::any_of(values.begin(), values.end(),
+                       [](double value) { return std::abs(value - std::round(value)) > 0.01; });
+  };
+  VertexData regions;
+  VertexData counts;
+  for (const double fold : folds_of(from.V)) {
+    regions.values.push_back(10 * std::round(fold / 2));
+    counts.values.push_back(std::max(0.0, std::round(300 * fold)));
+  }
+  EXPECT_FALSE(is_blended(regions));
+  EXPECT_TRUE(is_blended(regions, false));
+  EXPECT_TRUE(is_blended(counts));
+  EXPECT_FALSE(is_blended(counts, true));
+}
+
+TEST(ResampleLabels, ARegionThatVanishesIsNamed) {
+  const Shape from = icosphere(3);
+  const Shape to = turned_ball(1);
+  VertexData atlas{std::vector<double>(642, 1), 1, true, {{1, "large"}, {2, "tiny"}, {3, "empty"}}};
+  atlas.values[100] = 2;
+  EXPECT_EQ(resample(atlas, from.V, from.F, to.V, to.F).report.warnings,
+            std::vector<std::string>{"1 region has no vertex left on the new sphere: 'tiny'"});
 }
 
 TYPED_TEST(Resample, RefusesDataForAnotherSphere) {

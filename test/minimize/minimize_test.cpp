@@ -1,3 +1,4 @@
+#include <Eigen/Geometry>
 #include "flo/flo.hpp"
 #include "mesh/damage.hpp"
 #include "support/back_ends.hpp"
@@ -216,6 +217,20 @@ TEST(MinimizingAnyMesh, LeavesAFlatSheetAndAHeldMeshAlone) {
   const Result result = minimize(blob.V, blob.F, options);
   EXPECT_TRUE(result.report.converged());
   EXPECT_EQ(result.positions, blob.V);
+}
+
+TEST(MinimizingAnyMesh, EndsOnAFlatComponentInAnyPose) {
+  const Shape loose{Positions::Identity(3, 3), Triangles{{0, 1, 2}}};
+  for (int pose = 0; pose < 6; ++pose) {
+    for (Shape flat : {loose, bumpy_disk(3, 0)}) {
+      flat.V *= Eigen::AngleAxisd(pose, Eigen::Vector3d(2, 1, 2) / 3).matrix();
+      MinimizeOptions options;
+      options.progress = [](const Report& report) { return report.steps < 100; };
+      const Result result = minimize(flat.V, flat.F, options);
+      EXPECT_TRUE(result.report.converged()) << result.report.reason;
+      EXPECT_LT((result.positions - flat.V).norm(), 1e-9);
+    }
+  }
 }
 
 TEST(MinimizingAnyMesh, SaysWhatCannotBeHad) {

@@ -10,9 +10,9 @@
 
 namespace flo::io {
 
-/// Reads GIFTI, FreeSurfer's values, annotations, labels and MGH, or text with a line for each vertex. The
-/// first ones may be gzipped. If `vertex_count` is not 0, a file for another number is refused. Throws
-/// InputError.
+/// Reads GIFTI, FreeSurfer's values, annotations, labels and MGH, or text with a line for each vertex. Each
+/// may be gzipped. A missing value is NaN. If `vertex_count` is not 0, a file for another number is refused.
+/// Throws InputError.
 VertexData read_data(const std::filesystem::path& path, Index vertex_count = 0);
 
 /// The extension chooses the format: .gii, .annot, .label, .mgh, .mgz, .txt or .csv, and otherwise it is that

@@ -64,6 +64,10 @@ class Mesh {
     return source_ ? source_->linked_bytes : detail::files::LinkedBytes();
   }
 
+  [[nodiscard]] std::vector<std::filesystem::path> allowed_folders() const {
+    return source_ ? source_->allowed_folders : detail::files::Folders();
+  }
+
   /// The file's arrays, and then those that were set.
   [[nodiscard]] std::vector<std::string> array_names(Element element) const {
     std::vector<std::string> names;

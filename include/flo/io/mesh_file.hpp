@@ -22,16 +22,20 @@ inline std::vector<std::string> extensions() {
   return all;
 }
 
-inline Mesh read(const std::filesystem::path& path, int threads) {
-  return detail::files::MeshAccess::mesh_of(detail::files::read_source(path, threads));
+/// The files that a model names are used only if they lie in its own folder or in one of `allowed_folders`.
+inline Mesh read(const std::filesystem::path& path, int threads,
+                 const std::vector<std::filesystem::path>& allowed_folders) {
+  return detail::files::MeshAccess::mesh_of(detail::files::read_source(path, threads, allowed_folders));
 }
+inline Mesh read(const std::filesystem::path& path, int threads) { return read(path, threads, {}); }
 inline Mesh read(const std::filesystem::path& path) { return read(path, 0); }
 
 /// Reads bytes as if they were a file of that name. See `Mesh::file_bytes` and `Mesh::linked_bytes`.
 inline Mesh parse(const std::filesystem::path& name, std::string bytes, int threads = 0,
-                  std::map<std::string, std::string> linked_bytes = {}) {
+                  std::map<std::string, std::string> linked_bytes = {},
+                  const std::vector<std::filesystem::path>& allowed_folders = {}) {
   return detail::files::MeshAccess::mesh_of(
-      detail::files::read_source(name, threads, std::move(bytes), std::move(linked_bytes)));
+      detail::files::read_source(name, threads, allowed_folders, std::move(bytes), std::move(linked_bytes)));
 }
 
 /// In the format that the mesh was read from, only positions, normals and the arrays that were set change.

@@ -74,7 +74,16 @@ def _parser() -> argparse.ArgumentParser:
     add("--scheduler", metavar="ADDRESS", help="without it, a local cluster has a worker for each device")
     add("--relative-to", metavar="BASE", help="keep the folders below BASE")
     add("--format", choices=_core.extensions(), help="of the outputs; by default that of each input")
-    add("--force", action="store_true", help="redo what an earlier run has done")
+    add(
+        "--force", action="store_true", help="redo what an earlier run has done, and replace files in the way"
+    )
+    add(
+        "--allow-folder",
+        dest="allowed_folders",
+        action="append",
+        metavar="DIR",
+        help="where a model's materials, images and buffers may lie too",
+    )
     add("--device", metavar="LIST", help="auto, host, cuda or cuda:N; several only for the local cluster")
     add("--threads", type=int, metavar="N", help="host threads for each mesh")
     add("--memory-limit", type=_size, metavar="SIZE", help="for each mesh, as in 800MB or 1.5GiB")

@@ -40,15 +40,16 @@ def batch(
             Without one, a LocalCluster is started with a worker for each device.
         relative_to: Keeps the folders below this one: BASE/a/pial.ply becomes OUT/a/pial.ply.
         format: An extension, such as "ply"; by default that of each input.
-        force: Redoes what an earlier run has done.
+        force: Redoes what an earlier run has done, and replaces files that are in the way.
         device: The local cluster's devices, separated by commas; or the one that each of `scheduler`'s
             workers uses. There, "auto" is the worker's FLO_DEVICE, or else its first GPU, or else its host.
         threads: Host threads for each mesh.
         on_result: Called with each file's result as it ends.
-        options: Those of the job, such as `steps` or `pins`.
+        options: Those of the job, such as `steps` or `pins`, and the `allowed_folders` of `read`.
 
     Raises:
-        OptionError: An option is at fault, two inputs have one output, or an output would overwrite an input.
+        OptionError: An option is at fault, two inputs have one output, or an output would overwrite an input
+            or a file that is not an earlier run's own.
         InputError: `out` cannot be used, or another batch is writing the same files.
         DeviceError: A device that was named, or the scheduler, cannot be reached.
     """

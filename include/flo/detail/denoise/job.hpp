@@ -126,9 +126,14 @@ class PartDenoise final : public PartJob {
   }
 
   void conclude() {
-    constexpr int most_passes = 20;
-    for (int pass = 0; pass < most_passes && tangles_.folded + tangles_.squeezed > 0; ++pass)
+    // After these, passes go on only while each leaves fewer folds.
+    constexpr int sure_passes = 20;
+    bool helps = true;
+    for (int pass = 0; (pass < sure_passes || helps) && tangles_.folded + tangles_.squeezed > 0; ++pass) {
+      const auto folded = tangles_.folded;
       tangles_ = untangle_once();
+      helps = tangles_.folded < folded;
+    }
     if (tangles_.folded > 0)
       progress_.warning =
           "some triangles are still folded over; the noise may be larger than the detail there";

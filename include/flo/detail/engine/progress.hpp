@@ -44,6 +44,9 @@ struct Progress {
   /// The solves that the result rests on. The engine warns if any is unfinished.
   SolveTally solves{};
 
+  /// Ends the job, short of its goal if there is a reason.
+  void conclude() { status = reason.empty() ? Status::converged : Status::stalled; }
+
   void count_step(const ShapeFigures& figures) {
     ++steps;
     energy = figures.totals.energy;

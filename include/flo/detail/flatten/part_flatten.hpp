@@ -82,7 +82,7 @@ class PartFlatten final : public PartJob {
       progress_.reason = "no map was found without flips; the last has " + std::to_string(flawed);
     if (goes_on)
       progress_.reason = "the distortion was still falling after " + std::to_string(most_steps) + " steps";
-    progress_.status = progress_.reason.empty() ? Status::converged : Status::stalled;
+    progress_.conclude();
   }
 
   void store(Vec3* positions) override {

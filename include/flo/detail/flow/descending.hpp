@@ -51,12 +51,13 @@ class Descending {
       } else if (!sharpen_price(figures, has_stopped) && has_stopped) {
         return verdict;
       }
-      if (iterations_ >= at_this_tau(most_iterations, 100)) return Verdict::failed;
+      if (is_exhausted()) return Verdict::failed;
       if (is_better) return Verdict::gained;
     }
   }
 
   [[nodiscard]] int iterations() const { return iterations_; }
+  [[nodiscard]] bool is_exhausted() const { return iterations_ >= at_this_tau(most_iterations, 100); }
 
   /// The share of its first value that the energy has now.
   [[nodiscard]] double share_left() const { return optimizer_.value() / first_value_; }

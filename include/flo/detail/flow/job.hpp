@@ -45,7 +45,8 @@ struct Job<FlowOptions> {
                                        const FlowOptions& options) {
     EngineHooks hooks;
     hooks.is_interruptible = true;
-    if (holds_nothing(options.held)) hooks.joins_crowd = CrowdFlow<Backend>::admits;
+    if (holds_nothing(options.held) && options.area_floor <= area_floor_for_doubles)
+      hooks.joins_crowd = CrowdFlow<Backend>::admits;
     hooks.summarize = count_steps_by_method;
     hooks.add_warnings = add_flow_warnings;
     return start_parts<Backend, PartFlow<Backend>, CrowdFlow<Backend>>(placement, mesh, options, hooks);

@@ -29,6 +29,7 @@ class PartFlow final : public PartJob {
     double tau;
     double price;
     bool may_map;
+    double area_floor;
     HeldMarks held;
 
     Shared(Backend& backend, const LoadedMesh& mesh, const FlowOptions& options)
@@ -36,6 +37,7 @@ class PartFlow final : public PartJob {
           tau(options.tau),
           price(options.price),
           may_map(options.sphere_map && !options.steps),
+          area_floor(options.area_floor),
           held(mark_held(backend, options.held, mesh)) {}
   };
 
@@ -53,6 +55,7 @@ class PartFlow final : public PartJob {
         course_(first_course(case_)),
         standing_(standing_at_rest(backend, surface)) {
     setting_.has_quick_map = case_.heads_for_sphere && case_.may_map && case_.is_large();
+    if (shared.area_floor > area_floor_for_doubles) setting_.least_area = area_floor() / 50;
     progress_.energy = progress_.energy_before = standing_.figures.totals.energy;
     if (held_.count == surface.vertex_count || progress_.energy < 1e-12) {
       progress_.status = Status::converged;
@@ -106,14 +109,18 @@ class PartFlow final : public PartJob {
     return verdict;
   }
 
+  /// Far from the origin, the caller's coordinates cannot hold triangles as small.
+  [[nodiscard]] double area_floor() const {
+    const double distance = norm((1 / setting_.surface.frame.scale) * setting_.surface.frame.origin);
+    const double at_unit_distance = shared_.area_floor > area_floor_for_doubles ? shared_.area_floor : 1e-26;
+    return std::clamp(at_unit_distance * distance * distance, shared_.area_floor, 1e-8);
+  }
+
   /// The flow's goal is known, so where thin limbs block the way it takes the map that never flips.
   Verdict map_to_sphere() {
     const Surface& surface = setting_.surface;
-    // Far from the origin, the caller's coordinates cannot hold triangles as small.
-    const double least_edge = 1e-13 * norm((1 / surface.frame.scale) * surface.frame.origin);
-    const double area_floor = std::clamp(least_edge * least_edge, area_floor_for_doubles, 1e-8);
     Shape trial(backend_, surface.vertex_count);
-    const MapOutcome outcome = detail::map_to_sphere(backend_, surface, area_floor, trial.positions.data());
+    const MapOutcome outcome = detail::map_to_sphere(backend_, surface, area_floor(), trial.positions.data());
     if (!outcome.is_sound) return Verdict::failed;
     ShapeFigures figures = assess_in_place(backend_, setting_, trial);
     if (case_.is_large() && !is_smooth(figures)) smooth(trial, figures);
@@ -156,17 +163,20 @@ class PartFlow final : public PartJob {
   void change_course(Verdict verdict) {
     // A verdict is given once, and must not be lost.
     const InterruptScope uninterrupted(nullptr);
+    const bool is_exhausted = descending_ && descending_->is_exhausted();
     release_workspace();
     has_tried_map_ = has_tried_map_ || course_ == Course::sphere_map;
-    const Roundness round = case_.heads_for_sphere
-                                ? roundness(backend_, setting_.surface, standing_.shape.positions.data())
-                                : Roundness{1, 0};
+    const Roundness round =
+        case_.heads_for_sphere
+            ? roundness(backend_, setting_.surface, standing_.shape.positions.data(), setting_.least_area)
+            : Roundness{1, 0};
     course_ = next_course(case_,
                           {course_, verdict, round.is_round(), is_smooth(standing_.figures), has_tried_map_});
-    if (course_ == Course::converged) progress_.status = Status::converged;
-    if (course_ != Course::stalled) return;
-    progress_.status = Status::stalled;
-    progress_.reason = reason_for_stall(round);
+    if (course_ != Course::converged && course_ != Course::stalled) return;
+    progress_.reason = is_exhausted                 ? "the cost was still falling at the limit on iterations"
+                       : course_ == Course::stalled ? reason_for_stall(round)
+                                                    : "";
+    progress_.conclude();
   }
 
   [[nodiscard]] std::string reason_for_stall(const Roundness& round) const {

@@ -25,6 +25,8 @@ struct FlowSetting {
   double tau;
   /// Whether the sphere map would take over at once if spin steps failed.
   bool has_quick_map = false;
+  /// A shape with a smaller triangle is not round, since the caller could not store it.
+  double least_area = 0;
 
   [[nodiscard]] bool heads_for_sphere() const { return surface.is_sphere() && held == nullptr; }
 
@@ -73,7 +75,8 @@ Standing standing_at_rest(Backend& backend, const Surface& surface) {
 
 template <class Backend>
 bool is_round(Backend& backend, const FlowSetting& setting, const Shape& shape) {
-  return setting.heads_for_sphere() && roundness(backend, setting.surface, shape.positions.data()).is_round();
+  return setting.heads_for_sphere() &&
+         roundness(backend, setting.surface, shape.positions.data(), setting.least_area).is_round();
 }
 
 /// Measures a trial whose positions are set, and restores its centre and area unless vertices are held.

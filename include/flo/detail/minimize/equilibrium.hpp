@@ -135,7 +135,7 @@ class Equilibrium {
   /// Returns the stage that follows.
   Stage iterate() {
     ++iterations_;
-    if (!optimizer_.iterate(optimizer_.value() / 2))
+    if (!optimizer_.iterate(greater(optimizer_.value() / 2, negligible())))
       return std::abs(optimizer_.promise()) < 100 * negligible() ? Stage::settled : Stage::stuck;
     recent_.note(optimizer_.value());
     // A probe need only show whether it falls back.
@@ -146,7 +146,9 @@ class Equilibrium {
   /// For a fifth of the energy, or for 30 iterations.
   void descend() {
     const double goal = 0.8 * optimizer_.value();
-    for (int count = 0; count < 30 && stage_ == Stage::descending && optimizer_.value() >= goal; ++count)
+    // The first is taken whatever the energy, which rounding can make negative where the surface is flat.
+    stage_ = iterate();
+    for (int count = 1; count < 30 && stage_ == Stage::descending && optimizer_.value() >= goal; ++count)
       stage_ = iterate();
     if (stage_ == Stage::settled && probes_ < 3) stage_ = Stage::probing;
   }
@@ -162,7 +164,7 @@ class Equilibrium {
     recent_.restart(optimizer_.value());
     for (int count = 0; count < 120 && outcome == Stage::descending && optimizer_.value() > lower; ++count)
       outcome = iterate();
-    stage_ = optimizer_.value() > lower ? Stage::settled : Stage::descending;
+    stage_ = optimizer_.value() <= lower ? Stage::descending : Stage::settled;
     recent_.restart(optimizer_.value());
     if (stage_ == Stage::settled) optimizer_.return_to(kept.data());
   }

@@ -91,7 +91,7 @@ class PartMinimize final : public PartJob {
     progress_.reason = stage == Stage::out_of_reach               ? shortfall()
                        : stage == Stage::stuck || is_unresolved() ? too_coarse
                                                                   : "";
-    progress_.status = progress_.reason.empty() ? Status::converged : Status::stalled;
+    progress_.conclude();
     if (progress_.reason.empty() && uncertainty_ > 0.05)
       progress_.warning =
           "the mesh is coarse for this shape, so its energy is uncertain by more than 5%; subdivide it";

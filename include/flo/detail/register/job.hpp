@@ -139,7 +139,8 @@ class PartRegister final : public PartJob {
     if (first_map_.empty()) {
       map_and_turn();
     } else {
-      descend(stages_[stage_++]);
+      const Stage& stage = stages_[stage_++];
+      has_settled_ = descend(stage, stage_ == stages_.size());
     }
     progress_.iterations.positions = balancer_->solve_iterations();
     progress_.named_iterations["descent"] = balancer_->descent().iterations();
@@ -163,6 +164,7 @@ class PartRegister final : public PartJob {
   /// With these two, a cortex is distorted about as much as by FreeSurfer.
   static constexpr double area_price = 0.75;
   static constexpr double pull = 0.9;
+  static constexpr int most_iterations = 1000;
 
   [[nodiscard]] Vec3* map() const { return balancer_->map(); }
   [[nodiscard]] bool has_features() const { return !shared_.weights.empty(); }
@@ -210,7 +212,8 @@ class PartRegister final : public PartJob {
     stages_.push_back({3, maps::finest, 2, 1e5});
   }
 
-  void descend(const Stage& stage) {
+  /// Returns whether more would not help. Only the last stage needs to get there.
+  bool descend(const Stage& stage, bool is_last) {
     maps::Problem problem = balancer_->problem();
     FeatureArray own;
     if (has_features()) {
@@ -232,7 +235,8 @@ class PartRegister final : public PartJob {
     }
     // The smaller the mesh, the cheaper its iterations.
     const int most = stage.grid_size == maps::finest && balancer_->descent().can_warp(32) ? 8 : 30;
-    balancer_->descent().improve(problem, stage.grid_size, {0.005, most}, stage.passes);
+    const maps::Effort effort{0.005, is_last ? most_iterations : most};
+    return balancer_->descent().improve(problem, stage.grid_size, effort, stage.passes).has_converged;
   }
 
   void note_match() {
@@ -256,7 +260,9 @@ class PartRegister final : public PartJob {
                          " degrees from its place; check that no two are swapped, and that the surface is "
                          "not a mirror image of the template";
     }
-    progress_.status = progress_.reason.empty() ? Status::converged : Status::stalled;
+    if (progress_.reason.empty() && (!has_settled_ || balancer_->is_exhausted()))
+      progress_.reason = spherical::still_improving;
+    progress_.conclude();
   }
 
   Backend& backend_;
@@ -270,6 +276,7 @@ class PartRegister final : public PartJob {
   Landmarks landmarks_;
   std::vector<Stage> stages_;
   std::size_t stage_ = 0;
+  bool has_settled_ = false;
   Progress progress_;
 };
 

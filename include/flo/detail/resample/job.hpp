@@ -5,12 +5,12 @@
 #include <cfloat>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <string>
 
 #include "flo/detail/core/stopwatch.hpp"
 #include "flo/detail/engine/engine.hpp"
+#include "flo/detail/resample/regions.hpp"
 #include "flo/detail/resample/weights.hpp"
 #include "flo/resample.hpp"
 
@@ -25,11 +25,15 @@ struct Column {
   FLO_HD double operator[](Index row) const { return first[stride * row]; }
 };
 
-/// NaN where all that it would take is missing.
-FLO_HD inline double mean_at(const Weights& weights, Column column, Index i) {
-  double total = 0;
-  weights(i, [&](Index j, double weight) { total += std::isfinite(column[j]) ? weight : 0; });
-  if (!(total > 0)) return NAN;
+/// The weight of the values that are there, or 0 if most is missing.
+FLO_HD inline double known_weight(const Weights& weights, Column column, Index i) {
+  double known = 0;
+  double missing = 0;
+  weights(i, [&](Index j, double weight) { (std::isfinite(column[j]) ? known : missing) += weight; });
+  return known >= missing ? known : 0;
+}
+
+FLO_HD inline double mean_at(const Weights& weights, Column column, Index i, double total) {
   double mean = 0;
   weights(i, [&](Index j, double weight) {
     mean += std::isfinite(column[j]) ? (weight / total) * column[j] : 0;
@@ -56,33 +60,30 @@ FLO_HD inline double vote_at(const Weights& weights, Column column, Index i) {
   return winner;
 }
 
-/// Fills the result's values. Returns how many had no source, and are 0.
 template <class Backend>
-std::int64_t carry(Backend& backend, const Weights weights, const VertexData& source, Index rows,
-                   VertexData& result) {
-  const std::size_t columns = source.columns;
-  const bool is_labels = source.is_labels;
-  const Array<double> given = uploaded(backend, source.values);
-  const Array<double> carried(backend, columns * rows);
+std::vector<double> carried(Backend& backend, const Weights weights, const std::vector<double>& values,
+                            std::size_t columns, bool by_vote, Index rows) {
+  const Array<double> given = uploaded(backend, values);
+  const Array<double> result(backend, columns * rows);
   const double* from = given.data();
-  double* to = carried.data();
-  const auto missing = sum<std::int64_t>(backend, rows, [=] FLO_KERNEL(Index i) {
-    std::int64_t count = 0;
+  double* to = result.data();
+  backend.for_each(rows, [=] FLO_KERNEL(Index i) {
     for (std::size_t c = 0; c < columns; ++c) {
-      const double value =
-          is_labels ? vote_at(weights, {from + c, columns}, i) : mean_at(weights, {from + c, columns}, i);
-      to[columns * i + c] = std::isfinite(value) ? value : 0;
-      count += std::isfinite(value) ? 0 : 1;
+      const Column column{from + c, columns};
+      const double known = known_weight(weights, column, i);
+      to[columns * i + c] = !(known > 0) ? NAN
+                            : by_vote    ? vote_at(weights, column, i)
+                                         : mean_at(weights, column, i, known);
     }
-    return count;
   });
-  result.values = downloaded(backend, carried);
-  return missing;
+  return downloaded(backend, result);
 }
 
 inline void check_data(const VertexData& data, std::ptrdiff_t vertices) {
   if (data.columns < 1 || data.values.size() % data.columns != 0)
     throw InputError("the data's values do not fill its columns");
+  if (!data.points.empty() && data.points.size() != std::size_t{4} * data.rows())
+    throw InputError("the data's points need four numbers for each vertex");
   if (data.rows() == vertices) return;
   throw InputError("the data are for " + std::to_string(data.rows()) +
                    " vertices, but the sphere that they come from has " + std::to_string(vertices));
@@ -118,16 +119,20 @@ struct Job<ResampleRequest> {
     Report& report = engine->report();
     report.seconds.setup = stopwatch.seconds();
     request.results->clear();
-    std::int64_t missing = 0;
     for (const VertexData* data : request.sources) {
-      request.results->push_back(
-          {{}, data->columns, data->is_labels, data->labels, data->metadata, data->column_metadata});
-      missing +=
-          resampling::carry(backend, weights.view(), *data, to.vertex_count(), request.results->back());
+      const bool is_open = !data->is_labels && !request.labels && resampling::are_whole(data->values);
+      const bool is_guessed = is_open && resampling::lie_in_patches(*data, downloaded(backend, from.faces));
+      if (is_guessed) report.warnings.emplace_back(resampling::taken_for_labels);
+      const bool by_vote = data->is_labels || request.labels.value_or(is_guessed);
+      VertexData& result = request.results->emplace_back(
+          VertexData{resampling::carried(backend, weights.view(), data->values, data->columns, by_vote,
+                                         to.vertex_count()),
+                     data->columns, data->is_labels, data->labels, data->metadata, data->column_metadata});
+      if (!data->points.empty())
+        result.points =
+            resampling::carried(backend, weights.view(), data->points, 4, false, to.vertex_count());
+      if (by_vote) resampling::warn_of_lost_regions(*data, result, report.warnings);
     }
-    if (missing > 0)
-      report.warnings.push_back(std::to_string(missing) +
-                                " values had only NaN or infinity to come from, and are 0");
     report.device = backend.name();
     report.vertices = to.vertex_count();
     report.triangles = to.face_count();

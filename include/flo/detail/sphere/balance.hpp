@@ -36,6 +36,8 @@ Array<Vec3> rough_map(Backend& backend, const Surface& surface, const maps::Prob
   return map;
 }
 
+inline constexpr const char* still_improving = "the map was still improving at the limit on iterations";
+
 /// Why a map is not one to one, or nothing.
 template <class Backend>
 std::string fault_of(Backend& backend, const Surface& surface, const Vec3* map) {
@@ -57,12 +59,16 @@ class Balancer {
 
   /// Whether the mesh's own vertices have had their first turn.
   [[nodiscard]] bool has_reached_finest() const { return rounds_ > 0; }
+  /// Whether the rounds were still gaining at their limit.
+  [[nodiscard]] bool is_exhausted() const { return is_exhausted_; }
   [[nodiscard]] Vec3* map() const { return descent_.map(); }
   [[nodiscard]] const maps::Problem& problem() const { return problem_; }
   maps::SphereDescent<Backend>& descent() { return descent_; }
   [[nodiscard]] std::int64_t solve_iterations() const { return fetch(backend_, solves_.data()).iterations; }
 
  private:
+  static constexpr int most_rounds = 500;
+
   Backend& backend_;
   const Surface& surface_;
   Array<maps::Goal> goals_;
@@ -71,6 +77,7 @@ class Balancer {
   maps::SphereDescent<Backend> descent_;
   Index grid_size_ = 8;
   int rounds_ = 0;
+  bool is_exhausted_ = false;
 };
 
 template <class Backend>
@@ -95,10 +102,11 @@ bool Balancer<Backend>::improve() {
     const int most = grid_size_ == 8 ? 60 : rounds_ == 0 ? 8 : 12;
     const double before = maps::value_of(backend_, problem_, map());
     const double after = descent_.improve(problem_, maps::finest, {1e-3, most}).value;
-    helps = ++rounds_ < 60 && before - after > 0.02 * after + 1e-6;
+    helps = before - after > 0.02 * after + 1e-6;
+    is_exhausted_ = ++rounds_ >= most_rounds && helps;
   }
   line_up(backend_, domain, sign_of(surface_), map());
-  return helps;
+  return helps && !is_exhausted_;
 }
 
 }  // namespace flo::detail::spherical

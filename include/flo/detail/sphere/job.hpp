@@ -70,7 +70,8 @@ class PartSphere final : public PartJob {
     maps::count_map(backend_, surface_, balancer_->map(), progress_);
     if (goes_on) return;
     progress_.reason = spherical::fault_of(backend_, surface_, balancer_->map());
-    progress_.status = progress_.reason.empty() ? Status::converged : Status::stalled;
+    if (progress_.reason.empty() && balancer_->is_exhausted()) progress_.reason = spherical::still_improving;
+    progress_.conclude();
   }
 
   void conclude() {
@@ -80,8 +81,10 @@ class PartSphere final : public PartJob {
                          std::to_string(coverage.flawed) + " of its triangles";
     } else if (!mapper_->is_centred()) {
       progress_.reason = "the map is one to one, but cannot be centred without collapsing a triangle";
+    } else if (mapper_->is_exhausted()) {
+      progress_.reason = spherical::still_improving;
     }
-    progress_.status = progress_.reason.empty() ? Status::converged : Status::stalled;
+    progress_.conclude();
   }
 
   Backend& backend_;

@@ -101,7 +101,9 @@ class Mapper {
     bool helps = true;
     for (int pass = 0; pass < 8 && helps; ++pass) {
       const double gain = relax(sweep_count_++ == 0);
-      helps = sweep_count_ < 40 && gain > 2e-4 * (cost_ - 1) + 1e-5;
+      helps = gain > 2e-4 * (cost_ - 1) + 1e-5;
+      is_exhausted_ = helps && sweep_count_ >= most_sweeps;
+      helps = helps && !is_exhausted_;
       if (helps && imbalance(moments(backend_, domain_, map_.data())) > 0.01) helps = centre();
     }
     if (centre()) {
@@ -120,10 +122,14 @@ class Mapper {
   /// The solves of the first, harmonic map.
   [[nodiscard]] SolveTally solves() const { return solves_; }
   [[nodiscard]] bool is_centred() const { return is_centred_; }
+  /// Whether the sweeps were still gaining at their limit.
+  [[nodiscard]] bool is_exhausted() const { return is_exhausted_; }
   /// Asks less height of a face than the stages do, since lining up has rounded the map once more.
   [[nodiscard]] Coverage check() const { return coverage(backend_, domain_, map_.data(), 0, 10); }
 
  private:
+  static constexpr int most_sweeps = 1000;
+
   void start_harmonically(const Surface& surface) {
     const Array<SolveTally> tally = zeros<SolveTally>(backend_, 1);
     map_ = harmonic_map(backend_, domain_, build_solver(backend_, surface.laplacian()), tally.data());
@@ -192,6 +198,7 @@ class Mapper {
   double cost_ = 0;
   int sweep_count_ = 0;
   bool is_centred_ = false;
+  bool is_exhausted_ = false;
 };
 
 }  // namespace flo::detail::spherical

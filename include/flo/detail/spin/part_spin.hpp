@@ -147,7 +147,11 @@ class PartSpin final : public PartJob {
     rho_.swap(next_rho_);
     remaining_ *= 1 - amount;
     note_residual(readings);
-    if (is_reached() || is_slow || progress_.steps == most_steps) conclude();
+    if (is_reached() || is_slow) return conclude();
+    if (progress_.steps < most_steps) return;
+    conclude();
+    progress_.status = Status::stalled;
+    progress_.reason = "it was still coming closer to the curvature asked for at the limit on steps";
   }
 
   void conclude() {

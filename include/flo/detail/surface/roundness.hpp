@@ -68,8 +68,10 @@ Array<Ball> fit_balls(Backend& backend, const Surface& surface, const Vec3* x) {
 }
 
 /// Flips are judged on the positions as the caller will get them, since rounding can flip a tiny triangle.
+/// One under `least_area` counts as flipped too.
 template <class Backend>
-std::vector<Roundness> roundness_of_parts(Backend& backend, const Surface& surface, const Vec3* x) {
+std::vector<Roundness> roundness_of_parts(Backend& backend, const Surface& surface, const Vec3* x,
+                                          double least_area = 0) {
   const Partition parts = surface.parts();
   const Array<Ball> all_balls = fit_balls(backend, surface, x);
   const Array<Roundness> result(backend, parts.count);
@@ -90,15 +92,17 @@ std::vector<Roundness> roundness_of_parts(Backend& backend, const Surface& surfa
     }
     const Vec3 normal = area_vector(edges);
     const bool is_upright = (place.volume < 0 ? -1 : 1) * dot(normal, x[face[0]] - ball.centre) > 0;
-    own.flips = (has_no_area(edges, norm(normal)) ? rest[f].area > 0 : !is_upright) ? 1 : 0;
+    own.flips =
+        (has_no_area(edges, norm(normal)) || norm(normal) < least_area ? rest[f].area > 0 : !is_upright) ? 1
+                                                                                                         : 0;
     return own;
   });
   return downloaded(backend, result);
 }
 
 template <class Backend>
-Roundness roundness(Backend& backend, const Surface& surface, const Vec3* x) {
-  return roundness_of_parts(backend, surface, x).front();
+Roundness roundness(Backend& backend, const Surface& surface, const Vec3* x, double least_area = 0) {
+  return roundness_of_parts(backend, surface, x, least_area).front();
 }
 
 }  // namespace flo::detail

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include "flo/io/detail/hidden_files.hpp"
@@ -34,7 +35,12 @@ class AtomicFile {
     std::filesystem::permissions(is_named_ ? temporary_ : path_of(file_.get()), old.permissions(), absent);
     copy_access_list(target_, file_.get());
   }
-  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile(AtomicFile&& other) noexcept
+      : name_(std::move(other.name_)),
+        target_(std::move(other.target_)),
+        temporary_(std::move(other.temporary_)),
+        file_(std::move(other.file_)),
+        is_named_(std::exchange(other.is_named_, false)) {}
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile() {
     file_.reset();
@@ -47,16 +53,34 @@ class AtomicFile {
     if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) fail(last_system_error());
   }
 
+  /// While this points to a list, the files that this thread commits wait there; see io::AllOrNone.
+  static std::vector<AtomicFile>*& waiting() {
+    thread_local std::vector<AtomicFile>* list = nullptr;
+    return list;
+  }
+
   /// Waits for the disk first, so that a power cut leaves the old file or the new. Returns warnings.
   std::vector<std::string> commit() {
+    std::vector<std::string> warnings;
+    if (!keeps_owner_)
+      warnings.push_back(name_ +
+                         ": the file now belongs to you, since you may not give it its old owner or group");
     finish();
+    waiting() != nullptr ? waiting()->push_back(std::move(*this)) : take_place();
+    return warnings;
+  }
+
+  /// These are for a file that waits.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::filesystem::path& target() const { return target_; }
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+
+  void take_place() {
     std::error_code error;
     std::filesystem::rename(temporary_, target_, error);
     if (error) fail(error.message());
     is_named_ = false;
     file_.reset();
-    if (keeps_owner_) return {};
-    return {name_ + ": the file now belongs to you, since you may not give it its old owner or group"};
   }
 
   /// Replaces nothing, even if another process has just made the target. Returns whether it took the name.
@@ -67,7 +91,7 @@ class AtomicFile {
     if (!error) return true;
     if (std::filesystem::exists(target_, error)) return false;
     // The file system has no hard links.
-    commit();
+    take_place();
     return true;
   }
 

@@ -53,7 +53,7 @@ struct Format {
   std::vector<std::string> (*array_names)(const Source&, Element) = nullptr;
   std::optional<NamedArray> (*read_array)(const Source&, Element, std::string_view name) = nullptr;
   /// The files that a source of this format's name needs beside it, once it is written in this format.
-  std::vector<Link> (*links)(const Source&) = nullptr;
+  std::vector<Link> (*links)(const Source&, Warnings&) = nullptr;
   /// For a format whose binary files have no mark, and so might pass for UTF-16.
   bool (*is_binary)(std::string_view start) = nullptr;
   /// For a format that rounds positions in some other way than straight to float.

@@ -92,7 +92,7 @@ FLO_COMPILED const Format& output_format(const std::filesystem::path& path, cons
 
 FLO_COMPILED Source parse(const Format& format, std::string bytes, Source source = {});
 /// From the bytes if they are given, and otherwise from the file.
-FLO_COMPILED Source read_source(const std::filesystem::path& path, int threads,
+FLO_COMPILED Source read_source(const std::filesystem::path& path, int threads, const Folders& allowed = {},
                                 std::optional<std::string> bytes = {}, LinkedBytes linked = {});
 
 FLO_COMPILED Warnings serialize(const Sink& sink, const Format& format, const Source& source,

@@ -91,7 +91,7 @@ FLO_COMPILED double estimate_triangles(const std::filesystem::path& path) {
 }
 
 FLO_COMPILED const Format& output_format(const std::filesystem::path& path, const Format* of_source) {
-  const bool stays = of_source == &freesurfer_format && !is_foreign_name(path);
+  const bool stays = of_source == &freesurfer_format && suits_freesurfer(path);
   return stays ? freesurfer_format : format_of(path);
 }
 

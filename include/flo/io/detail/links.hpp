@@ -12,21 +12,10 @@
 
 #include "flo/io/detail/atomic_file.hpp"
 #include "flo/io/detail/output.hpp"
+#include "flo/io/detail/reach.hpp"
 #include "flo/io/detail/statements.hpp"
 
 namespace flo::detail::files {
-
-/// Nothing for a device or a pipe, which might never end.
-inline std::optional<std::string> contents_if_readable(const std::filesystem::path& path,
-                                                       std::uintmax_t most = UINTMAX_MAX) {
-  std::error_code error;
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
-  const OpenFile file = error ? nullptr : open_file(path, "rb");
-  if (!file) return std::nullopt;
-  std::string bytes(std::min(size, most), '\0');
-  if (std::fread(bytes.data(), 1, bytes.size(), file.get()) != bytes.size()) return std::nullopt;
-  return bytes;
-}
 
 /// A name in a mesh file, and what it leads to.
 struct Link {
@@ -110,11 +99,14 @@ class Relocation {
   NewNames new_names_;
 };
 
-/// Adds the file that a statement of `file` names, unless the name is a whole path that leads there from
-/// anywhere.
-inline void add_link(std::vector<Link>& links, const std::filesystem::path& file, std::string_view name) {
+/// Adds the file that a statement of `file` names, unless it is barred, or the name is a whole path that
+/// leads there from anywhere.
+inline void add_link(std::vector<Link>& links, const Source& source, const std::filesystem::path& file,
+                     std::string_view name, Content content, Warnings& warnings) {
   const std::filesystem::path found = statements::beside(file, name);
-  if (found != std::filesystem::path(name).lexically_normal()) links.push_back({std::string(name), found});
+  if (may_use(source, name, found, content, warnings) &&
+      found != std::filesystem::path(name).lexically_normal())
+    links.push_back({std::string(name), found});
 }
 
 }  // namespace flo::detail::files

@@ -39,6 +39,16 @@ inline std::string read_bytes(const std::filesystem::path& path, const Format& f
   return bytes;
 }
 
+inline Folders real_folders(Folders folders) {
+  for (std::filesystem::path& folder : folders) {
+    std::error_code error;
+    if (!is_directory(folder, error))
+      throw OptionError(folder.string() + " cannot be allowed, since it is no folder");
+    folder = canonical(folder);
+  }
+  return folders;
+}
+
 FLO_COMPILED Source parse(const Format& format, std::string bytes, Source source) {
   if (format.is_for_brains && is_gzip(bytes)) bytes = gunzipped(bytes);
   if (bytes.empty()) throw InputError("the file is empty");
@@ -60,15 +70,18 @@ FLO_COMPILED Source parse(const Format& format, std::string bytes, Source source
   return source;
 }
 
-FLO_COMPILED Source read_source(const std::filesystem::path& path, int threads,
+FLO_COMPILED Source read_source(const std::filesystem::path& path, int threads, const Folders& allowed,
                                 std::optional<std::string> bytes, LinkedBytes linked) {
   const ThreadLimit limit(threads);
+  Folders folders = real_folders(allowed);
   return naming_file(path, [&] {
+    refuse_unread_format(path, bytes ? bytes->substr(0, 3) : contents_if_readable(path, 3).value_or(""));
     const bool is_unnamed = find_format_of(path) == nullptr &&
                             (bytes ? is_freesurfer_start(path, *bytes) : is_freesurfer_surface(path));
     const Format& format = is_unnamed ? freesurfer_format : format_of(path);
     Source source;
     source.name = path.string();
+    source.allowed_folders = std::move(folders);
     source.linked_bytes = std::move(linked);
     std::error_code no_working_folder;
     source.path = std::filesystem::absolute(path, no_working_folder);

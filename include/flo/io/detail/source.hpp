@@ -24,6 +24,7 @@ using triangulation::Polygons;
 using Warnings = std::vector<std::string>;
 /// The bytes of other files that hold parts of a mesh, by the names that its file gives them.
 using LinkedBytes = std::map<std::string, std::string>;
+using Folders = std::vector<std::filesystem::path>;
 using Uv = std::array<double, 2>;
 
 /// Normals or texture coordinates, shared as the file shares them.
@@ -91,8 +92,12 @@ struct Source {
   std::string name;
   /// Absolute, so that the files that it names are found from any working folder.
   std::filesystem::path path;
+  /// Further folders in which those files may lie, without links.
+  Folders allowed_folders;
   std::string bytes;
   LinkedBytes linked_bytes;
+  /// Where those were read from.
+  std::vector<std::filesystem::path> linked_files;
   /// The parts of `bytes` that hold positions or normals, in order.
   std::vector<Block> blocks;
 

@@ -91,13 +91,13 @@ FLO_COMPILED void check_writable(const std::filesystem::path& path, const Format
 }
 
 inline Relocation relocation_for(const std::filesystem::path& path, const Format& format,
-                                 const Source& source) {
+                                 const Source& source, Warnings& warnings) {
   if (format.links == nullptr || !is_rewrite_of(source, format)) return {};
   std::error_code absent;
   if (std::filesystem::equivalent(source.path.parent_path(), std::filesystem::absolute(path).parent_path(),
                                   absent))
     return {};
-  return {format.links(source), source.path, path};
+  return {format.links(source, warnings), source.path, path};
 }
 
 FLO_COMPILED Warnings write_source(const std::filesystem::path& path, const Source& source,
@@ -109,12 +109,15 @@ FLO_COMPILED Warnings write_source(const std::filesystem::path& path, const Sour
     check_finite(positions);
     for (;;) {
       AtomicFile file(path);
-      const Relocation relocation = relocation_for(path, format, source);
+      Warnings warnings;
+      const Relocation relocation = relocation_for(path, format, source, warnings);
       const bool packs = is_gzip_name(path);
       std::string unpacked;
       const auto sink = [&](std::string_view bytes) { packs ? void(unpacked += bytes) : file.write(bytes); };
-      Warnings warnings = with_name(path, serialize(sink, format, source, positions, changes,
-                                                    relocation.new_names(), path.filename().string()));
+      for (std::string& warning : serialize(sink, format, source, positions, changes, relocation.new_names(),
+                                            path.filename().string()))
+        warnings.push_back(std::move(warning));
+      warnings = with_name(path, std::move(warnings));
       if (packs) file.write(gzipped(unpacked));
       if (!relocation.make_copies()) continue;
       for (std::string& warning : file.commit()) warnings.push_back(std::move(warning));

@@ -71,7 +71,7 @@ inline void read_freesurfer(Source& source) {
   for (Index face = 1; face <= faces; ++face) source.polygons.starts.push_back(sides * face);
   source.metadata = read_volume_geometry(cursor.rest());
   const std::string hemisphere = hemisphere_named_in(source.name);
-  if (!hemisphere.empty()) source.metadata["AnatomicalStructurePrimary"] = hemisphere;
+  if (!hemisphere.empty()) source.metadata[hemisphere_key] = hemisphere;
 }
 
 /// What the formats of brains have in common: they hold only triangles and floats.
@@ -107,6 +107,8 @@ inline void write_freesurfer(const Sink& sink, const Draft& draft) {
     for (Index corner = 0; corner < 3 * triangles; ++corner)
       out.binary(source.vertex(corner / 3, corner % 3), ByteOrder::big);
     out.text(volume_geometry_bytes(source.metadata));
+    warn_of_loss(source.metadata.count(transform_key(0)) > 0 && !has_volume_geometry(source.metadata),
+                 "FreeSurfer", "matrices to other spaces", draft.warnings);
   }
   sink(out.bytes());
 }

@@ -20,28 +20,31 @@ void for_each_mtllib(std::string_view bytes, const Visit& visit) {
   }
 }
 
-inline std::vector<std::filesystem::path> images_of_library(const std::filesystem::path& library) {
+inline std::vector<std::filesystem::path> images_of_library(const Source& source,
+                                                            const std::filesystem::path& library,
+                                                            Warnings& warnings) {
   std::vector<Link> images;
-  statements::for_each(as_utf8(contents_if_readable(library).value_or("")),
-                       [&](std::string_view word, std::string_view rest) {
-                         bool names_image = is_keyword(word.substr(0, 4), "map_");
-                         for (const char* keyword : {"bump", "decal", "disp", "norm", "refl"})
-                           names_image |= is_keyword(word, keyword);
-                         if (names_image) add_link(images, library, statements::without_options(rest));
-                       });
+  statements::for_each(
+      as_utf8(contents_if_readable(library).value_or("")), [&](std::string_view word, std::string_view rest) {
+        bool names_image = is_keyword(word.substr(0, 4), "map_");
+        for (const char* keyword : {"bump", "decal", "disp", "norm", "refl"})
+          names_image |= is_keyword(word, keyword);
+        if (names_image)
+          add_link(images, source, library, statements::without_options(rest), Content::image, warnings);
+      });
   std::vector<std::filesystem::path> paths;
   paths.reserve(images.size());
   for (const Link& image : images) paths.push_back(image.file);
   return paths;
 }
 
-inline std::vector<Link> obj_links(const Source& source) {
+inline std::vector<Link> obj_links(const Source& source, Warnings& warnings) {
   std::vector<Link> links;
   for_each_mtllib(source.bytes, [&](std::string_view rest) {
     for (const std::string_view name : statements::library_names(source.path, rest))
-      add_link(links, source.path, name);
+      add_link(links, source, source.path, name, Content::materials, warnings);
   });
-  for (Link& link : links) link.further = images_of_library(link.file);
+  for (Link& link : links) link.further = images_of_library(source, link.file, warnings);
   return links;
 }
 

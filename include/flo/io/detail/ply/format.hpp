@@ -56,10 +56,10 @@ inline bool ply_rounds_to_float(const Source& source, const Coordinates& positio
   return is_rewrite && rewrite_rounds(source, positions);
 }
 
-inline std::vector<Link> ply_links(const Source& source) {
+inline std::vector<Link> ply_links(const Source& source, Warnings& warnings) {
   std::vector<Link> links;
   for (const std::string_view name : statements::ply_texture_names(source.bytes))
-    add_link(links, source.path, name);
+    add_link(links, source, source.path, name, Content::image, warnings);
   return links;
 }
 
