@@ -41,7 +41,7 @@ TEST_F(Leaks, AnImageMustBeAnImageInTheModelsFolder) {
     put("model/c.gltf", sample.with_buffer("c.bin"));
     for (const std::string files : {"a.obj out/a.obj", "a.obj out/a.glb", "b.ply out/b.ply",
                                     "b.ply out/b.glb", "c.gltf out/c.gltf", "c.gltf out/c.glb"}) {
-      EXPECT_TRUE(fails(shell("rm -rf out/* && flo fair model/" + files), 0, "neither read nor copied"))
+      EXPECT_TRUE(fails(shell("rm -rf out/* && flo fair model/" + files), 0, "'" + name + "' "))
           << name << ' ' << files;
       EXPECT_FALSE(has_leaked()) << name << ' ' << files;
     }

@@ -94,7 +94,7 @@ TEST_F(Losses, SinglePrecisionCostsNoTriangleOfAFlow) {
   put_obj("star.obj", star(4, 6));
   for (const std::string name : {"round.stl", "round.glb"}) {
     EXPECT_TRUE(fails(flo("flow star.obj " + name), 3, "single precision"));
-    EXPECT_EQ(flo("info --json " + name).json().at("defects").at("zero_area_faces").at("count"), 0);
+    EXPECT_FALSE(flo("info --json " + name).json().at("defects").contains("zero_area_faces"));
   }
 }
 

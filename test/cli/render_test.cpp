@@ -203,7 +203,7 @@ TEST_F(Render, NeverOverwritesItsTexture) {
   put("a.mtl", "newmtl a\nmap_Kd a.png\n");
   ASSERT_EQ(flo("render a.obj a.png --size 16x16").exit, 0);
   const std::string texture = contents("a.png");
-  EXPECT_TRUE(fails(flo("render a.obj a.png --color texture"), 2, "would overwrite the mesh's texture"));
+  EXPECT_TRUE(fails(flo("render a.obj a.png --color texture"), 2, "would overwrite the input a.png"));
   EXPECT_EQ(contents("a.png"), texture);
 }
 

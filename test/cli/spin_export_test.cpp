@@ -116,7 +116,7 @@ TEST_F(SpinTool, SaysWhatIsWrongWithRho) {
   EXPECT_TRUE(
       fails(with("a.txt", "1\n2\n"), 1, "a.txt: it has 2 values, and the mesh has 12 vertices and 20"));
   EXPECT_TRUE(fails(with("b.txt", "1\nnan\n"), 1, "b.txt: line 2: 'nan' is not a finite number"));
-  EXPECT_TRUE(fails(with("c.csv", "0,5\n0,5\n0,5\n0,5\n0,5\n0,5\n"), 1, "not commas"));
+  EXPECT_TRUE(fails(with("c.csv", "0,5\n0,5\n0,5\n0,5\n0,5\n0,5\n"), 1, "decimal comma"));
   EXPECT_TRUE(fails(with("d.png", png(1, 1, {0, 255})), 1, "texture coordinates, and the mesh has none"));
   EXPECT_TRUE(fails(with("e.png", "no image"), 1, "e.png: the image is damaged"));
   EXPECT_TRUE(fails(flo("spin in.obj out.obj --rho absent.txt"), 1, "absent.txt"));

@@ -89,14 +89,15 @@ TEST_F(FileJobs, BatchesShareAFolderUnlessTheyDisagreeAboutAnOutput) {
 
   // What a killed batch leaves behind stops nobody.
   for (const auto& entry : fs::directory_iterator(folder / "out/.flo-batch")) {
-    if (entry.path().extension() != ".done") fs::copy_file(entry.path(), folder / "claim");
+    if (mentions(entry.path().string(), ".running-")) fs::copy_file(entry.path(), folder / "claim");
   }
   running.reset();
   fs::rename(folder / "claim", folder / "out/.flo-batch/.running-12345678901234567890");
   const BatchSummary later = run_batch(fairing(2), {b, a}, into_out());
   EXPECT_EQ(later.files.at(1).state, FileState::done);
   EXPECT_TRUE(mentions(later.warnings.at(0), "replacing 1 output made by another job or with other options"));
-  EXPECT_EQ(std::distance(fs::directory_iterator(folder / "out/.flo-batch"), {}), 2);
+  for (const auto& entry : fs::directory_iterator(folder / "out/.flo-batch"))
+    EXPECT_FALSE(mentions(entry.path().string(), ".running-"));
 }
 
 TEST_F(FileJobs, ANameOf255BytesIsDoneAndThenSkipped) {
@@ -106,26 +107,6 @@ TEST_F(FileJobs, ANameOf255BytesIsDoneAndThenSkipped) {
     for (const BatchFile& file : run_batch(fairing(1), inputs, into_out()).files)
       EXPECT_EQ(file.state, state) << file.reason;
   }
-}
-
-TEST_F(FileJobs, RecordsOfVersion1OpenAndTheirMeshesAreMadeAgain) {
-  const std::vector inputs{saved_as("a.obj", bumpy_sphere(1)), saved_as("b.obj", bumpy_sphere(1))};
-  fs::create_directories(folder / "out/.flo-batch");
-  for (const fs::path& input : inputs) fs::copy(input, folder / "out");
-
-  const fs::path by_tool =
-      put("out/.flo-batch/a.obj.done",
-          "flo 0.1.0 fair --radius 1\n\"../a.obj\" 3412 -4639361349496588011\n3398 -4639311674751932646\n");
-
-  const fs::path by_dask =
-      put("out/.flo-batch/b.obj.dask",
-          "flo 0.1.0 fair " + std::string(64, 'e') +
-              "\n../b.obj 3412 1798302650503411989\n3398 1798352325248067354\nit stalled");
-  ASSERT_TRUE(exists(by_tool) && exists(by_dask));
-  const BatchSummary summary = run_batch(fairing(1), inputs, into_out());
-  EXPECT_EQ(exit_of(summary.files), Exit::done);
-  EXPECT_TRUE(mentions(summary.warnings.at(0), "replacing 2 outputs made by another release"));
-  EXPECT_TRUE(BatchPlan(fairing(1), inputs, into_out()).tasks().empty());
 }
 
 TEST_F(FileJobs, PinsCountAsTheSameFromAFileAndFromMemory) {

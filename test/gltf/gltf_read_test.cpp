@@ -84,6 +84,7 @@ TEST_F(Gltf, BordersThatMeetInTheSceneAreOneSeam) {
 }
 
 TEST_F(Gltf, AccessorsWithoutAViewAreCountedOverTheWholeFile) {
+  sample.add_view(std::string(100'000, '\0'));
   for (int k = 0; k < 990; ++k)
     sample.add_mesh(
         {{"attributes",

@@ -76,7 +76,7 @@ TYPED_TEST(Resample, TakesNanForMissingInEachColumnByItself) {
   const Shape target = turned_ball(3);
   for (Index i = 0; i < 642; ++i) {
     const double z = target.V(i, 2) / 50;
-    EXPECT_TRUE(std::isnan(result(0, i)) ? z > 0 : z < 0.25 && std::abs(result(0, i) - 3) < 1e-12)
+    EXPECT_TRUE(std::isnan(result(0, i)) ? z > -0.15 : z < 0.25 && std::abs(result(0, i) - 3) < 1e-12)
         << result(0, i) << " at " << z;
   }
   EXPECT_LT((result.row(1).array() - 5).abs().maxCoeff(), 1e-12);

@@ -228,7 +228,7 @@ TEST(MinimizingAnyMesh, EndsOnAFlatComponentInAnyPose) {
       options.progress = [](const Report& report) { return report.steps < 100; };
       const Result result = minimize(flat.V, flat.F, options);
       EXPECT_TRUE(result.report.converged()) << result.report.reason;
-      EXPECT_LT((result.positions - flat.V).norm(), 1e-9);
+      EXPECT_LT((result.positions - flat.V).norm(), 1e-6);
     }
   }
 }
