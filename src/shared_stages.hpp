@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "flo/detail/engine/parts_engine.hpp"
-#include "flo/detail/sphere/mapper.hpp"
+#include "flo/detail/map/mapper.hpp"
 #include "flo/detail/spinor/spin_step.hpp"
 #include "flo/detail/surface/loading.hpp"
 #include "flo/detail/surface/roundness.hpp"

@@ -53,6 +53,7 @@ void add_flag(CLI::App& command, const Flag& flag, const std::shared_ptr<NamedJo
       command.add_option_function<std::vector<std::string>>(flag.spelling, parse, flag.help);
   option->type_name(flag.placeholder)->required(flag.is_required);
   if (flag.takes == Flag::Takes::word) option->expected(1)->allow_extra_args(false);
+  if (flag.takes == Flag::Takes::pairs) option->type_size(2)->allow_extra_args(false);
 }
 
 /// A command with the options of the job's table. It sets `arguments.job` if it is the one that is named.

@@ -47,12 +47,27 @@ class Energies {
   }
 
   [[nodiscard]] EnergyGradient gradient(const Positions& x, const EnergyTerms& weights) const {
-    const std::array<double, 4> factors{weights.bending, weights.distortion, weights.area, weights.volume};
-    if (!Eigen::Vector4d::Map(factors.data()).allFinite()) throw OptionError("the weights must be finite");
+    const std::array<double, 4> factors = checked(weights);
     std::array<double, 4> found{};
     Positions gradient(x.rows(), 3);
     evaluate({{}, checked(x), found.data(), factors.data(), gradient.data()});
     return {{found[0], found[1], found[2], found[3]}, gradient};
+  }
+
+  /// The Hessian of the weighted sum, times a direction.
+  [[nodiscard]] Positions hessian_product(const Positions& x, const EnergyTerms& weights,
+                                          const Positions& direction) const {
+    Positions product(x.rows(), 3);
+    evaluate({{}, checked(x), nullptr, checked(weights).data(), product.data(), checked(direction)});
+    return product;
+  }
+
+  [[nodiscard]] Positions reference() const { return detail::positions_of(*engine_); }
+
+  [[nodiscard]] Triangles triangles() const {
+    Triangles result(engine_->report().triangles, 3);
+    evaluator().write_triangles(result.data());
+    return result;
   }
 
   /// Smooths a gradient into a move, of which about the whole may be taken against a bending weight of 1.
@@ -72,6 +87,12 @@ class Energies {
 
  private:
   [[nodiscard]] detail::Evaluator& evaluator() const { return static_cast<detail::Evaluator&>(*engine_); }
+
+  static std::array<double, 4> checked(const EnergyTerms& weights) {
+    const std::array<double, 4> factors{weights.bending, weights.distortion, weights.area, weights.volume};
+    if (!Eigen::Vector4d::Map(factors.data()).allFinite()) throw OptionError("the weights must be finite");
+    return factors;
+  }
 
   [[nodiscard]] const double* checked(const Positions& rows) const {
     if (rows.rows() == engine_->report().vertices) return rows.data();

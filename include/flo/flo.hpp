@@ -2,6 +2,7 @@
 
 // Everything. With FLO_LINKED defined the jobs come from the compiled library; without it, from the headers.
 
+#include "flo/check_gradient.hpp"
 #include "flo/compare.hpp"
 #include "flo/custom_flow.hpp"
 #include "flo/denoise.hpp"
@@ -18,6 +19,7 @@
 #include "flo/io/mesh_file.hpp"
 #include "flo/mesh_stages.hpp"
 #include "flo/minimize.hpp"
+#include "flo/problem.hpp"
 #include "flo/register.hpp"
 #include "flo/resample.hpp"
 #include "flo/run_job.hpp"

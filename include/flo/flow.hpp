@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "flo/detail/engine/run.hpp"
-#include "flo/detail/sphere/area_floor.hpp"
+#include "flo/detail/map/area_floor.hpp"
 #include "flo/types/job_table.hpp"
 #include "flo/types/stepped.hpp"
 

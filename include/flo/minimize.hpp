@@ -22,6 +22,10 @@ struct MinimizeOptions : Options {
   bool clamp = false;
   double area_difference_stiffness = 0;
   double area_difference = 1;
+  /// Each adds its term to the energy, which becomes the integral of (H - H0)^2, plus tension * A - pressure
+  /// * V. The area or the volume is then free. The volume of an open component is that which it has swept.
+  std::optional<double> tension = {};
+  std::optional<double> pressure = {};
 };
 
 inline JobTable table_of(MinimizeOptions& own) {
@@ -29,6 +33,16 @@ inline JobTable table_of(MinimizeOptions& own) {
           "Find the equilibrium shape of a membrane",
           {{"volume", &own.volume, "V", "Hold the reduced volume", {0, 1, "only a perfect sphere reaches 1"}},
            {"volume", &own.keep_volume, "keep", "keep holds the input's, and by default it is free"},
+           {"tension",
+            &own.tension,
+            "S",
+            "Adds S times the area to the energy, instead of holding the area",
+            {-1e8, 1e8}},
+           {"pressure",
+            &own.pressure,
+            "P",
+            "Takes P times the volume from the energy, instead of holding a volume",
+            {-1e8, 1e8}},
            {"curvature",
             &own.curvature,
             "H",
@@ -70,8 +84,8 @@ inline JobTable table_of(MinimizeFileOptions& own) {
 inline namespace FLO_LINKAGE {
 
 /// Finds a membrane's equilibrium: a local minimum of the integral of (H - H0)^2. V is n x 3 and F is m x 3.
-/// A closed component keeps its area. docs/minimize.md lists the report's figures. Throws InputError,
-/// OptionError or DeviceError. A job that stalls is no error: see `Report::status`.
+/// A closed component keeps its area, unless there is a tension. docs/minimize.md lists the report's figures.
+/// Throws InputError, OptionError or DeviceError. A job that stalls is no error: see `Report::status`.
 template <class DerivedV, class DerivedF>
 Result minimize(const Eigen::MatrixBase<DerivedV>& V, const Eigen::MatrixBase<DerivedF>& F,
                 const MinimizeOptions& options = {}) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "flo/detail/engine/run.hpp"
-#include "flo/detail/sphere/area_floor.hpp"
+#include "flo/detail/map/area_floor.hpp"
 #include "flo/types/job_table.hpp"
 
 namespace flo {

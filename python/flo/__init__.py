@@ -8,7 +8,7 @@ V is n x 3 positions and F is m x 3 vertex indices from 0, as NumPy arrays of an
 DLPack arrays on a CUDA GPU. Positions come back as float64, in the memory that V is in.
 """
 
-from . import _core, operators
+from . import _core, constraints, operators, terms
 from ._batch import batch
 from ._cortex import cortex
 from ._devices import Device, devices, release_cached_memory
@@ -16,10 +16,12 @@ from ._energies import Energies, Terms
 from ._errors import DeviceError, Error, FloWarning, InputError, OptionError, OutOfMemoryError
 from ._figures import Comparison, Defect, MeshInfo, WeldedInfo, compare, inspect
 from ._files import Mesh, read, write
+from ._function import Stiffness
 from ._jobs import denoise, fair, flatten, flow, inflate, minimize, sphere, spin
 from ._lists import run_list
 from ._maps import register, resample
 from ._pictures import Picture, render
+from ._problem import ConstraintReading, Modes, Problem, TermReading, check_gradient
 from ._report import Report, Result
 from ._stepping import CustomFlow, Flow
 from ._summary import DeviceTotal, FileResult, Summary
@@ -29,6 +31,7 @@ __version__ = _core.version
 
 __all__ = [
     "Comparison",
+    "ConstraintReading",
     "CustomFlow",
     "Defect",
     "Device",
@@ -43,17 +46,23 @@ __all__ = [
     "Label",
     "Mesh",
     "MeshInfo",
+    "Modes",
     "OptionError",
     "OutOfMemoryError",
     "Picture",
+    "Problem",
     "Report",
     "Result",
+    "Stiffness",
     "Summary",
+    "TermReading",
     "Terms",
     "VertexData",
     "WeldedInfo",
     "batch",
+    "check_gradient",
     "compare",
+    "constraints",
     "cortex",
     "denoise",
     "devices",
@@ -73,6 +82,7 @@ __all__ = [
     "run_list",
     "sphere",
     "spin",
+    "terms",
     "write",
     "write_data",
 ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -56,6 +57,11 @@ def _as_numpy(array: Any, name: str) -> NDArray[Any]:
     return values if is_readable else values.astype(np.float64)
 
 
+def detached(array: Any) -> Any:
+    """PyTorch exports no tensor that autograd follows."""
+    return array.detach() if hasattr(array, "detach") else array
+
+
 def in_place(array: Array, name: str) -> object:
     """A NumPy array, or the DLPack capsule of an array that stays on its GPU."""
     gpu = _gpu_of(array, name)
@@ -90,15 +96,26 @@ def library_of(array: Any) -> Any:
     return array.__array_namespace__() if hasattr(array, "__array_namespace__") else None
 
 
+def _rounds_to_single(library: Any) -> bool:
+    is_jax = library is not None and library.__name__.partition(".")[0] == "jax"
+    return is_jax and not sys.modules["jax"].config.jax_enable_x64
+
+
+def double_precision(library: Any) -> AbstractContextManager[Any]:
+    """Within it, JAX keeps float64."""
+    if not _rounds_to_single(library):
+        return nullcontext()
+    jax = sys.modules["jax"]
+    # Before 0.8 it was experimental.
+    module = jax if hasattr(jax, "enable_x64") else importlib.import_module("jax.experimental")
+    context: AbstractContextManager[Any] = module.enable_x64(True)
+    return context
+
+
 def in_library(positions: Any, library: Any) -> Any:
     if isinstance(positions, np.ndarray) or library is None:
         return positions
-    jax = sys.modules.get("jax")
-    if jax is None or library.__name__.partition(".")[0] != "jax" or jax.config.jax_enable_x64:
-        return library.from_dlpack(positions)
-    warn([_JAX_WITHOUT_X64])
-    # Before 0.8 it was experimental.
-    with (jax if hasattr(jax, "enable_x64") else importlib.import_module("jax.experimental")).enable_x64(
-        True
-    ):
+    if _rounds_to_single(library):
+        warn([_JAX_WITHOUT_X64])
+    with double_precision(library):
         return library.from_dlpack(positions)

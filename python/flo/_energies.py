@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,6 +42,16 @@ class Evaluator:
         self._vertices = mesh.vertex_count
         self._core = _core.Energies(mesh, placement(device, threads, memory_limit))
         self._lock = threading.Lock()
+        # A copy is made from arrays on the host, so it must be told of the GPU.
+        self._options = {
+            "device": device if mesh.cuda_device < 0 else self.device,
+            "threads": threads,
+            "memory_limit": memory_limit,
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        with self._lock:
+            return partial(type(self), **self._options), self._core.mesh()
 
     @property
     def device(self) -> str:
@@ -59,13 +70,33 @@ class Evaluator:
     ) -> None:
         """Can give the gradient of the bending too."""
         with self._lock:
-            self._core.evaluate(layout, positions, values, 0, of_bending)
+            self._core.evaluate(layout, positions, values, 0, of_bending, 0, 0)
 
     def _gradients_into(
         self, layout: tuple[int, bool, int], positions: int, weights: int, gradients: int
     ) -> None:
         with self._lock:
-            self._core.evaluate(layout, positions, 0, weights, gradients)
+            self._core.evaluate(layout, positions, 0, weights, gradients, 0, 0)
+
+    def _slopes_into(
+        self, layout: tuple[int, bool, int], positions: int, velocities: int, slopes: int
+    ) -> None:
+        with self._lock:
+            self._core.evaluate(layout, positions, slopes, 0, 0, velocities, 0)
+
+    def _products_into(
+        self,
+        layout: tuple[int, bool, int],
+        positions: int,
+        weights: int,
+        velocities: int,
+        products: int,
+        weight_rates: int = 0,
+        slopes: int = 0,
+    ) -> None:
+        """The rates of the gradient and of the values, as the positions and the weights change."""
+        with self._lock:
+            self._core.evaluate(layout, positions, slopes, weights, products, velocities, weight_rates)
 
     def _moves_into(self, layout: tuple[int, bool, int], gradients: int, length: float, moves: int) -> None:
         with self._lock:
@@ -75,6 +106,14 @@ class Evaluator:
 def _packed(array: Array, name: str) -> NDArray[Any]:
     values = on_host(array, name)
     return np.ascontiguousarray(values, np.float32 if values.dtype == np.float32 else np.float64)
+
+
+def _weights(x: NDArray[Any], *given: float) -> NDArray[Any]:
+    weights = np.empty((*x.shape[:-2], 4), x.dtype)
+    weights[...] = [real(weight, "a weight") for weight in given]
+    if not np.isfinite(weights).all():
+        raise OptionError("the weights must be finite")
+    return weights
 
 
 class Energies(Evaluator):
@@ -101,15 +140,33 @@ class Energies(Evaluator):
     ) -> NDArray[Any]:
         """The gradient of the sum of the terms with these weights."""
         x = _packed(positions, "positions")
-        weights = np.empty((*x.shape[:-2], 4), x.dtype)
-        weights[...] = [real(weight, "a weight") for weight in (bending, distortion, area, volume)]
-        if not np.isfinite(weights).all():
-            raise OptionError("the weights must be finite")
+        weights = _weights(x, bending, distortion, area, volume)
         gradient = np.empty_like(x)
         self._gradients_into(
             self._layout(x.shape, x.dtype), x.ctypes.data, weights.ctypes.data, gradient.ctypes.data
         )
         return gradient
+
+    def hessian_product(
+        self,
+        positions: Array,
+        direction: Array,
+        *,
+        bending: float = 0,
+        distortion: float = 0,
+        area: float = 0,
+        volume: float = 0,
+    ) -> NDArray[Any]:
+        """The Hessian of the sum of the terms with these weights, times a direction of the positions' shape."""
+        x = _packed(positions, "positions")
+        move = np.ascontiguousarray(on_host(direction, "the direction"), x.dtype)
+        if move.shape != x.shape:
+            raise InputError(f"the direction has shape {move.shape}, but the positions have {x.shape}")
+        weights, product = _weights(x, bending, distortion, area, volume), np.empty_like(x)
+        self._products_into(
+            self._layout(x.shape, x.dtype), *(array.ctypes.data for array in (x, weights, move, product))
+        )
+        return product
 
     def precondition(self, gradient: Array, length: float = 1.0) -> NDArray[Any]:
         """Smooths a gradient into a move, which is about a Newton step for a bending weight of 1.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, MutableMapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -141,7 +142,7 @@ def checked_path(path: FilePath) -> FilePath:
 
 def whole_folders(folders: FilePath | Iterable[FilePath]) -> list[str]:
     given = [folders] if isinstance(folders, (str, os.PathLike)) else folders
-    return [os.path.join(os.getcwd(), checked_path(folder)) for folder in given]
+    return [str(Path.cwd() / checked_path(folder)) for folder in given]
 
 
 def read(path: FilePath, *, threads: int = 0, allowed_folders: FilePath | Iterable[FilePath] = ()) -> Mesh:

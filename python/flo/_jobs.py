@@ -238,6 +238,8 @@ def minimize(
     clamp: bool = False,
     area_difference_stiffness: float = 0.0,
     area_difference: float = 1.0,
+    tension: float | None = None,
+    pressure: float | None = None,
     pins: Vertices | None = None,
     pin_boundary: bool = False,
     region: Vertices | None = None,
@@ -249,9 +251,9 @@ def minimize(
 ) -> Result:
     """Finds a membrane's equilibrium: a local minimum of the integral of (H - H0)^2.
 
-    A closed component keeps its area. The report's figures are "helfrich_energy", "gradient" and
+    A closed component keeps its area. The report's figures are "helfrich_energy", "gradient", "force" and
     "self_intersections", and if it is closed "reduced_volume", "tension" and "pressure". The other arguments
-    and the exceptions are those of `flow`.
+    and the exceptions are those of `flow`. For other energies, see `Problem`.
 
     Args:
         volume: The reduced volume to hold, above 0 and under 1, or "keep" for the input's.
@@ -260,6 +262,9 @@ def minimize(
         clamp: Holds the boundary and its tangent planes.
         area_difference_stiffness: Adds this times (m - area_difference)^2 to the energy, where m is the
             integral of H, as a multiple of that of a sphere of the same area.
+        tension: Adds this times the area to the integral, instead of holding the area. The unit of length is the
+            radius of the sphere with the input's area.
+        pressure: Takes this times the volume from it. That of an open component is the volume that it has swept.
     """
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
@@ -272,6 +277,8 @@ def minimize(
         clamp=clamp,
         area_difference_stiffness=area_difference_stiffness,
         area_difference=area_difference,
+        tension=tension,
+        pressure=pressure,
     )
     return run(job.run, V, mesh, progress)
 

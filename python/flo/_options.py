@@ -80,3 +80,13 @@ def held(
         bool(pin_boundary),
         indices_and_mask_size(region, "region", mesh.vertex_count)[0],
     )
+
+
+def domain_shares(domain: Vertices, count: int) -> NDArray[np.float64]:
+    """From a share for each vertex, a mask or a list of vertices."""
+    values = on_host(list(domain) if isinstance(domain, Set) else domain, "the domain")
+    if values.shape == (count,) and (values.dtype.kind == "f" or values.max() <= 1):
+        return np.ascontiguousarray(values, np.float64)
+    shares = np.zeros(count)
+    shares[indices_and_mask_size(values, "the domain", count)[0]] = 1
+    return shares

@@ -75,5 +75,5 @@ def read_data(path: FilePath, *, vertices: int | None = None) -> VertexData:
 
 
 def write_data(path: FilePath, data: VertexData | Array) -> None:
-    """Writes .gii, .annot, .label, .mgh, .mgz, .txt or .csv, or under a name like lh.curv FreeSurfer's values."""
+    """Writes .gii, .annot, .label, .mgh, .mgz, .txt or .csv. A name like lh.curv gets FreeSurfer's form."""
     warn(_core.write_data(checked_path(path), to_core(data)))

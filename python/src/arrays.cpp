@@ -127,7 +127,8 @@ nb::capsule keeper_of(std::shared_ptr<void> memory) {
 void bind_arrays(nb::module_& module) {
   nb::class_<MeshArrays>(module, "MeshArrays")
       .def(nb::init<const AnyArray&, const AnyArray&>())
-      .def_prop_ro("vertex_count", [](const MeshArrays& mesh) { return mesh.view().positions.rows; });
+      .def_prop_ro("vertex_count", [](const MeshArrays& mesh) { return mesh.view().positions.rows; })
+      .def_prop_ro("cuda_device", [](const MeshArrays& mesh) { return mesh.view().positions.cuda_device; });
   module.def("capsule_from_gpu", capsule_from_gpu);
   module.def("download", download);
 }

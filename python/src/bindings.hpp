@@ -18,7 +18,9 @@ void bind_files(nb::module_& module);
 void bind_jobs(nb::module_& module);
 void bind_operators(nb::module_& module);
 void bind_pictures(nb::module_& module);
+void bind_problem(nb::module_& module);
 void bind_stepping(nb::module_& module);
+void bind_terms(nb::module_& module);
 
 template <class Work>
 auto without_gil(Work work) {

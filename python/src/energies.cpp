@@ -27,10 +27,10 @@ void construct_energies(Energies* place, const MeshArrays& mesh, const Options& 
 }
 
 void evaluate(const Energies& own, const Layout& layout, Address positions, Address values, Address weights,
-              Address gradients) {
+              Address gradients, Address velocities, Address weight_rates) {
   without_gil([&] {
-    own.evaluate(
-        {layout_of(layout), pointer(positions), pointer(values), pointer(weights), pointer(gradients)});
+    own.evaluate({layout_of(layout), pointer(positions), pointer(values), pointer(weights),
+                  pointer(gradients), pointer(velocities), pointer(weight_rates)});
   });
 }
 
@@ -45,6 +45,10 @@ void bind_energies(nb::module_& module) {
   nb::class_<Energies>(module, "Energies")
       .def("__init__", construct_energies)
       .def_prop_ro("device", &Energies::device)
+      .def("mesh",
+           [](const Energies& own) {
+             return nb::make_tuple(to_numpy(own.reference()), to_numpy(own.triangles()));
+           })
       .def("evaluate", evaluate)
       .def("precondition", precondition);
   module.def("wait_for_stream", [](int device, Address stream) {

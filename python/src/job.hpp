@@ -7,6 +7,9 @@ namespace flo::python {
 
 class MeshArrays;
 
+/// For Options::interrupt. Ctrl-C leaves by its exception.
+bool heed_signals();
+
 using RunOnArrays = std::function<Report(NamedJob&, const MeshView&, const View<double>& result)>;
 
 /// The positions, in the memory that V is in, and the report. Python handles its signals meanwhile, and hears

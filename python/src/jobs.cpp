@@ -19,13 +19,6 @@
 namespace flo::python {
 namespace {
 
-/// Ctrl-C leaves by its exception.
-bool heed_signals() {
-  const nb::gil_scoped_acquire acquired;
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  return false;
-}
-
 void construct_job(NamedJob* place, const std::string& name, const Options& options, const Held* held) {
   NamedJob job(name);
   job.options() = options;
@@ -107,6 +100,12 @@ void construct_options(Options* place, const std::string& device, int threads, s
 }
 
 }  // namespace
+
+bool heed_signals() {
+  const nb::gil_scoped_acquire acquired;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  return false;
+}
 
 nb::tuple run_on_arrays(NamedJob job, const MeshArrays& arrays, nb::handle progress, const RunOnArrays& run) {
   if (!progress.is_none()) {

@@ -52,6 +52,8 @@ void bind_all(nb::module_& module) {
   bind_jobs(module);
   bind_brains(module);
   bind_stepping(module);
+  bind_terms(module);
+  bind_problem(module);
   bind_batch(module);
   bind_operators(module);
   bind_pictures(module);

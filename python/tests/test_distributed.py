@@ -50,7 +50,7 @@ def test_a_bad_file_fails_alone_and_a_rerun_resumes(client, tmp_path):
     )
 
     save(files[1], blob(200))
-    (tmp_path / "out/2.obj").write_text("spoilt")
+    (tmp_path / "out/2.obj").unlink()
     save(files[3], blob())
     second = batch("sphere", files[:4], tmp_path / "out", scheduler=client)
     assert states(second) == ["skipped", "done", "done", "done"] and second.exit_code == 0

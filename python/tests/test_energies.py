@@ -1,4 +1,6 @@
+import copy
 import importlib
+import pickle
 
 import flo
 import numpy as np
@@ -9,6 +11,31 @@ from shapes import ball, blob
 V, F = ball(40)
 BATCH = blob(40)[0] + np.random.default_rng(0).normal(0, 0.02, (2, 3, 40, 3))
 ON_GPU = pytest.param("cuda", marks=pytest.mark.skipif(not flo.devices()[1].usable, reason="there is no GPU"))
+
+
+DIRECTION = np.random.default_rng(2).normal(size=(40, 3))
+
+
+def loss_of(terms):
+    return terms.bending + 3 * terms.distortion + 2 * terms.area + terms.volume**2
+
+
+def loss_gradient(x):
+    energies = flo.Energies(V, F)
+    return energies.gradient(x, bending=1, distortion=3, area=2, volume=2 * energies(x).volume)
+
+
+def loss_product():
+    return (
+        loss_gradient(BATCH[0, 0] + 1e-6 * DIRECTION) - loss_gradient(BATCH[0, 0] - 1e-6 * DIRECTION)
+    ) / 2e-6
+
+
+def test_the_hessians_product_follows_the_laws_of_scaling():
+    energies = flo.Energies(V, F)
+    for name, degree in {"bending": 0, "distortion": 0, "area": 2, "volume": 3}.items():
+        expected = (degree - 1) * energies.gradient(BATCH, **{name: 1})
+        assert_allclose(energies.hessian_product(BATCH, BATCH, **{name: 1}), expected, atol=1e-9)
 
 
 def test_values_are_those_of_compare_and_keep_the_batchs_shape_and_type():
@@ -67,24 +94,76 @@ def test_torch_passes_its_own_gradient_check(device):
 
 
 @pytest.mark.filterwarnings("ignore:.*torch.jit", "ignore:Converting a tensor")
-def test_torchs_other_derivatives_are_right_or_raise():
+@pytest.mark.parametrize("device", ["cpu", ON_GPU])
+def test_torchs_second_derivatives_are_right_in_every_mode(device):
     torch = pytest.importorskip("torch")
-    energies = importlib.import_module("flo.torch").Energies(V, F)
-    x, v = torch.tensor(BATCH[0][0]), torch.tensor(V)
+    func, functional = torch.func, torch.autograd.functional
+    energies = importlib.import_module("flo.torch").Energies(torch.tensor(V, device=device), F)
+    batch, v = torch.tensor(BATCH[0], device=device), torch.tensor(DIRECTION, device=device)
+    x = batch[0]
 
     def loss(x):
-        return energies(x).bending + 2 * energies(x).area
+        return loss_of(energies(x))
 
-    slope = np.sum(flo.Energies(V, F).gradient(x.numpy(), bending=1, area=2) * V)
-    assert torch.autograd.functional.jvp(loss, x, v)[1].item() == pytest.approx(slope)
-    forward = torch.autograd.forward_ad
-    with forward.dual_level():
-        assert forward.unpack_dual(loss(forward.make_dual(x, v))).tangent.item() == pytest.approx(slope)
-    for second in (torch.autograd.functional.hvp, torch.autograd.functional.vhp):
-        with pytest.raises(flo.OptionError, match="second derivatives"):
-            second(loss, x, v)
-    with pytest.raises(flo.OptionError, match="trace"):
-        torch.jit.trace(loss, x)
+    slope = np.sum(loss_gradient(BATCH[0, 0]) * DIRECTION)
+    assert functional.jvp(loss, x, v)[1].item() == pytest.approx(slope)
+    assert func.jvp(loss, (x,), (v,))[1].item() == pytest.approx(slope)
+    assert_allclose(
+        func.vmap(func.grad(loss))(batch).cpu(), [loss_gradient(own) for own in BATCH[0]], atol=1e-9
+    )
+    for product in (
+        functional.hvp(loss, x, v)[1],
+        functional.vhp(loss, x, v)[1],
+        func.jvp(func.grad(loss), (x,), (v,))[1],
+        func.grad(lambda x: func.jvp(loss, (x,), (v,))[1])(x),
+        (func.hessian(loss)(x) * v).sum((-2, -1)),
+        func.jacfwd(lambda x: func.jvp(loss, (x,), (v,))[1])(x),
+    ):
+        assert_allclose(product.cpu(), loss_product(), atol=1e-5)
+    assert torch.autograd.gradgradcheck(
+        lambda x: tuple(energies(x)), x.clone().requires_grad_(), check_fwd_over_rev=True, fast_mode=True
+    )
+    with pytest.raises(flo.OptionError, match="third derivatives"):
+        func.jvp(func.grad(lambda x: func.jvp(loss, (x,), (v,))[1]), (x,), (v,))
+    if hasattr(torch.jit, "trace"):
+        with pytest.raises(flo.OptionError, match="trace"):
+            torch.jit.trace(loss, x)
+
+
+@pytest.mark.parametrize("device", ["cpu", ON_GPU])
+def test_jaxs_second_derivatives_are_right_in_every_mode(device):
+    jax = pytest.importorskip("jax")
+    with jax.default_device(jax.devices(device)[0]), jax.enable_x64(True):
+        energies = importlib.import_module("flo.jax").Energies(jax.numpy.asarray(V), F)
+        x, v = jax.numpy.asarray(BATCH[0, 0]), jax.numpy.asarray(DIRECTION)
+
+        def loss(x):
+            return loss_of(energies(x))
+
+        def slope(x):
+            return jax.jvp(loss, (x,), (v,))[1]
+
+        assert slope(x) == pytest.approx(np.sum(loss_gradient(BATCH[0, 0]) * DIRECTION))
+        for product in (
+            jax.jvp(jax.grad(loss), (x,), (v,))[1],
+            jax.grad(lambda x: (jax.grad(loss)(x) * v).sum())(x),
+            jax.jit(jax.grad(slope))(x),
+            jax.jit(jax.jacfwd(slope))(x),
+            (jax.jit(jax.hessian(loss))(x) * v).sum((-2, -1)),
+        ):
+            assert_allclose(product, loss_product(), atol=1e-5)
+        with pytest.raises(flo.OptionError, match="third derivatives"):
+            jax.jvp(jax.grad(slope), (x,), (v,))
+
+
+@pytest.mark.parametrize("module", ["flo", "flo.torch", "flo.jax"])
+def test_energies_can_be_pickled_and_copied(module):
+    library = pytest.importorskip(module.removeprefix("flo."))
+    x = library.tensor(BATCH[0]) if module == "flo.torch" else np.float32(BATCH[0])
+    energies = importlib.import_module(module).Energies(V, F, threads=1)
+    expected = energies(x).distortion
+    for other in (pickle.loads(pickle.dumps(energies)), copy.deepcopy(energies), copy.copy(energies)):
+        assert type(other) is type(energies) and (other(x).distortion == expected).all()
 
 
 @pytest.mark.parametrize("device", ["cpu", ON_GPU])

@@ -51,7 +51,7 @@ suit_this_machine() {
   if [[ $* == *CUDA_* || $* == *no_cuda* || ${CUDA_ARCH:-} ]] || ! find_nvcc >/dev/null; then return; fi
   if nvidia-smi --query-gpu=name --format=csv,noheader 2>/dev/null | grep -q .; then return; fi
   echo "No GPU is in sight, so this build is for the CPU alone. For a GPU elsewhere, add CUDA_ARCH=90 or the like."
-  variables+=(CONFIG+=no_cuda)
+  variables+=("CONFIG+=no_cuda")
 }
 
 # Older sanitizers cannot start under the address randomization of newer kernels.

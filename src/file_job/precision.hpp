@@ -6,7 +6,7 @@
 #include <string>
 
 #include "flo/detail/file_job/task.hpp"
-#include "flo/detail/sphere/area_floor.hpp"
+#include "flo/detail/map/area_floor.hpp"
 #include "flo/io/detail/formats.hpp"
 #include "message.hpp"
 

@@ -50,7 +50,7 @@ struct Spelling {
 
   template <class Value>
   std::string operator()(const std::optional<Value>& value) const {
-    return value ? (*this)(*value) : "none";
+    return value ? (*this)(*value) : "";
   }
 
   template <class Value>
@@ -65,8 +65,10 @@ Recipe::Recipe(const JobTable& table, LayOut layout)
     : name(table.name), holds_vertices(table.held != nullptr), bundle_for(std::move(layout)) {
   for (const Option& option : table.options) {
     if (option.role == Option::Role::names_output) std::visit(Spelling{further_outputs}, option.field);
-    if (option.role == Option::Role::decides_result)
-      settings += text(' ', option.name, ' ', std::visit(Spelling{files}, option.field));
+    if (option.role != Option::Role::decides_result) continue;
+    // A release that adds an option then leaves the records of those who do not give it valid.
+    const std::string value = std::visit(Spelling{files}, option.field);
+    if (!value.empty()) settings += text(' ', option.name, ' ', value);
   }
 }
 

@@ -79,11 +79,11 @@ inline void read_surface(files::Source& source) {
 }
 
 /// What Connectome Workbench should take the surface for, where its shape or its name tells.
-inline const char* geometric_type(const files::Draft& draft) {
-  const Eigen::ArrayXd radii = draft.positions.rowwise().norm();
-  if (draft.positions.col(2).isZero(0)) return "Flat";
+inline const char* geometric_type(const files::Outgoing& outgoing) {
+  const Eigen::ArrayXd radii = outgoing.positions.rowwise().norm();
+  if (outgoing.positions.col(2).isZero(0)) return "Flat";
   if (radii.size() >= 12 && radii.minCoeff() > 0.999 * radii.maxCoeff()) return "Spherical";
-  return draft.file_name.find("inflated") != std::string::npos ? "Inflated" : nullptr;
+  return outgoing.file_name.find("inflated") != std::string::npos ? "Inflated" : nullptr;
 }
 
 inline void add_surface(Document& document, const files::Source& source, const std::string& file_name) {
@@ -117,21 +117,21 @@ inline void make_portable(Document& document, const files::Source& source) {
   }
 }
 
-inline void write_surface(const files::Sink& sink, const files::Draft& draft) {
-  const files::Source& source = draft.source;
-  files::check_for_brain_format("GIFTI", draft);
-  Document document(draft.is_rewrite ? source.bytes : Document::blank());
-  if (!draft.is_rewrite) add_surface(document, source, draft.file_name);
+inline void write_surface(const files::Sink& sink, const files::Outgoing& outgoing) {
+  const files::Source& source = outgoing.source;
+  files::check_for_brain_format("GIFTI", outgoing);
+  Document document(outgoing.is_rewrite ? source.bytes : Document::blank());
+  if (!outgoing.is_rewrite) add_surface(document, source, outgoing.file_name);
   const std::vector<Node*> arrays = document.arrays();
-  if (draft.is_rewrite && draft.positions == source.positions && !document.miscount() &&
+  if (outgoing.is_rewrite && outgoing.positions == source.positions && !document.miscount() &&
       std::all_of(arrays.begin(), arrays.end(), is_portable))
     return sink(source.bytes);
-  const auto count = static_cast<Index>(draft.positions.rows());
+  const auto count = static_cast<Index>(outgoing.positions.rows());
   Node* points = arrays[find_array(arrays, "POINTSET")];
-  write_table<float>(document, points, draft.positions.data(), count, 3);
-  if (const char* type = geometric_type(draft)) document.set_metadata(points, "GeometricType", type);
-  if (draft.is_rewrite && !source.normals.empty()) {
-    const std::vector<Vec3> normals = files::finite_normals(source, draft.positions, draft.warnings);
+  write_table<float>(document, points, outgoing.positions.data(), count, 3);
+  if (const char* type = geometric_type(outgoing)) document.set_metadata(points, "GeometricType", type);
+  if (outgoing.is_rewrite && !source.normals.empty()) {
+    const std::vector<Vec3> normals = files::finite_normals(source, outgoing.positions, outgoing.warnings);
     write_table<float>(document, arrays[find_array(arrays, "VECTOR")], &normals[0].x, count, 3);
   }
   make_portable(document, source);

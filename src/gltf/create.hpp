@@ -38,20 +38,20 @@ inline Coordinates positions_as_created(Coordinates positions) {
 
 class Creator {
  public:
-  explicit Creator(const files::Draft& draft)
-      : draft_(draft),
+  explicit Creator(const files::Outgoing& outgoing)
+      : outgoing_(outgoing),
         document_(Json{{"asset", {{"version", "2.0"}, {"generator", text("flo ", version)}}}, {"scene", 0}}) {
   }
 
   Document create() && {
-    const Source& source = draft_.source;
-    const Frame frame = frame_for(draft_.positions);
-    const SplitVertices vertices(draft_, frame);
+    const Source& source = outgoing_.source;
+    const Frame frame = frame_for(outgoing_.positions);
+    const SplitVertices vertices(outgoing_, frame);
     files::warn_of_crushing(
-        "glTF", files::count_crushed(source, draft_.positions, positions_as_created(draft_.positions)),
-        draft_.warnings);
+        "glTF", files::count_crushed(source, outgoing_.positions, positions_as_created(outgoing_.positions)),
+        outgoing_.warnings);
     files::warn_of_loss(!source.vertex_colors.empty() && !source.face_colors.empty(), "glTF",
-                        "the colours of faces beside those of vertices", draft_.warnings);
+                        "the colours of faces beside those of vertices", outgoing_.warnings);
     Json attributes;
     for (const auto& [name, table] : {std::pair{"POSITION", &vertices.points},
                                       {"NORMAL", &vertices.normals},
@@ -73,8 +73,8 @@ class Creator {
  private:
   /// One for each run of triangles of one material, so that their order is kept.
   Json primitives(const Json& attributes, const SplitVertices& vertices) {
-    const Source& source = draft_.source;
-    const picture::Materials materials = drawing::materials_in_text(source, draft_.warnings);
+    const Source& source = outgoing_.source;
+    const picture::Materials materials = drawing::materials_in_text(source, outgoing_.warnings);
     std::vector<Json> numbers;
     numbers.reserve(materials.list.size());
     for (const picture::Material& material : materials.list) numbers.push_back(add_material(material));
@@ -112,15 +112,15 @@ class Creator {
   }
 
   Json texture_of(const std::filesystem::path& image) {
-    if (image.empty() || draft_.source.uvs.empty()) return {};
+    if (image.empty() || outgoing_.source.uvs.empty()) return {};
     const auto [entry, is_new] = textures_.try_emplace(image);
     if (!is_new) return entry->second;
     const std::optional<std::string> bytes = files::contents_if_readable(image);
     const char* found = media_type(bytes.value_or(""));
     const std::string type = found == nullptr ? "" : found;
     if (type != "image/png" && type != "image/jpeg") {
-      draft_.warnings.push_back("the image " + image.string() + " was left out, as " +
-                                (bytes ? "glTF takes only PNG and JPEG" : "it cannot be read"));
+      outgoing_.warnings.push_back("the image " + image.string() + " was left out, as " +
+                                   (bytes ? "glTF takes only PNG and JPEG" : "it cannot be read"));
       return {};
     }
     const std::size_t number =
@@ -128,7 +128,7 @@ class Creator {
     return entry->second = document_.add("textures", {{"source", number}});
   }
 
-  const files::Draft& draft_;
+  const files::Outgoing& outgoing_;
   Document document_;
   std::map<std::filesystem::path, Json> textures_;
 };

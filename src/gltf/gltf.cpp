@@ -10,11 +10,11 @@
 namespace flo::detail::gltf {
 namespace {
 
-void write_binary(const files::Sink& sink, const files::Draft& draft) {
-  write(sink, draft, /*is_binary=*/true);
+void write_binary(const files::Sink& sink, const files::Outgoing& outgoing) {
+  write(sink, outgoing, /*is_binary=*/true);
 }
-void write_text(const files::Sink& sink, const files::Draft& draft) {
-  write(sink, draft, /*is_binary=*/false);
+void write_text(const files::Sink& sink, const files::Outgoing& outgoing) {
+  write(sink, outgoing, /*is_binary=*/false);
 }
 
 /// About 28 bytes for a triangle and half a vertex, and as much again for images.

@@ -44,16 +44,17 @@ struct Placed {
 
 class Rewriter {
  public:
-  Rewriter(Document& document, const files::Draft& draft)
+  Rewriter(Document& document, const files::Outgoing& outgoing)
       : document_(document),
-        draft_(draft),
+        outgoing_(outgoing),
         layout_(layout_of(document)),
-        placed_(layout_, draft.source, draft.positions),
+        placed_(layout_, outgoing.source, outgoing.positions),
         editor_(document) {}
 
   void apply() {
-    files::warn_of_crushing("glTF", files::count_crushed(draft_.source, draft_.positions, placed_.in_scene),
-                            draft_.warnings);
+    files::warn_of_crushing("glTF",
+                            files::count_crushed(outgoing_.source, outgoing_.positions, placed_.in_scene),
+                            outgoing_.warnings);
     // All is read before anything is stored.
     std::vector<Layer> normals = turn_normals();
     std::vector<Layer> tangents = std::move(tangents_).finish();
@@ -62,9 +63,10 @@ class Rewriter {
     }
     for (Layer& layer : normals) store_directions(layer, "NORMAL");
     for (Layer& layer : tangents) store_directions(layer, "TANGENT");
-    if (draft_.changes(Element::vertex, "color")) store_colors();
-    if (draft_.changes(Element::corner, "uv")) store_uvs();
-    files::warn_of_loss(!draft_.source.face_colors.empty(), "glTF", "the colours of faces", draft_.warnings);
+    if (outgoing_.changes(Element::vertex, "color")) store_colors();
+    if (outgoing_.changes(Element::corner, "uv")) store_uvs();
+    files::warn_of_loss(!outgoing_.source.face_colors.empty(), "glTF", "the colours of faces",
+                        outgoing_.warnings);
   }
 
  private:
@@ -74,9 +76,9 @@ class Rewriter {
 
   /// Returns the layers that have changed, and passes their tangents on.
   std::vector<Layer> turn_normals() {
-    const Source& source = draft_.source;
+    const Source& source = outgoing_.source;
     const std::vector<Vec3> updated =
-        files::updated_normals(source, source.normals, draft_.positions, draft_.warnings);
+        files::updated_normals(source, source.normals, outgoing_.positions, outgoing_.warnings);
     Warnings given_on_reading;
     std::vector<Layer> changed;
     std::size_t next = 0;
@@ -90,7 +92,8 @@ class Rewriter {
                                               layer.offsets, row));
         has_changed = true;
       }
-      for (Layer& tangents : layers_of(document_, set, layer.primitives, "TANGENT", {4, 4}, draft_.warnings))
+      for (Layer& tangents :
+           layers_of(document_, set, layer.primitives, "TANGENT", {4, 4}, outgoing_.warnings))
         tangents_.add(std::move(tangents), moved(set), old, layer.table, layout_);
       if (has_changed) changed.push_back(std::move(layer));
     }
@@ -107,7 +110,7 @@ class Rewriter {
   }
 
   void store_colors() {
-    const std::vector<files::Color>& colors = draft_.source.vertex_colors;
+    const std::vector<files::Color>& colors = outgoing_.source.vertex_colors;
     for (const VertexSet& set : layout_.sets) {
       if (colors.empty()) {
         for (const Primitive& primitive : set.primitives) editor_.attributes_of(primitive).erase("COLOR_0");
@@ -120,12 +123,12 @@ class Rewriter {
   }
 
   void store_uvs() {
-    const std::vector<files::Uv> uvs = files::vertex_uvs(draft_.source);
+    const std::vector<files::Uv> uvs = files::vertex_uvs(outgoing_.source);
     if (uvs.empty()) {
-      draft_.warnings.emplace_back(draft_.source.uvs.empty()
-                                       ? "the texture coordinates stay, since materials may need them"
-                                       : "the new texture coordinates were left out, as glTF has one for "
-                                         "each vertex; OBJ or PLY would keep them");
+      outgoing_.warnings.emplace_back(outgoing_.source.uvs.empty()
+                                          ? "the texture coordinates stay, since materials may need them"
+                                          : "the new texture coordinates were left out, as glTF has one for "
+                                            "each vertex; OBJ or PLY would keep them");
       return;
     }
     Warnings given_on_reading;
@@ -139,7 +142,7 @@ class Rewriter {
   }
 
   Document& document_;
-  const files::Draft& draft_;
+  const files::Outgoing& outgoing_;
   Layout layout_;
   Placed placed_;
   Editor editor_;

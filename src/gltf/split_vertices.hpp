@@ -18,13 +18,13 @@ class SplitVertices {
   /// For each corner of the source's polygons.
   std::vector<Index> vertex_at;
 
-  SplitVertices(const files::Draft& draft, const Frame& frame)
-      : source_(draft.source),
-        normals_(files::finite_normals(draft.source, draft.positions, draft.warnings)),
-        own_normals_(normals_.empty() ? normals_ : area_normals(draft)) {
-    for (const Use& use : split(static_cast<Index>(draft.positions.rows()))) {
+  SplitVertices(const files::Outgoing& outgoing, const Frame& frame)
+      : source_(outgoing.source),
+        normals_(files::finite_normals(outgoing.source, outgoing.positions, outgoing.warnings)),
+        own_normals_(normals_.empty() ? normals_ : area_normals(outgoing)) {
+    for (const Use& use : split(static_cast<Index>(outgoing.positions.rows()))) {
       for (const double x :
-           files::components(in_float(frame.own_point(files::point(draft.positions, use.vertex)))))
+           files::components(in_float(frame.own_point(files::point(outgoing.positions, use.vertex)))))
         points.values.push_back(x);
       if (!normals_.empty()) {
         for (const double x : files::components(normal_of(use))) normals.values.push_back(x);
@@ -40,12 +40,12 @@ class SplitVertices {
     Index vertex, face, corner;
   };
 
-  static std::vector<Vec3> area_normals(const files::Draft& draft) {
-    const files::Polygons& polygons = draft.source.polygons;
-    std::vector<Vec3> sums(draft.source.vertex_count(), {0, 0, 0});
+  static std::vector<Vec3> area_normals(const files::Outgoing& outgoing) {
+    const files::Polygons& polygons = outgoing.source.polygons;
+    std::vector<Vec3> sums(outgoing.source.vertex_count(), {0, 0, 0});
     Vec3 area{};
     files::for_each_corner(polygons, [&](Index face, Index corner) {
-      if (corner == polygons.starts[face]) area = files::area_vector(draft.positions, polygons, face);
+      if (corner == polygons.starts[face]) area = files::area_vector(outgoing.positions, polygons, face);
       sums[polygons.vertices[corner]] += area;
     });
     return sums;

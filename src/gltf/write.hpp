@@ -35,25 +35,25 @@ inline std::vector<files::Link> image_links(const Source& source, Warnings& warn
   return links;
 }
 
-inline void rename_images(Document& document, const files::Draft& draft) {
-  for_each_linked(document.root()["images"], draft.source.path,
+inline void rename_images(Document& document, const files::Outgoing& outgoing) {
+  for_each_linked(document.root()["images"], outgoing.source.path,
                   [&](std::size_t image, const std::string& uri, const std::filesystem::path& /*file*/) {
-                    const auto changed = draft.new_names.find(uri);
-                    if (changed != draft.new_names.end())
+                    const auto changed = outgoing.new_names.find(uri);
+                    if (changed != outgoing.new_names.end())
                       document.json["images"][image]["uri"] = with_escapes(changed->second);
                   });
 }
 
 /// A .glb that is made from a .gltf is expected to stand alone.
-inline void embed_images(Document& document, const files::Draft& draft) {
+inline void embed_images(Document& document, const files::Outgoing& outgoing) {
   const Part images = document.root()["images"];
   for (std::size_t number = 0; number < images.size(); ++number) {
     const Part image = images.item(number);
-    tolerating(draft.warnings, "the output only names it", [&] {
+    tolerating(outgoing.warnings, "the output only names it", [&] {
       const Part uri = image["uri"];
       if (!uri) return;
       const std::optional<std::filesystem::path> file =
-          allowed_file_of(uri, draft.source, files::Content::image);
+          allowed_file_of(uri, outgoing.source, files::Content::image);
       const std::optional<std::string> bytes = file               ? files::contents_if_readable(*file)
                                                : is_data_uri(uri) ? std::optional(data_of(uri))
                                                                   : std::nullopt;
@@ -90,24 +90,24 @@ inline void write_document(const files::Sink& sink, Document& document, bool is_
   sink("\n");
 }
 
-inline void write(const files::Sink& sink, const files::Draft& draft, bool is_binary) {
-  if (!draft.is_rewrite) {
-    Document document = Creator(draft).create();
-    return write_document(sink, document, is_binary, draft.warnings);
+inline void write(const files::Sink& sink, const files::Outgoing& outgoing, bool is_binary) {
+  if (!outgoing.is_rewrite) {
+    Document document = Creator(outgoing).create();
+    return write_document(sink, document, is_binary, outgoing.warnings);
   }
-  const Source& source = draft.source;
+  const Source& source = outgoing.source;
   const bool is_repacked = is_binary != is_glb(source.bytes);
-  if (!is_repacked && draft.positions == source.positions && !draft.changes_appearance() &&
-      draft.new_names.empty() && source.linked_bytes.empty())
+  if (!is_repacked && outgoing.positions == source.positions && !outgoing.changes_appearance() &&
+      outgoing.new_names.empty() && source.linked_bytes.empty())
     return sink(source.bytes);
   Document document(source);
-  Rewriter(document, draft).apply();
-  rename_images(document, draft);
+  Rewriter(document, outgoing).apply();
+  rename_images(document, outgoing);
   if (is_repacked && is_binary) {
-    tolerating(draft.warnings, "the buffers stay apart", [&] { document.merge_buffers(); });
-    tolerating(draft.warnings, "the images stay as they are", [&] { embed_images(document, draft); });
+    tolerating(outgoing.warnings, "the buffers stay apart", [&] { document.merge_buffers(); });
+    tolerating(outgoing.warnings, "the images stay as they are", [&] { embed_images(document, outgoing); });
   }
-  write_document(sink, document, is_binary, draft.warnings);
+  write_document(sink, document, is_binary, outgoing.warnings);
 }
 
 }  // namespace flo::detail::gltf

@@ -61,6 +61,7 @@ std::vector<double> numbers_in(const tables::Table& table, const tables::Table::
     std::sort(columns.begin(), columns.end(),
               [&](std::size_t a, std::size_t b) { return rank(a) < rank(b); });
   std::vector<double> numbers;
+  numbers.reserve(columns.size());
   for (const std::size_t column : columns) numbers.push_back(table.at(row, column));
   return numbers;
 }

@@ -1,66 +1,68 @@
-#include "descent/descent_checks.hpp"
+// The metric, which no public function shows.
+
+#include <gtest/gtest.h>
+
+#include <random>
+#include <vector>
+
+#include "flo/detail/descent/discretization.hpp"
+#include "flo/detail/descent/shell_metric.hpp"
 #include "flo/host/backend.hpp"
+#include "shared_stages.hpp"
+#include "support/builder.hpp"
+#include "support/shapes.hpp"
 
 FLO_SHARED_STAGES(extern, HostBackend)
 
-namespace flo::test::descent {
+namespace flo::test {
 namespace {
 
-using detail::HostBackend;
+/// L-BFGS needs a metric that is symmetric and positive, and that leaves held vertices alone.
+TEST(Descent, TheMetricIsSymmetricAndPositiveWithEveryKindOfStiffness) {
+  const Shape shape = bumpy_torus();
+  detail::HostBackend backend{detail::Placement{}};
+  const detail::LoadedMesh loaded = detail::load(backend, detail::BorrowedMesh(shape.V, shape.F).view());
+  const detail::Discretization mesh(backend, loaded.surfaces.at(0));
+  const Index count = mesh.surface.vertex_count;
+  std::vector<std::uint8_t> held(count);
+  for (Index i = 0; i < count; i += 500) held[i] = 1;
 
-TEST(Descent, EveryTermsGradientMatchesFiniteDifferences) {
-  expect_true_gradients_on_all_kinds<HostBackend>();
-}
-
-TEST(Descent, TheMetricIsSymmetricAndPositive) { expect_sound_metric<HostBackend>(); }
-
-template <class Terms>
-double value_at_rest(const Shape& shape, const Terms& terms) {
-  Bench<HostBackend> bench(shape);
-  return bench.evaluate(terms, downloaded(bench.backend, bench.surface.rest)).value;
-}
-
-TEST(Descent, WillmoreEnergyConvergesFromAboveAndFoldsVanish) {
-  const auto sphere_error = [](int level) {
-    return value_at_rest(icosphere(level), detail::WillmoreTerm{}) - 1;
+  std::mt19937 random(1);
+  const auto random_block = [&] {
+    return detail::Symmetric3{{random_point(random), random_point(random), random_point(random)}};
   };
-  EXPECT_GT(sphere_error(2), 0);
-  EXPECT_LT(std::abs(sphere_error(4)), sphere_error(2) / 10);
-  EXPECT_NEAR(value_at_rest(torus(96, 64), detail::WillmoreTerm{}), detail::pi / 2, 3e-3);
-  const detail::FoldTerm folds{{}, 1};
-  EXPECT_LT(value_at_rest(icosphere(4), folds), value_at_rest(icosphere(2), folds) / 10);
-}
+  std::vector<detail::Symmetric3> springs;
+  std::vector<detail::PairStiffness> pairs;
+  for (Index i = 0; i < count; ++i) springs.push_back(random_block());
+  for (Index i = 1; i < count / 2; i += 7) pairs.push_back({i, count - i, random_block()});
+  detail::ShellMetric<detail::HostBackend> metric(backend, mesh.surface, held.data());
+  metric.refresh(
+      detail::Posed<double>(backend, mesh, mesh.surface.rest.data()).views,
+      {detail::uploaded(backend,
+                        std::vector<detail::FaceStiffness>(mesh.surface.face_count, {0.1F, 0.3F, 0.01F})),
+       detail::uploaded(backend, std::vector<double>(count, 1)), detail::uploaded(backend, springs), pairs});
 
-TEST(Descent, ThePriceIsOnTheRatioOfSingularValues) {
-  Bench<HostBackend> bench(bumpy_disk(4, 0));
-  // The disk lies in the plane z = 0, and this stretches it by 1.3 along x.
-  const detail::DistortionTerm price{{}, bench.surface.rest_faces.data(), 5, 1e-9, 0};
-  EXPECT_NEAR(bench.evaluate(price, bench.deformed(0, 0)).value, 5 * 0.3, 1e-6);
-}
-
-/// The iterations that take a stretched torus to within 1% of the least energy of any torus.
-int iterations_to_clifford(int around) {
-  Shape shape = torus(around, 2 * around / 3);
-  shape.V.col(2) *= 1.6;
-  Bench<HostBackend> bench(shape);
-  const detail::TermSum terms(detail::WillmoreTerm{},
-                              detail::DistortionTerm{{}, bench.surface.rest_faces.data(), 0.01, 0.1, 0});
-  detail::Optimizer<HostBackend, std::decay_t<decltype(terms)>, detail::ShellMetric<HostBackend>> optimizer(
-      bench.backend, bench.surface, nullptr, bench.surface.rest.data(), terms);
-  int iterations = 0;
-  for (double before = optimizer.value(); before > 1.01 * detail::pi / 2; before = optimizer.value()) {
-    if (++iterations > 500 || !optimizer.iterate()) return 1000;
-    EXPECT_LT(optimizer.value(), before);
-  }
-  return iterations;
-}
-
-TEST(Descent, IterationsGrowLittleWithTheMesh) {
-  const int coarse = iterations_to_clifford(48);
-  EXPECT_LT(coarse, 60);
-  // Sixteen times the vertices. Without the coarse levels it would be hundreds of times the iterations.
-  EXPECT_LE(iterations_to_clifford(192), 3 * coarse);
+  const auto noise = [&](unsigned seed) {
+    std::mt19937 own(seed);
+    std::vector<detail::Float4> vectors;
+    for (Index i = 0; i < count; ++i) vectors.push_back(detail::narrowed(random_point(own)));
+    return vectors;
+  };
+  const auto work = [&](unsigned of_forces, unsigned of_probe) {
+    std::vector<detail::Float4> moves(count);
+    metric.respond(noise(of_forces).data(), moves.data());
+    const std::vector<detail::Float4> probe = noise(of_probe);
+    double total = 0;
+    for (Index i = 0; i < count; ++i) {
+      EXPECT_EQ(dot(moves[i], moves[i]) == 0, held[i] == 1) << i;
+      total += dot(moves[i], probe[i]);
+    }
+    return total;
+  };
+  EXPECT_GT(work(1, 1), 0);
+  EXPECT_GT(work(2, 2), 0);
+  EXPECT_NEAR(work(1, 2), work(2, 1), 1e-4 * std::sqrt(work(1, 1) * work(2, 2)));
 }
 
 }  // namespace
-}  // namespace flo::test::descent
+}  // namespace flo::test

@@ -73,7 +73,16 @@ TYPED_TEST(Flowing, ATorusReachesTheCliffordEnergy) {
   EXPECT_GT(flow.report.iterations.handles, 0);
 }
 
-TYPED_TEST(Flowing, ADiskBecomesAMinimalSurface) {
+TYPED_TEST(Flowing, ASlenderTorusGrowsLobesWhereTheyLowerTheCost) {
+  const Flowed slender = flowed<TypeParam>(torus(128, 32, 4, 1));
+  EXPECT_TRUE(slender.report.converged());
+  EXPECT_LT(slender.figures.energy + 5 * (slender.figures.distortion - 1),
+            0.9 * slender.figures.energy_before);
+  // On so coarse a mesh they would cost more distortion than they save.
+  EXPECT_EQ(flowed<TypeParam>(torus(24, 10, 2.3, 1)).report.steps, 0);
+}
+
+TYPED_TEST(Flowing, ADiskLosesItsBending) {
   const Flowed flow = flowed<TypeParam>(bumpy_disk());
   EXPECT_TRUE(flow.report.converged());
   EXPECT_LT(flow.figures.energy, 0.01 * flow.figures.energy_before);

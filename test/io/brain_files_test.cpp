@@ -140,6 +140,7 @@ TEST_F(BrainFiles, WhatWouldUnpackPastALimitIsRefusedByItsClaims) {
   EXPECT_TRUE(mentions(refusal("a.mgz", detail::gzipped(packed(true, 1, 12, 1, 1, 9'000'000, 0)), 12),
                        "limit of 100000"));
   EXPECT_TRUE(mentions(refusal("a.mgh", packed(true, 1, 90'000'000, 1, 1, 90, 0), 0), "more than the limit"));
+  // NOLINTNEXTLINE(bugprone-string-constructor): it is meant to be large
   EXPECT_TRUE(mentions(refusal("a.txt.gz", detail::gzipped(std::string(40'000'000, '\n')), 12),
                        "100 times its size"));
 }

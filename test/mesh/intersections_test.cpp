@@ -53,7 +53,7 @@ TEST(Intersections, FollowTheCircleInWhichTwoBallsMeet) {
 }
 
 TEST(Intersections, AreOnlyThePagesThatLieOnEachOtherAtACrowdedEdge) {
-  Draft book{{{0, 0, 0}, {0, 0, 1}}, {}};
+  Builder book{{{0, 0, 0}, {0, 0, 1}}, {}};
   for (Index page = 0; page <= 100; ++page) {
     const double angle = full_turn * (page == 100 ? 50 : page) / 100;
     book.points.push_back({std::cos(angle), std::sin(angle), 0.01 * page});
@@ -66,17 +66,17 @@ TEST(Intersections, AreTheSameByTheTreeAsByEveryPair) {
   for_seeded_cases([] {
     Shape shape = tilted(pick(2) == 0 ? pipe(33 + pick(40), 1 + pick(20)) : icosphere(2));
     std::mt19937 random(pick(1000));
-    Draft draft = draft_of(shape);
-    for (int k = pick(6); k > 0; --k) draft.points[pick(shape.V.rows())] += random_point(random);
+    Builder builder = builder_of(shape);
+    for (int k = pick(6); k > 0; --k) builder.points[pick(shape.V.rows())] += random_point(random);
     std::vector<detail::FlatTriangle> facets;
-    for (const Face& face : draft.faces) facets.emplace_back(draft.points.data(), face);
+    for (const Face& face : builder.faces) facets.emplace_back(builder.points.data(), face);
     std::vector<std::uint8_t> expected(facets.size());
     for (std::size_t a = 0; a < facets.size(); ++a) {
       for (std::size_t b = 0; b < a; ++b) {
         if (facets[a].intersects(facets[b])) expected[a] = expected[b] = 1;
       }
     }
-    RC_ASSERT(detail::intersecting_faces(draft.faces, draft.points, 1) == expected);
+    RC_ASSERT(detail::intersecting_faces(builder.faces, builder.points, 1) == expected);
   });
 }
 

@@ -114,9 +114,9 @@ TEST(Welding, LeavesTheTwoSidesOfASheetApart) {
 }
 
 TEST(Welding, JoinsTheEndsOfAnEdgeThatOneSideHasSplit) {
-  const Draft draft{{{0, 0, 0}, {2, 0, 0}, {1, 1, 0}, {0, 0, 0}, {1, 0, 0}, {2, 0, 0}, {1, -1, 0}},
-                    {{{0, 1, 2}}, {{4, 3, 6}}, {{5, 4, 6}}}};
-  EXPECT_EQ(welded(finished(draft)).joined_vertices, 2);
+  const Builder builder{{{0, 0, 0}, {2, 0, 0}, {1, 1, 0}, {0, 0, 0}, {1, 0, 0}, {2, 0, 0}, {1, -1, 0}},
+                        {{{0, 1, 2}}, {{4, 3, 6}}, {{5, 4, 6}}}};
+  EXPECT_EQ(welded(finished(builder)).joined_vertices, 2);
 }
 
 TEST(Welding, TakesCollapsedAndRepeatedFacesAlong) {

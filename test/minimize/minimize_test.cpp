@@ -28,19 +28,19 @@ double subdivided_energy(const Shape& shape) {
 /// An open cylinder of radius 1 and height 1 around the z axis.
 Shape sleeve(int around) {
   const int rows = around / 4;
-  Draft draft;
+  Builder builder;
   for (int row = 0; row <= rows; ++row) {
     for (int k = 0; k < around; ++k) {
       const double angle = full_turn * (k + 0.5 * row) / around;
-      draft.points.push_back({std::cos(angle), std::sin(angle), 1.0 * row / rows - 0.5});
+      builder.points.push_back({std::cos(angle), std::sin(angle), 1.0 * row / rows - 0.5});
       if (row == rows) continue;
       const Index own = row * around + k;
       const Index beside = row * around + (k + 1) % around;
-      draft.faces.push_back({{own, beside, own + around}});
-      draft.faces.push_back({{beside, beside + around, own + around}});
+      builder.faces.push_back({{own, beside, own + around}});
+      builder.faces.push_back({{beside, beside + around, own + around}});
     }
   }
-  return finished(draft);
+  return finished(builder);
 }
 
 TYPED_TEST(Minimizing, FindsTheRedBloodCell) {
@@ -163,6 +163,52 @@ TYPED_TEST(Minimizing, DrawsAShapeOutByItsAreaDifference) {
     return run_on<TypeParam>(start, options).positions.rowwise().norm().maxCoeff();
   };
   EXPECT_GT(length_at(1.5), 1.5 * length_at(1.03));
+}
+
+TYPED_TEST(Minimizing, FindsTheSameVesicleUnderThePressureThatHeldItsVolume) {
+  // This curvature makes the volume fall steadily with the pressure, so that either can be given.
+  MinimizeOptions options;
+  options.curvature = {2.5};
+  options.pressure = 12;
+  const Shape start = ellipsoid(3, 1, 1, 1.6);
+  const auto free = run_on<TypeParam>(start, options).report.figures;
+  EXPECT_EQ(free.at("pressure"), 12);
+  options.volume = free.at("reduced_volume");
+  EXPECT_THROW(run_on<TypeParam>(start, options), OptionError);
+  options.pressure.reset();
+  const auto held = run_on<TypeParam>(start, options).report.figures;
+  EXPECT_NEAR(held.at("helfrich_energy"), free.at("helfrich_energy"), 0.005);
+}
+
+TYPED_TEST(Minimizing, GivesASphereTheSizeThatItsTensionLeaves) {
+  // 4 pi ((1 - H0 r)^2 + S r^2) is least at r = H0 / (H0^2 + S).
+  MinimizeOptions options;
+  options.curvature = {0.8};
+  options.tension = 0.96;
+  const Shape start = ellipsoid(3);
+  const Result result = run_on<TypeParam>(start, options);
+  EXPECT_TRUE(result.report.converged()) << result.report.reason;
+  EXPECT_NEAR(compare(start.V, result.positions, start.F).area_ratio, 0.25, 0.005);
+  options.curvature = {};
+  EXPECT_EQ(run_on<TypeParam>(start, options).report.reason.substr(0, 19), "the surface shrinks");
+}
+
+TYPED_TEST(Minimizing, BulgesAPatchAsLaplaceSaysAndPullsItAsAPlate) {
+  // Its radius is 2 R. The tension is so high that bending hardly counts.
+  const Shape patch = bumpy_disk(20, 0);
+  MinimizeOptions options;
+  options.held.boundary = true;
+  options.tension = 3000;
+  options.pressure = 2000;
+  EXPECT_NEAR(run_on<TypeParam>(patch, options).positions.col(2).maxCoeff(), 1.5 - std::sqrt(1.25), 3e-3);
+
+  // A clamped plate of radius a and modulus 1 / 2 gives way by F a^2 / (8 pi). The clamp takes its last half
+  // ring.
+  options = {};
+  options.clamp = true;
+  options.targets = {{0, {0, 0, 0.01}}};
+  EXPECT_NEAR(run_on<TypeParam>(patch, options).report.figures.at("force"),
+              4 * full_turn * 0.02 / (1.95 * 1.95), 0.004);
 }
 
 TEST(MinimizingAnyMesh, ConvergesUnderRefinementInAboutAsManyIterations) {

@@ -11,7 +11,7 @@
 
 #include "flo/compare.hpp"
 #include "flo/types/result.hpp"
-#include "support/draft.hpp"
+#include "support/builder.hpp"
 
 namespace flo::test {
 
@@ -62,44 +62,45 @@ inline int plain_flips(const Shape& shape, const Result& result) {
 /// Rings up the z axis, each `spacing` of its own radius below the next, between two poles.
 template <class Radius>
 Shape rings(int count, int around, Radius radius, double spacing) {
-  Draft draft;
+  Builder builder;
   double z = 0;
   for (int ring = 0; ring < count; z += spacing * radius(ring++)) {
     for (int k = 0; k < around; ++k) {
       const double angle = 2 * detail::pi * k / around;
-      add_point(draft, {radius(ring) * std::cos(angle), radius(ring) * std::sin(angle), z});
+      add_point(builder, {radius(ring) * std::cos(angle), radius(ring) * std::sin(angle), z});
     }
   }
-  const Index bottom = add_point(draft, {0, 0, -spacing * radius(0)});
-  const Index top = add_point(draft, {0, 0, z});
+  const Index bottom = add_point(builder, {0, 0, -spacing * radius(0)});
+  const Index top = add_point(builder, {0, 0, z});
   for (Index k = 0; k < around; ++k) {
     const Index j = (k + 1) % around;
-    draft.faces.push_back({{bottom, j, k}});
-    draft.faces.push_back({{top, bottom - around + k, bottom - around + j}});
+    builder.faces.push_back({{bottom, j, k}});
+    builder.faces.push_back({{top, bottom - around + k, bottom - around + j}});
     for (Index row = 0; row + around < bottom; row += around) {
-      add_quad(draft, row + k, row + j, row + around + j, row + around + k);
+      add_quad(builder, row + k, row + j, row + around + j, row + around + k);
     }
   }
-  return finished(draft);
+  return finished(builder);
 }
 
 /// A tetrahedron with a pyramid raised on one face after another. Odd picks take one of the newest faces,
 /// and so grow limbs.
 inline Shape stacked(const std::vector<int>& picks) {
-  Draft draft{{{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}},
-              {{{0, 1, 2}}, {{0, 3, 1}}, {{0, 2, 3}}, {{1, 3, 2}}}};
+  Builder builder{{{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}},
+                  {{{0, 1, 2}}, {{0, 3, 1}}, {{0, 2, 3}}, {{1, 3, 2}}}};
   for (const int pick : picks) {
-    const std::size_t size = draft.faces.size();
+    const std::size_t size = builder.faces.size();
     const std::size_t f = pick % 2 == 0 ? pick / 2 % size : size - 1 - pick / 2 % 2;
-    const detail::Face face = draft.faces[f];
-    const Vec3 normal = area_vector(edges_of(draft.points.data(), face));
-    const Vec3 middle = (1.0 / 3) * (draft.points[face[0]] + draft.points[face[1]] + draft.points[face[2]]);
-    const Index apex = add_point(draft, middle + (0.05 + pick % 7 * 0.4) * normalized(normal));
-    draft.faces[f] = {{face[0], face[1], apex}};
-    draft.faces.push_back({{face[1], face[2], apex}});
-    draft.faces.push_back({{face[2], face[0], apex}});
+    const detail::Face face = builder.faces[f];
+    const Vec3 normal = area_vector(edges_of(builder.points.data(), face));
+    const Vec3 middle =
+        (1.0 / 3) * (builder.points[face[0]] + builder.points[face[1]] + builder.points[face[2]]);
+    const Index apex = add_point(builder, middle + (0.05 + pick % 7 * 0.4) * normalized(normal));
+    builder.faces[f] = {{face[0], face[1], apex}};
+    builder.faces.push_back({{face[1], face[2], apex}});
+    builder.faces.push_back({{face[2], face[0], apex}});
   }
-  return finished(draft);
+  return finished(builder);
 }
 
 }  // namespace flo::test

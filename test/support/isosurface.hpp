@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "draft.hpp"
+#include "builder.hpp"
 
 namespace flo::test {
 
@@ -32,7 +32,7 @@ class Isosurface {
     } while (std::next_permutation(strides.begin(), strides.end()));
   }
 
-  [[nodiscard]] Shape shape() const { return finished(draft_); }
+  [[nodiscard]] Shape shape() const { return finished(builder_); }
 
  private:
   [[nodiscard]] Vec3 point(int node) const {
@@ -41,10 +41,10 @@ class Isosurface {
   }
 
   Index crossing(int inside, int outside) {
-    const auto [place, is_new] = crossings_.emplace(std::pair(inside, outside), count_of(draft_.points));
+    const auto [place, is_new] = crossings_.emplace(std::pair(inside, outside), count_of(builder_.points));
     if (is_new) {
       const double share = std::clamp(values_[inside] / (values_[inside] - values_[outside]), 0.05, 0.95);
-      add_point(draft_, point(inside) + share * (point(outside) - point(inside)));
+      add_point(builder_, point(inside) + share * (point(outside) - point(inside)));
     }
     return place->second;
   }
@@ -59,16 +59,17 @@ class Isosurface {
     // Any three of a cut's crossings in a row are a triangle of it.
     for (std::size_t k = 0; k + 2 < corners.size(); ++k) {
       Face face{{corners[k], corners[k + 1], corners[k + 2]}};
-      const Vec3 normal = area_vector(edges_of(draft_.points.data(), face));
-      if (dot(normal, draft_.points[face[0]] - point(nodes[k == 0 ? 0 : 1])) < 0) std::swap(face[0], face[1]);
-      draft_.faces.push_back(face);
+      const Vec3 normal = area_vector(edges_of(builder_.points.data(), face));
+      if (dot(normal, builder_.points[face[0]] - point(nodes[k == 0 ? 0 : 1])) < 0)
+        std::swap(face[0], face[1]);
+      builder_.faces.push_back(face);
     }
   }
 
   int side_;
   std::vector<double> values_;
   std::map<std::pair<int, int>, Index> crossings_;
-  Draft draft_;
+  Builder builder_;
 };
 
 }  // namespace flo::test

@@ -8,14 +8,14 @@
 #include <utility>
 #include <vector>
 
-#include "draft.hpp"
+#include "builder.hpp"
 
 namespace flo::test {
 
 /// From the origin to (x, y, z), evenly meshed with unit squares.
 inline Shape box(int x, int y, int z) {
   const std::array size{x, y, z};
-  Draft draft;
+  Builder builder;
   std::map<std::array<int, 3>, Index> numbers;
   for (int side = 0; side < 6; ++side) {
     const int axis = side / 2;
@@ -26,33 +26,33 @@ inline Shape box(int x, int y, int z) {
       p.at(axis) = side % 2 * size.at(axis);
       p.at(u) = i;
       p.at(v) = j;
-      const auto [place, is_new] = numbers.emplace(p, count_of(draft.points));
-      if (is_new) add_point(draft, {1.0 * p[0], 1.0 * p[1], 1.0 * p[2]});
+      const auto [place, is_new] = numbers.emplace(p, count_of(builder.points));
+      if (is_new) add_point(builder, {1.0 * p[0], 1.0 * p[1], 1.0 * p[2]});
       return place->second;
     };
     for (int i = 0; i < size.at(u); ++i) {
       for (int j = 0; j < size.at(v); ++j) {
         const std::array quad{vertex(i, j), vertex(i + 1, j), vertex(i + 1, j + 1), vertex(i, j + 1)};
-        add_quad(draft, quad[0], quad[1], quad[2], quad[3]);
+        add_quad(builder, quad[0], quad[1], quad[2], quad[3]);
       }
     }
   }
-  return finished(draft);
+  return finished(builder);
 }
 
 /// A closed cylinder of radius 1 along z as a CAD program writes it: long slivers, and a fan for each cap.
 inline Shape pipe(int around, double length) {
-  Draft draft{{{0, 0, 0}, {0, 0, length}}, {}};
+  Builder builder{{{0, 0, 0}, {0, 0, length}}, {}};
   for (int k = 0; k < around; ++k) {
     const double angle = 2 * detail::pi * k / around;
-    const Index low = add_point(draft, {std::cos(angle), std::sin(angle), 0});
-    const Index high = add_point(draft, {std::cos(angle), std::sin(angle), length});
+    const Index low = add_point(builder, {std::cos(angle), std::sin(angle), 0});
+    const Index high = add_point(builder, {std::cos(angle), std::sin(angle), length});
     const Index next = 2 + 2 * ((k + 1) % around);
-    add_quad(draft, low, next, next + 1, high);
-    draft.faces.push_back({{0, next, low}});
-    draft.faces.push_back({{1, high, next + 1}});
+    add_quad(builder, low, next, next + 1, high);
+    builder.faces.push_back({{0, next, low}});
+    builder.faces.push_back({{1, high, next + 1}});
   }
-  return finished(draft);
+  return finished(builder);
 }
 
 inline Shape moved(Shape shape, double x, double y, double z) {

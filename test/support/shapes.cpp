@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "draft.hpp"
+#include "builder.hpp"
 #include "flo/io/mesh_file.hpp"
 
 namespace flo::test {
@@ -16,31 +16,31 @@ namespace {
 
 using detail::pi;
 
-Draft icosahedron() {
-  Draft draft{{{0, 0, 1}, {0, 0, -1}}, {}};
+Builder icosahedron() {
+  Builder builder{{{0, 0, 1}, {0, 0, -1}}, {}};
   const auto zigzag = [](int k) { return 2 + k % 10; };
   for (int k = 0; k < 10; ++k) {
     const bool upper = k % 2 == 0;
-    add_point(draft, normalized(Vec3{std::cos(k * pi / 5), std::sin(k * pi / 5), upper ? 0.5 : -0.5}));
+    add_point(builder, normalized(Vec3{std::cos(k * pi / 5), std::sin(k * pi / 5), upper ? 0.5 : -0.5}));
     const Index from = zigzag(upper ? k : k + 2);
     const Index to = zigzag(upper ? k + 2 : k);
-    draft.faces.push_back({{upper ? 0 : 1, from, to}});
-    draft.faces.push_back({{zigzag(k + 1), to, from}});
+    builder.faces.push_back({{upper ? 0 : 1, from, to}});
+    builder.faces.push_back({{zigzag(k + 1), to, from}});
   }
-  return draft;
+  return builder;
 }
 
-Draft unit_sphere(int level) {
-  Draft draft = icosahedron();
+Builder unit_sphere(int level) {
+  Builder builder = icosahedron();
   for (int i = 0; i < level; ++i) {
-    draft = subdivided(draft);
-    for (Vec3& point : draft.points) point = normalized(point);
+    builder = subdivided(builder);
+    for (Vec3& point : builder.points) point = normalized(point);
   }
-  return draft;
+  return builder;
 }
 
 Shape rippled_torus(int around, int across, double major, double minor, double ripple) {
-  Draft draft;
+  Builder builder;
   const auto id = [&](int i, int j) { return i % around * across + j % across; };
   for (int i = 0; i < around; ++i) {
     for (int j = 0; j < across; ++j) {
@@ -48,19 +48,19 @@ Shape rippled_torus(int around, int across, double major, double minor, double r
       const double v = 2 * pi * j / across;
       const double r = minor + ripple * std::sin(6 * u) * std::cos(4 * v);
       const double reach = major + r * std::cos(v);
-      add_point(draft, {reach * std::cos(u), reach * std::sin(u), r * std::sin(v)});
-      add_quad(draft, id(i, j), id(i + 1, j), id(i + 1, j + 1), id(i, j + 1));
+      add_point(builder, {reach * std::cos(u), reach * std::sin(u), r * std::sin(v)});
+      add_quad(builder, id(i, j), id(i + 1, j), id(i + 1, j + 1), id(i, j + 1));
     }
   }
-  return finished(draft);
+  return finished(builder);
 }
 
 /// Revolves radius(z), which must vanish at z = +-half_length, with rings spaced to keep triangles round.
 template <class Radius>
 Shape revolved(double half_length, int around, Radius radius) {
-  Draft draft{{{0, 0, -half_length}, {0, 0, half_length}}, {}};
+  Builder builder{{{0, 0, -half_length}, {0, 0, half_length}}, {}};
   const double angle = 2 * pi / around;
-  Vec3 last = draft.points[0];
+  Vec3 last = builder.points[0];
   int rings = 0;
   constexpr double dz = 1e-4;
   for (int sample = 1; sample * dz < 2 * half_length - 0.02; ++sample) {
@@ -69,35 +69,35 @@ Shape revolved(double half_length, int around, Radius radius) {
     if (norm(here - last) < (rings == 0 ? 0.2 : 0.87 * angle * here.x)) continue;
     for (int k = 0; k < around; ++k) {
       const double turn = angle * (k + 0.5 * rings);
-      add_point(draft, {here.x * std::cos(turn), here.x * std::sin(turn), z});
+      add_point(builder, {here.x * std::cos(turn), here.x * std::sin(turn), z});
     }
     last = here;
     ++rings;
   }
   const auto id = [&](int ring, int k) { return 2 + ring * around + k % around; };
   for (int k = 0; k < around; ++k) {
-    draft.faces.push_back({{0, id(0, k + 1), id(0, k)}});
-    draft.faces.push_back({{1, id(rings - 1, k), id(rings - 1, k + 1)}});
+    builder.faces.push_back({{0, id(0, k + 1), id(0, k)}});
+    builder.faces.push_back({{1, id(rings - 1, k), id(rings - 1, k + 1)}});
     for (int r = 0; r + 1 < rings; ++r)
-      add_quad(draft, id(r, k + 1), id(r + 1, k + 1), id(r + 1, k), id(r, k));
+      add_quad(builder, id(r, k + 1), id(r + 1, k + 1), id(r + 1, k), id(r, k));
   }
-  return finished(draft);
+  return finished(builder);
 }
 
 double ball_radius(double from_centre) { return std::sqrt(std::max(0.0, 1 - from_centre * from_centre)); }
 
 /// Moves a face by `step`, and joins it to where it was with three quads.
-void extrude(Draft& draft, std::size_t face, Vec3 step) {
-  const Face foot = draft.faces[face];
+void extrude(Builder& builder, std::size_t face, Vec3 step) {
+  const Face foot = builder.faces[face];
   Face top{};
-  for (int j = 0; j < 3; ++j) top[j] = add_point(draft, draft.points[foot[j]] + step);
-  for (int j = 0; j < 3; ++j) add_quad(draft, foot[j], foot[detail::next(j)], top[detail::next(j)], top[j]);
-  draft.faces[face] = top;
+  for (int j = 0; j < 3; ++j) top[j] = add_point(builder, builder.points[foot[j]] + step);
+  for (int j = 0; j < 3; ++j) add_quad(builder, foot[j], foot[detail::next(j)], top[detail::next(j)], top[j]);
+  builder.faces[face] = top;
 }
 
-Vec3 face_direction(const Draft& draft, std::size_t f) {
-  const Face face = draft.faces[f];
-  return normalized(draft.points[face[0]] + draft.points[face[1]] + draft.points[face[2]]);
+Vec3 face_direction(const Builder& builder, std::size_t f) {
+  const Face face = builder.faces[f];
+  return normalized(builder.points[face[0]] + builder.points[face[1]] + builder.points[face[2]]);
 }
 
 // std::shuffle differs between libraries.
@@ -113,9 +113,9 @@ std::vector<Index> permutation(Eigen::Index count, std::mt19937& random) {
 Shape icosphere(int level) { return finished(unit_sphere(level)); }
 
 Shape ellipsoid(int level, double a, double b, double c) {
-  Draft draft = unit_sphere(level);
-  for (Vec3& point : draft.points) point = {a * point.x, b * point.y, c * point.z};
-  return finished(draft);
+  Builder builder = unit_sphere(level);
+  for (Vec3& point : builder.points) point = {a * point.x, b * point.y, c * point.z};
+  return finished(builder);
 }
 
 Shape bumpy_sphere(int level, unsigned seed, double height) {
@@ -125,13 +125,13 @@ Shape bumpy_sphere(int level, unsigned seed, double height) {
     vector = 5 * normalized(random_point(random));
     phase = pi * uniform(random);
   }
-  Draft draft = unit_sphere(level);
-  for (Vec3& point : draft.points) {
+  Builder builder = unit_sphere(level);
+  for (Vec3& point : builder.points) {
     double sum = 0;
     for (const auto& [vector, phase] : waves) sum += std::sin(dot(vector, point) + phase);
     point = (1 + height * sum / waves.size()) * point;
   }
-  return finished(draft);
+  return finished(builder);
 }
 
 Shape torus(int around, int across, double major, double minor) {
@@ -148,36 +148,36 @@ Shape surface_of_genus(int genus, int level) {
     const bool is_hole = x % 2 == 1 && y % 2 == 1 && y / 2 * per_row + x / 2 < genus;
     return x >= 0 && x < width && y >= 0 && y < height && !is_hole;
   };
-  Draft draft;
+  Builder builder;
   const auto id = [&](int x, int y, int z) { return 2 * (y * (width + 1) + x) + z; };
   for (int y = 0; y <= height; ++y) {
     for (int x = 0; x <= width; ++x) {
-      for (const double z : {0, 1}) add_point(draft, {1.0 * x, 1.0 * y, z});
+      for (const double z : {0, 1}) add_point(builder, {1.0 * x, 1.0 * y, z});
     }
   }
   const auto add_wall = [&](int x0, int y0, int x1, int y1) {
-    add_quad(draft, id(x0, y0, 0), id(x1, y1, 0), id(x1, y1, 1), id(x0, y0, 1));
+    add_quad(builder, id(x0, y0, 0), id(x1, y1, 0), id(x1, y1, 1), id(x0, y0, 1));
   };
   for (int cell = 0; cell < width * height; ++cell) {
     const int x = cell % width;
     const int y = cell / width;
     if (!is_solid(x, y)) continue;
-    add_quad(draft, id(x, y, 1), id(x + 1, y, 1), id(x + 1, y + 1, 1), id(x, y + 1, 1));
-    add_quad(draft, id(x, y, 0), id(x, y + 1, 0), id(x + 1, y + 1, 0), id(x + 1, y, 0));
+    add_quad(builder, id(x, y, 1), id(x + 1, y, 1), id(x + 1, y + 1, 1), id(x, y + 1, 1));
+    add_quad(builder, id(x, y, 0), id(x, y + 1, 0), id(x + 1, y + 1, 0), id(x + 1, y, 0));
     if (!is_solid(x, y - 1)) add_wall(x, y, x + 1, y);
     if (!is_solid(x + 1, y)) add_wall(x + 1, y, x + 1, y + 1);
     if (!is_solid(x, y + 1)) add_wall(x + 1, y + 1, x, y + 1);
     if (!is_solid(x - 1, y)) add_wall(x, y + 1, x, y);
   }
-  return loop_subdivide(finished(draft), level);
+  return loop_subdivide(finished(builder), level);
 }
 
 Shape bumpy_disk(int rings, double height) {
-  Draft draft;
+  Builder builder;
   const auto add_at = [&](double radius, double angle) {
     const double x = radius * std::cos(angle);
     const double y = radius * std::sin(angle);
-    add_point(draft, {x, y, height * std::sin(5 * x + 1) * std::cos(4 * y)});
+    add_point(builder, {x, y, height * std::sin(5 * x + 1) * std::cos(4 * y)});
   };
   const auto id = [](int ring, int k) { return ring == 0 ? 0 : 1 + 3 * ring * (ring - 1) + k % (6 * ring); };
   add_at(0, 0);
@@ -185,12 +185,12 @@ Shape bumpy_disk(int rings, double height) {
     for (int k = 0; k < 6 * ring; ++k) {
       add_at(static_cast<double>(ring) / rings, pi * k / (3 * ring));
       const int inner = k - k / ring;
-      draft.faces.push_back({{id(ring, k), id(ring, k + 1), id(ring - 1, inner)}});
+      builder.faces.push_back({{id(ring, k), id(ring, k + 1), id(ring - 1, inner)}});
       if ((k + 1) % ring == 0) continue;
-      draft.faces.push_back({{id(ring, k + 1), id(ring - 1, inner + 1), id(ring - 1, inner)}});
+      builder.faces.push_back({{id(ring, k + 1), id(ring - 1, inner + 1), id(ring - 1, inner)}});
     }
   }
-  return finished(draft);
+  return finished(builder);
 }
 
 Shape tube(double length, int around) {
@@ -205,19 +205,19 @@ Shape dumbbell(double neck_radius, int around) {
 }
 
 Shape star(int arms, double arm_length) {
-  Draft draft = unit_sphere(arms <= 12 ? 1 : arms <= 48 ? 2 : 3);
-  const double edge = norm(draft.points[draft.faces[0][0]] - draft.points[draft.faces[0][1]]);
+  Builder builder = unit_sphere(arms <= 12 ? 1 : arms <= 48 ? 2 : 3);
+  const double edge = norm(builder.points[builder.faces[0][0]] - builder.points[builder.faces[0][1]]);
   const int segments = static_cast<int>(std::ceil(arm_length / edge));
-  std::vector<double> nearness(draft.faces.size(), -1);
+  std::vector<double> nearness(builder.faces.size(), -1);
   for (int arm = 0; arm < arms; ++arm) {
     const std::size_t farthest = std::min_element(nearness.begin(), nearness.end()) - nearness.begin();
-    const Vec3 direction = face_direction(draft, farthest);
+    const Vec3 direction = face_direction(builder, farthest);
     for (std::size_t f = 0; f < nearness.size(); ++f) {
-      nearness[f] = std::max(nearness[f], dot(direction, face_direction(draft, f)));
+      nearness[f] = std::max(nearness[f], dot(direction, face_direction(builder, f)));
     }
-    for (int i = 0; i < segments; ++i) extrude(draft, farthest, arm_length / segments * direction);
+    for (int i = 0; i < segments; ++i) extrude(builder, farthest, arm_length / segments * direction);
   }
-  return finished(subdivided(subdivided(draft)));
+  return finished(subdivided(subdivided(builder)));
 }
 
 Shape read_shape(const std::filesystem::path& path) {
@@ -228,9 +228,9 @@ Shape read_shape(const std::filesystem::path& path) {
 Shape spot() { return read_shape(FLO_SOURCE_DIR "/demo/data/spot.obj"); }
 
 Shape loop_subdivide(const Shape& shape, int levels) {
-  Draft draft = draft_of(shape);
-  for (int level = 0; level < levels; ++level) draft = subdivided(draft);
-  return finished(draft);
+  Builder builder = builder_of(shape);
+  for (int level = 0; level < levels; ++level) builder = subdivided(builder);
+  return finished(builder);
 }
 
 Shape shuffled(const Shape& shape, unsigned seed) {

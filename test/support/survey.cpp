@@ -15,32 +15,33 @@ using detail::pi;
 /// Moves each vertex by up to this share of the first edge's length along each axis.
 Shape jittered(const Shape& shape, double share, unsigned seed) {
   std::mt19937 random(seed);
-  Draft draft = draft_of(shape);
-  const double edge = norm(draft.points[draft.faces[0][0]] - draft.points[draft.faces[0][1]]);
-  for (Vec3& point : draft.points) point += share * edge * random_point(random);
-  return finished(draft);
+  Builder builder = builder_of(shape);
+  const double edge = norm(builder.points[builder.faces[0][0]] - builder.points[builder.faces[0][1]]);
+  for (Vec3& point : builder.points) point += share * edge * random_point(random);
+  return finished(builder);
 }
 
 /// Removes the faces whose first corner is where the field is negative.
 Shape without(const Shape& shape, const Field& field) {
-  Draft draft = draft_of(shape);
-  const auto is_cut = [&](const Face& face) { return field(draft.points[face[0]]) < 0; };
-  draft.faces.erase(std::remove_if(draft.faces.begin(), draft.faces.end(), is_cut), draft.faces.end());
-  return finished(draft);
+  Builder builder = builder_of(shape);
+  const auto is_cut = [&](const Face& face) { return field(builder.points[face[0]]) < 0; };
+  builder.faces.erase(std::remove_if(builder.faces.begin(), builder.faces.end(), is_cut),
+                      builder.faces.end());
+  return finished(builder);
 }
 
 /// A grid over the unit square, whose rows close up, and its columns if asked.
 Shape sheet(int rows, int columns, bool joins_columns, const std::function<Vec3(double, double)>& at) {
-  Draft draft;
+  Builder builder;
   const auto id = [&](int i, int j) { return i % rows * columns + j % columns; };
   for (int i = 0; i < rows; ++i) {
     for (int j = 0; j < columns; ++j) {
-      add_point(draft, at(static_cast<double>(i) / rows, static_cast<double>(j) / columns));
+      add_point(builder, at(static_cast<double>(i) / rows, static_cast<double>(j) / columns));
       if (joins_columns || j + 1 < columns)
-        add_quad(draft, id(i, j), id(i, j + 1), id(i + 1, j + 1), id(i + 1, j));
+        add_quad(builder, id(i, j), id(i, j + 1), id(i + 1, j + 1), id(i + 1, j));
     }
   }
-  return finished(draft);
+  return finished(builder);
 }
 
 /// Sticks between random points, melted together. Where they cross they make handles.
@@ -85,10 +86,10 @@ Shape vase(double waves) {
 
 Shape with_holes(const Shape& shape, int count, unsigned seed) {
   std::mt19937 random(seed);
-  const Draft draft = draft_of(shape);
+  const Builder builder = builder_of(shape);
   Shape result = shape;
   for (int k = 0; k < count; ++k) {
-    const Vec3 centre = draft.points[random() % draft.points.size()];
+    const Vec3 centre = builder.points[random() % builder.points.size()];
     result = without(result, [&](Vec3 p) { return norm(p - centre) - 0.09; });
   }
   return result;

@@ -40,6 +40,13 @@ class CudaBackend {
   Index counts_to_offsets(Index* values, Index count);
   void sort_by_key(Array<std::uint64_t>& keys, Array<Index>& values, int bits);
 
+  /// For a kernel that the caller's own program has compiled. launch_on(stream) launches it.
+  template <class Launch>
+  void launch(const Launch& launch_on) {
+    launch_on(stream_.get());
+    check_cuda(cudaGetLastError(), "launching a term's kernel");
+  }
+
   template <class Body>
   void for_each(Index count, Body body) {
     if (count == 0) return;

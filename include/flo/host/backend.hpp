@@ -68,7 +68,7 @@ class HostBackend : public HostAddressed {
     const Index pieces = tasks > 1 ? 1 : threads;
     const Array<T> partial(*this, pieces > 1 ? pieces : 0);
     T* results = pieces > 1 ? partial.data() : totals;
-    in_parallel(threads, [&](Seat seat) {
+    const auto reduce_shares = [&](Seat seat) {
       const Term own = term;
       for (Index job = seat.rank; job < tasks * pieces; job += seat.size) {
         const Seat piece{job % pieces, pieces};
@@ -81,6 +81,10 @@ class HostBackend : public HostAddressed {
         }
         results[job] = total;
       }
+    };
+    in_parallel(threads, [&](Seat seat) {
+      if constexpr (is_costly<Term>) return run_vectorized([&] { reduce_shares(seat); });
+      reduce_shares(seat);
     });
     if (pieces > 1) *totals = std::accumulate(results, results + pieces, identity, combine);
   }

@@ -34,6 +34,11 @@ struct EnergyArrays {
   const void* weights = nullptr;
   /// Gets the gradient of the weighted sum, n x 3 for each mesh. It may be null.
   void* gradients = nullptr;
+  /// If these are given, n x 3 for each mesh, the values and the gradients become their rates of change as
+  /// the positions move so. The gradients are then the Hessian's products, and need weights.
+  const void* velocities = nullptr;
+  /// The rates at which the weights change meanwhile. They may be null.
+  const void* weight_rates = nullptr;
 };
 
 }  // namespace flo

@@ -3,6 +3,8 @@
 // What the solvers work on: four right-hand sides at once, or one quaternion (x, y, z, w) with w real.
 // The host holds them in one SIMD register through Eigen, and the GPU loads them in one instruction.
 
+#include <cstring>
+
 #include "flo/detail/core/portable.hpp"
 #include "flo/detail/geometry/quaternion.hpp"
 
@@ -42,7 +44,18 @@ struct Float4 {
   Eigen::Vector4f lanes;
 
   float operator[](int lane) const { return lanes[lane]; }
-  static Float4 of(float x, float y, float z, float w) { return {{x, y, z, w}}; }
+  static Float4 of(float x, float y, float z, float w) {
+#ifdef __GNUC__
+    // Eigen's constructor stores the lanes one by one, and the load that follows must then wait for memory.
+    using Packed __attribute__((vector_size(16))) = float;
+    const Packed packed{x, y, z, w};
+    Float4 result;
+    std::memcpy(result.lanes.data(), &packed, sizeof(packed));
+    return result;
+#else
+    return {{x, y, z, w}};
+#endif
+  }
   static Float4 zero() { return {Eigen::Vector4f::Zero()}; }
   static Float4 all(float value) { return {Eigen::Vector4f::Constant(value)}; }
 };

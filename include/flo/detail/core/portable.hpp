@@ -23,6 +23,16 @@
 #define FLO_KERNEL
 #endif
 
+// FLO_FLATTEN inlines all that a function calls, so that what it does not read is never computed. FLO_UNROLL
+// goes before a long loop over corners, whose arrays then stay in registers.
+#if defined(__GNUC__) && !defined(__CUDACC__)
+#define FLO_FLATTEN __attribute__((flatten))
+#define FLO_UNROLL _Pragma("GCC unroll 3")
+#else
+#define FLO_FLATTEN
+#define FLO_UNROLL
+#endif
+
 namespace flo::detail {
 
 inline constexpr double pi = 3.14159265358979323846;

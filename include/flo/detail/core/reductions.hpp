@@ -3,6 +3,7 @@
 // Conveniences over a back end's one reduction, `reduce_each`.
 
 #include <array>
+#include <type_traits>
 
 #include "flo/detail/core/array.hpp"
 #include "flo/detail/core/portable.hpp"
@@ -63,6 +64,12 @@ struct OnlyTask {
   Term term;
   FLO_HD auto operator()(Index /*task*/, Index i) const { return term(i); }
 };
+
+/// Whether a reduction's term says, by a member `is_costly`, that it is worth wider vectors.
+template <class Term, class = void>
+inline constexpr bool is_costly = false;
+template <class Term>
+inline constexpr bool is_costly<OnlyTask<Term>, std::enable_if_t<Term::is_costly>> = true;
 
 /// Leaves the sum of term(0..count) in the back end's memory, without waiting for it.
 template <class Backend, class T, class Term>

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "flo/detail/denoise/bends.hpp"
+#include "flo/detail/solver/conjugate_gradients.hpp"
 #include "flo/detail/surface/holding.hpp"
 
 namespace flo::detail::denoising {
@@ -49,29 +50,39 @@ struct Fit {
   Float4* product;
   Float4* move;
 
-  template <class Team>
-  FLO_HD void operator()(Team& team, Index /*task*/, Index /*slot*/) const {
-    const Fit s = *this;
-    double size = team.sum(vertex_count, [=](Index i) {
-      s.move[i] = Float4::zero();
-      s.direction[i] = s.blocks[i].times(s.residual[i]);
-      return dot(s.direction[i], s.residual[i]);
-    });
-    for (int iteration = 1; size > 1e-20; ++iteration) {
-      const double curvature = multiply(team);
-      if (!(curvature > 0)) return;
-      const auto length = static_cast<float>(size / curvature);
-      const double next_size = team.sum(vertex_count, [=](Index i) {
-        s.move[i] = s.move[i] + length * s.direction[i];
-        s.residual[i] = s.residual[i] - length * s.product[i];
+  /// The residual is updated in the loop that preconditions it.
+  struct Steps : SearchVectors<Float4> {
+    const Fit& fit;
+    float pending = 0;
+
+    template <class Team>
+    FLO_HD double precondition(Team& team) const {
+      return team.sum(count, [s = fit, length = pending](Index i) {
+        if (length == 0) {
+          s.move[i] = s.direction[i] = Float4::zero();
+        } else {
+          s.residual[i] = s.residual[i] - length * s.product[i];
+        }
         s.product[i] = s.blocks[i].times(s.residual[i]);
         return dot(s.product[i], s.residual[i]);
       });
-      if (iteration == iterations) return;
-      const auto turn = static_cast<float>(next_size / size);
-      team.each(vertex_count, [=](Index i) { s.direction[i] = s.product[i] + turn * s.direction[i]; });
-      size = next_size;
     }
+
+    template <class Team>
+    FLO_HD double multiply(Team& team) const {
+      return fit.multiply(team);
+    }
+
+    template <class Team>
+    FLO_HD void reduce(Team& /*team*/, float length) {
+      pending = length;
+    }
+  };
+
+  template <class Team>
+  FLO_HD void operator()(Team& team, Index /*task*/, Index /*slot*/) const {
+    Steps steps{{vertex_count, move, direction, product}, *this};
+    iterate_conjugate(team, steps, {0, iterations}, 1e-20);
   }
 
   template <class Team>

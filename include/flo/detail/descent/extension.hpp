@@ -5,52 +5,46 @@
 #include <cstdint>
 
 #include "flo/detail/descent/shell_metric.hpp"
+#include "flo/detail/solver/conjugate_gradients.hpp"
 #include "flo/detail/surface/holding.hpp"
 
 namespace flo::detail {
 
-/// Conjugate gradients on the shell, until the error's energy has fallen a billionfold. Descent mends the
-/// rest.
-struct ExtendProgram {
+/// Conjugate gradients on the shell. Descent mends what they leave.
+struct ExtendProgram : SearchVectors<Float4> {
   ShellCycle cycle;
   const std::uint8_t* held;
-  Float4* moves;
   Float4* residual;
-  Float4* direction;
-  Float4* product;
 
   template <class Team>
   FLO_HD void operator()(Team& team, Index /*task*/, Index /*slot*/) const {
-    const Index count = cycle.shell.laplacian.count;
     const std::uint8_t* marks = held;
-    Float4* const u = moves;
     Float4* const r = residual;
     Float4* const p = direction;
-    Float4* const q = product;
-    cycle.shell.multiply(team, u, [=](Index i, const Float4& force) {
+    cycle.shell.multiply(team, solution, [=](Index i, const Float4& force) {
       r[i] = is_held(marks, i) ? Float4::zero() : -1 * force;
       p[i] = Float4::zero();
     });
-    double first = 0;
-    double last = 0;
-    for (int iteration = 0; iteration < 100; ++iteration) {
-      cycle.apply(team, r, q);
-      const double size = team.sum(count, [=](Index i) { return dot(r[i], q[i]); });
-      if (iteration == 0) first = size;
-      if (!(size > 1e-9 * first)) return;
-      const auto turn = static_cast<float>(iteration == 0 ? 0 : size / last);
-      team.each(count, [=](Index i) { p[i] = q[i] + turn * p[i]; });
-      cycle.shell.multiply(
-          team, p, [=](Index i, const Float4& force) { q[i] = is_held(marks, i) ? Float4::zero() : force; });
-      const double curvature = team.sum(count, [=](Index i) { return dot(p[i], q[i]); });
-      if (!(curvature > 0)) return;
-      const auto length = static_cast<float>(size / curvature);
-      team.each(count, [=](Index i) {
-        u[i] = u[i] + length * p[i];
-        r[i] = r[i] - length * q[i];
-      });
-      last = size;
-    }
+    iterate_conjugate(team, *this, {3e-5, 100});
+  }
+
+  template <class Team>
+  FLO_HD double precondition(Team& team) const {
+    cycle.apply(team, residual, scratch);
+    return team.sum(count, [r = residual, z = scratch](Index i) { return dot(r[i], z[i]); });
+  }
+
+  template <class Team>
+  FLO_HD double multiply(Team& team) const {
+    cycle.shell.multiply(team, direction, [marks = held, q = scratch](Index i, const Float4& force) {
+      q[i] = is_held(marks, i) ? Float4::zero() : force;
+    });
+    return team.sum(count, [p = direction, q = scratch](Index i) { return dot(p[i], q[i]); });
+  }
+
+  template <class Team>
+  FLO_HD void reduce(Team& team, float length) const {
+    team.each(count, [length, r = residual, q = scratch](Index i) { r[i] = r[i] - length * q[i]; });
   }
 };
 
@@ -62,7 +56,9 @@ void extend(Backend& backend, const ShellMetric<Backend>& metric, const std::uin
   const Array<Float4> vectors(backend, 3 * count + metric.workspace_size());
   Float4* first = vectors.data();
   backend.run_teams(1, static_cast<Index>(count),
-                    ExtendProgram{metric.cycle(first + 3 * count), held, moves.data(), first, first + count,
+                    ExtendProgram{{static_cast<Index>(count), moves.data(), first, first + count},
+                                  metric.cycle(first + 3 * count),
+                                  held,
                                   first + 2 * count});
 }
 

@@ -1,13 +1,14 @@
 #pragma once
 
-// Descent of a surface in space, on any sum of terms, in any metric and under any constraints.
+// Descent of a surface in space, on any sum of terms, in the metric of a shell and under any constraints.
 
 #include <algorithm>
 #include <cstdint>
 #include <utility>
 
-#include "flo/detail/descent/evaluation.hpp"
+#include "flo/detail/descent/energy.hpp"
 #include "flo/detail/descent/quasi_newton.hpp"
+#include "flo/detail/descent/shell_metric.hpp"
 
 namespace flo::detail {
 
@@ -17,43 +18,47 @@ void move_along(Backend& backend, Index count, const Vec3* from, double length, 
   backend.for_each(count, [=] FLO_KERNEL(Index i) { to[i] = from[i] + length * widened(direction[i]).v; });
 }
 
-/// The constraints of an optimizer that has none. AreaAndVolume says what each function does.
+/// The constraints of an optimizer that has none. ConstraintSet says what each function does.
 struct Unconstrained {
+  static void stiffen(const Views& /*views*/, Stiffness& /*stiffness*/) {}
+
   template <class Metric>
   static bool refresh(const Views& /*views*/, const Metric& /*metric*/) {
     return false;
   }
+
   static bool restore(Vec3* /*x*/) { return true; }
-  template <class Backend, class Terms>
-  static void evaluate(Backend& backend, const Surface& surface, const Views& views, const Terms& terms,
-                       EvaluationTotals* totals, const GradientReceiver& receiver) {
-    detail::evaluate(backend, surface, views, terms, totals, receiver);
+
+  template <class Sum>
+  static void evaluate(const Sum& terms, const Views& views, EvaluationTotals* totals,
+                       const GradientReceiver& receiver) {
+    terms.evaluate(views, totals, receiver);
   }
 };
 
 /// An objective for QuasiNewton. It allows no step that turns a face over.
-template <class Backend, class Terms, class Metric, class Constraints>
+template <class Backend, class Terms, class Constraints>
 class SurfaceObjective {
  public:
   using Totals = EvaluationTotals;
 
-  SurfaceObjective(Backend& backend, const Surface& surface, const std::uint8_t* held, const Terms& terms,
-                   Constraints constraints)
-      : backend_(backend),
-        surface_(surface),
-        terms_(terms),
-        constraints_(std::move(constraints)),
-        metric_(backend, surface, held),
-        links_(link_faces(backend, surface)),
-        facets_(backend, surface.face_count) {}
+  using Sum = TermSum<Backend, Terms>;
 
-  [[nodiscard]] const Terms& terms() const { return terms_; }
-  void set_terms(const Terms& terms) { terms_ = terms; }
+  SurfaceObjective(Backend& backend, const std::uint8_t* held, Sum terms, Constraints constraints)
+      : backend_(backend),
+        surface_(terms.mesh->surface),
+        terms_(std::move(terms)),
+        constraints_(std::move(constraints)),
+        metric_(backend, surface_, held),
+        facets_(backend, surface_.face_count) {}
+
+  [[nodiscard]] const Sum& terms() const { return terms_; }
+  void set_terms(Sum terms) { terms_ = std::move(terms); }
   Constraints& constraints() { return constraints_; }
-  [[nodiscard]] const Metric& metric() const { return metric_; }
+  [[nodiscard]] const ShellMetric<Backend>& metric() const { return metric_; }
 
   [[nodiscard]] Views views(const Vec3* x, Role role = Role::present) const {
-    return {surface_.rings(), surface_.border.data(), links_.data(), x, facets_of(role)};
+    return terms_.mesh->views(x, facets_of(role));
   }
 
   bool move(const Vec3* from, double length, const Float4* direction, Vec3* to) {
@@ -63,16 +68,18 @@ class SurfaceObjective {
 
   void evaluate(const Vec3* x, Role role, Totals* totals, const GradientReceiver& receiver) {
     if (role == Role::trial && trial_facets_.empty()) trial_facets_ = Array<Facet>(backend_, facets_.size());
-    find_facets(backend_, surface_, links_.data(), x, role == Role::trial ? facets_.data() : nullptr,
-                facets_of(role), &totals->facets);
-    constraints_.evaluate(backend_, surface_, views(x, role), terms_, totals, receiver);
+    find_facets(backend_, surface_, terms_.mesh->links.data(), x,
+                role == Role::trial ? facets_.data() : nullptr, facets_of(role), &totals->facets);
+    constraints_.evaluate(terms_, views(x, role), totals, receiver);
   }
 
   void accept_trial() { facets_.swap(trial_facets_); }
 
   bool refresh(const Vec3* x) {
     trial_facets_ = {};
-    metric_.refresh(views(x), terms_);
+    Stiffness stiffness = terms_.stiffness(views(x));
+    constraints_.stiffen(views(x), stiffness);
+    metric_.refresh(views(x), std::move(stiffness));
     return constraints_.refresh(views(x), metric_);
   }
 
@@ -86,33 +93,31 @@ class SurfaceObjective {
 
   Backend& backend_;
   const Surface& surface_;
-  Terms terms_;
+  Sum terms_;
   Constraints constraints_;
-  Metric metric_;
-  Array<FaceLinks> links_;
+  ShellMetric<Backend> metric_;
   Array<Facet> facets_;
   Array<Facet> trial_facets_;
 };
 
-/// See Term for the terms, and ShellMetric for what a metric has.
-template <class Backend, class Terms, class Metric, class Constraints = Unconstrained>
-class Optimizer : public QuasiNewton<Backend, SurfaceObjective<Backend, Terms, Metric, Constraints>> {
+template <class Backend, class Terms, class Constraints = Unconstrained>
+class Optimizer : public QuasiNewton<Backend, SurfaceObjective<Backend, Terms, Constraints>> {
  public:
-  /// Starts at `x`. `held` marks the vertices that stay, and may be null. It and the surface must outlive
-  /// this.
-  Optimizer(Backend& backend, const Surface& surface, const std::uint8_t* held, const Vec3* x,
-            const Terms& terms, Constraints constraints = {})
-      : Optimizer::QuasiNewton(backend, surface.vertex_count, held, x, surface, held, terms,
-                               std::move(constraints)) {}
+  using Sum = TermSum<Backend, Terms>;
+
+  /// Starts at `x`. `held` marks the vertices that stay, and may be null. It must outlive this.
+  Optimizer(Sum terms, const std::uint8_t* held, const Vec3* x, Constraints constraints = {})
+      : Optimizer::QuasiNewton(*terms.backend, terms.mesh->surface.vertex_count, held, x, held,
+                               std::move(terms), std::move(constraints)) {}
 
   [[nodiscard]] Views views() const { return this->objective().views(this->positions()); }
-  [[nodiscard]] const Terms& terms() const { return this->objective().terms(); }
-  [[nodiscard]] const Metric& metric() const { return this->objective().metric(); }
+  [[nodiscard]] const Sum& terms() const { return this->objective().terms(); }
+  [[nodiscard]] const ShellMetric<Backend>& metric() const { return this->objective().metric(); }
   Constraints& constraints() { return this->objective().constraints(); }
 
-  /// Goes on with other weights.
-  void set_terms(const Terms& terms) {
-    this->objective().set_terms(terms);
+  /// Goes on with other terms or weights.
+  void set_terms(Sum terms) {
+    this->objective().set_terms(std::move(terms));
     this->restart();
   }
 

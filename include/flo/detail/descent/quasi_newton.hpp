@@ -1,7 +1,8 @@
 #pragma once
 
-// L-BFGS with a backtracking line search, on any objective and in any metric. All vectors stay in the back
-// end's memory, and the host reads one set of scalars for each trial.
+// L-BFGS with a backtracking line search (Nocedal and Wright, "Numerical Optimization", 2006, algorithms 7.5
+// and 3.1), on any objective and in any metric. All vectors stay in the back end's memory, and the host reads
+// one set of scalars for each trial.
 
 #include <algorithm>
 #include <cmath>

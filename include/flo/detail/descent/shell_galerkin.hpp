@@ -8,7 +8,7 @@
 
 namespace flo::detail {
 
-/// Which of the shell's rows feel which nodes. Vertices come first, then faces.
+/// Which of the shell's rows feel which nodes. Vertices come first, then pairs, then faces.
 struct Incidence {
   Pattern pattern;
   /// For each block of the upper triangle, the entries of its row's node in the rows that feel both nodes.
@@ -18,6 +18,7 @@ struct Incidence {
 struct FeltNodes {
   Rings rings;
   Index vertex_count;
+  PairRows pairs;
   const Interpolation* weights;
 
   template <class Visit>
@@ -25,8 +26,12 @@ struct FeltNodes {
     const auto add = [&](Index vertex) {
       for_nodes(weights[vertex], [&](Index node, float) { visit(node); });
     };
+    if (row >= vertex_count + pairs.count) {
+      for (int c = 0; c < 3; ++c) add(rings.faces[row - vertex_count - pairs.count][c]);
+      return;
+    }
     if (row >= vertex_count) {
-      for (int c = 0; c < 3; ++c) add(rings.faces[row - vertex_count][c]);
+      for (int end = 0; end < 2; ++end) add(pairs.vertices[2 * (row - vertex_count) + end]);
       return;
     }
     add(row);
@@ -34,17 +39,18 @@ struct FeltNodes {
   }
 };
 
-/// The nodes that share a vertex's row with a node. A face's nodes are among those of its corners' rows.
+/// The nodes that share the row of a vertex or a pair with a node. A face's nodes are among those of its
+/// corners' rows.
 struct CoupledNodes {
   const Index* offsets;
   const Index* entries;
   PatternRows felt;
-  Index vertex_count;
+  Index first_face;
 
   template <class Visit>
   FLO_HD void operator()(Index node, Visit visit) const {
     visit(node);
-    for (Index k = offsets[node]; k < offsets[node + 1] && felt.rows[entries[k]] < vertex_count; ++k) {
+    for (Index k = offsets[node]; k < offsets[node + 1] && felt.rows[entries[k]] < first_face; ++k) {
       const Index row = felt.rows[entries[k]];
       for (Index other = felt.offsets[row]; other < felt.offsets[row + 1]; ++other)
         visit(felt.columns[other]);
@@ -67,16 +73,17 @@ struct CoupledNodes {
 
 /// Also sets the level's pattern.
 template <class Backend>
-Incidence find_incidence(Backend& backend, const Surface& surface, BlockLevel& level) {
+Incidence find_incidence(Backend& backend, const Surface& surface, const PairRows& pairs, BlockLevel& level) {
+  const Index first_face = surface.vertex_count + pairs.count;
   const Index node_count = level.skin.node_count();
   Incidence incidence{
-      gather_pattern(backend, surface.vertex_count + surface.face_count, node_count,
-                     FeltNodes{surface.rings(), surface.vertex_count, level.skin.weights.data()}),
+      gather_pattern(backend, first_face + surface.face_count, node_count,
+                     FeltNodes{surface.rings(), surface.vertex_count, pairs, level.skin.weights.data()}),
       {}};
   const PatternRows felt = incidence.pattern.view();
   const Buckets by_node = group_by(backend, incidence.pattern.entries(), node_count,
                                    [=] FLO_KERNEL(Index entry) { return felt.columns[entry]; });
-  const CoupledNodes coupled{by_node.offsets.data(), by_node.items.data(), felt, surface.vertex_count};
+  const CoupledNodes coupled{by_node.offsets.data(), by_node.items.data(), felt, first_face};
   level.pattern = gather_pattern(backend, node_count, node_count, coupled);
 
   const PatternRows blocks = level.pattern.view();
@@ -140,13 +147,41 @@ struct Responses {
     return total;
   }
 
-  FLO_HD void add_spring(Index i, Index left, Index right, Block& block) const {
-    const Vec3 spring = widened(shell.springs[i]).v;
-    if (dot(spring, spring) == 0) return;
-    const auto row = [&](Index node) {
-      return load_of(weight_of(weights[i], node) * spring, x[i] - centres[node]);
+  /// The load on a node of a force on a vertex.
+  [[nodiscard]] FLO_HD NodeVector load_on(Index node, Index i, Vec3 force) const {
+    return load_of(weight_of(weights[i], node) * force, x[i] - centres[node]);
+  }
+
+  /// Between two vertices, or with `none` between one and its place. The smoother lets a vertex give way to a
+  /// stiff spring, so a node feels the spring in series with the vertex's grip.
+  FLO_HD void add_springs(const Matrix3& rows, Index i, Index j, Index left, Index right,
+                          Block& block) const {
+    for (int k = 0; k < 3; ++k) {
+      Vec3 spring = widened(rows[k]).v;
+      if (dot(spring, spring) == 0) continue;
+      const double grip = j == none ? shell.grips[i] : lesser(shell.grips[i], shell.grips[j]);
+      if (grip > 0) spring = std::sqrt(grip / (grip + dot(spring, spring))) * spring;
+      const auto row = [&](Index node) {
+        return j == none ? load_on(node, i, spring) : load_on(node, i, spring) + load_on(node, j, -spring);
+      };
+      block.add_outer_product(row(left), row(right));
+    }
+  }
+
+  FLO_HD void add_tilt(Index f, Index left, Index right, Block& block) const {
+    const Vec3 tilt = widened(shell.tilts[f]).v;
+    if (dot(tilt, tilt) == 0) return;
+    const Face face = shell.rings.faces[f];
+    const Float4 g = shell.shear[f].gradients;
+    const auto rise = [&](Index node, int c) {
+      return load_on(node, face[c], tilt) + load_on(node, face[0], -tilt);
     };
-    block.add_outer_product(row(left), row(right));
+    const Triple<NodeVector> of_left{{{}, rise(left, 1), rise(left, 2)}};
+    const Triple<NodeVector> of_right{{{}, rise(right, 1), rise(right, 2)}};
+    for (int part = 0; part < 2; ++part) {
+      block.add_outer_product(g[part] * of_left[1] + g[2 + part] * of_left[2],
+                              g[part] * of_right[1] + g[2 + part] * of_right[2]);
+    }
   }
 
   FLO_HD void add_shear(Index f, Vec3 left_centre, const Float4& left, Vec3 right_centre, const Float4& right,
@@ -189,34 +224,67 @@ struct BendingMoments {
   }
 };
 
+/// The rows that feel both nodes of a block.
+struct Overlaps {
+  PatternRows blocks;
+  PatternRows felt;
+  const Index* offsets;
+  const Index* entries;
+  Index vertex_count;
+  Index first_face;
+};
+
 template <class Backend>
 void set_shell_blocks(Backend& backend, const Responses respond, const Float4* responses,
-                      const Incidence& incidence, const PatternRows pattern, const Band band) {
-  const Index vertex_count = respond.shell.laplacian.count;
-  const PatternRows felt = incidence.pattern.view();
-  const Index* offsets = incidence.overlaps.offsets.data();
-  const Index* overlaps = incidence.overlaps.items.data();
+                      const Overlaps overlaps, const Band band) {
   backend.for_each_costly(band.entries.end - band.entries.begin, [=] FLO_KERNEL(Index place) {
     const Index k = band.entries.begin + place;
-    const Index left = pattern.rows[k];
-    const Index right = pattern.columns[k];
+    const Index left = overlaps.blocks.rows[k];
+    const Index right = overlaps.blocks.columns[k];
     if (right < left) return;
     Block block{};
     BendingMoments moments{};
-    for (Index overlap = offsets[k], end = offsets[k + 1]; overlap < end; ++overlap) {
-      const Index entry = overlaps[overlap];
-      const Index row = felt.rows[entry];
+    for (Index overlap = overlaps.offsets[k], end = overlaps.offsets[k + 1]; overlap < end; ++overlap) {
+      const Index entry = overlaps.entries[overlap];
+      const Index row = overlaps.felt.rows[entry];
       Index other = entry;
-      while (felt.columns[other] != right) ++other;
-      if (row < vertex_count) {
+      while (overlaps.felt.columns[other] != right) ++other;
+      if (row < overlaps.vertex_count) {
         moments.add(responses[entry], responses[other]);
-        respond.add_spring(row, left, right, block);
-      } else {
-        respond.add_shear(row - vertex_count, respond.centres[left], responses[entry], respond.centres[right],
-                          responses[other], block);
+      } else if (row >= overlaps.first_face) {
+        respond.add_shear(row - overlaps.first_face, respond.centres[left], responses[entry],
+                          respond.centres[right], responses[other], block);
       }
     }
     moments.add_to(block);
+    band[k] = block;
+  });
+}
+
+/// Springs, pairs and tilts take a loop of their own, so that a shell without them pays nothing.
+template <class Backend>
+void add_further_rows(Backend& backend, const Responses respond, const Overlaps overlaps, const Band band) {
+  const Shell& shell = respond.shell;
+  if (shell.springs == nullptr && shell.tilts == nullptr && shell.pairs.count == 0) return;
+  backend.for_each_costly(band.entries.end - band.entries.begin, [=] FLO_KERNEL(Index place) {
+    const Index k = band.entries.begin + place;
+    const Index left = overlaps.blocks.rows[k];
+    const Index right = overlaps.blocks.columns[k];
+    if (right < left) return;
+    const PairRows& pairs = respond.shell.pairs;
+    Block block = band[k];
+    for (Index overlap = overlaps.offsets[k], end = overlaps.offsets[k + 1]; overlap < end; ++overlap) {
+      const Index row = overlaps.felt.rows[overlaps.entries[overlap]];
+      const Index p = row - overlaps.vertex_count;
+      if (row >= overlaps.first_face) {
+        if (respond.shell.tilts != nullptr) respond.add_tilt(row - overlaps.first_face, left, right, block);
+      } else if (p >= 0) {
+        respond.add_springs(pairs.rows[p], pairs.vertices[2 * p], pairs.vertices[2 * p + 1], left, right,
+                            block);
+      } else if (respond.shell.springs != nullptr) {
+        respond.add_springs(respond.shell.springs[row], row, none, left, right, block);
+      }
+    }
     band[k] = block;
   });
 }
@@ -229,16 +297,21 @@ void restrict_shell(Backend& backend, const Shell& shell, const Vec3* x, const I
   centre_nodes(backend, level.skin, x, level.centres.data());
   const Responses respond{shell, x, level.skin.weights.data(), level.centres.data()};
   const Index vertex_count = shell.laplacian.count;
+  const Index first_face = vertex_count + shell.pairs.count;
   const PatternRows felt = incidence.pattern.view();
   const Array<Float4> all_responses(backend, incidence.pattern.entries());
   Float4* responses = all_responses.data();
   backend.for_each_costly(incidence.pattern.entries(), [=] FLO_KERNEL(Index entry) {
     const Index row = felt.rows[entry];
-    responses[entry] = row < vertex_count ? respond.of_vertex(row, felt.columns[entry])
-                                          : respond.of_face(row - vertex_count, felt.columns[entry]);
+    if (row < vertex_count) responses[entry] = respond.of_vertex(row, felt.columns[entry]);
+    if (row >= first_face) responses[entry] = respond.of_face(row - first_face, felt.columns[entry]);
   });
+  const Overlaps overlaps{
+      level.pattern.view(), felt,      incidence.overlaps.offsets.data(), incidence.overlaps.items.data(),
+      vertex_count,         first_face};
   refresh_levels(backend, hierarchy, [&](const Band& band) {
-    set_shell_blocks(backend, respond, responses, incidence, level.pattern.view(), band);
+    set_shell_blocks(backend, respond, responses, overlaps, band);
+    add_further_rows(backend, respond, overlaps, band);
   });
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "flo/detail/descent/shell_galerkin.hpp"
+#include "flo/detail/descent/shell_rows.hpp"
 
 namespace flo::detail {
 
@@ -23,9 +24,7 @@ struct ShellCycle {
     const Nodes nodes = coarse.levels[0];
     Float4* rest = residual;
     const Index count = shell.laplacian.count;
-    // The smoothers bound the matrix, so any damping under 2 converges.
-    constexpr float damping = 1.9F;
-    team.each(count, [=](Index i) { moves[i] = damping * times(smoothers[i], forces[i]); });
+    team.each(count, [=](Index i) { moves[i] = shell_damping * times(smoothers[i], forces[i]); });
     shell.multiply(team, moves, [=](Index i, const Float4& product) { rest[i] = forces[i] - product; });
     coarse.levels[0].gather_loads(team, points,
                                   [=](Index i, Vec3 arm) { return load_of(widened(rest[i]).v, arm); });
@@ -40,7 +39,7 @@ struct ShellCycle {
     });
     // In place, since the second half of a product reads only a vertex's own move.
     shell.multiply(team, moves, [=](Index i, const Float4& product) {
-      moves[i] = moves[i] + damping * times(smoothers[i], forces[i] - product);
+      moves[i] = moves[i] + shell_damping * times(smoothers[i], forces[i] - product);
     });
   }
 };
@@ -66,35 +65,44 @@ class ShellMetric {
       : backend_(backend),
         surface_(surface),
         held_(held),
-        hierarchy_(skin_levels(backend, surface.laplacian(), held)),
-        incidence_(find_incidence(backend, surface, hierarchy_.levels.front())),
+        hierarchy_(skin_levels(backend, surface.laplacian(), held, surface.parts().count)),
+        incidence_(find_incidence(backend, surface, {}, hierarchy_.levels.front())),
         storage_(backend, surface),
         positions_(backend, surface.vertex_count) {
     lay_out_levels(backend, hierarchy_);
   }
 
-  template <class Terms>
-  void refresh(const Views& views, const Terms& terms) {
-    {
-      const Array<Triple<float>> cotangents(backend_, surface_.face_count);
-      stiffen_faces(backend_, views, terms, storage_.shear, cotangents.data());
-      stiffen_stars(backend_, views, terms, cotangents.data(), storage_);
+  void refresh(const Views& views, Stiffness stiffness) {
+    moduli_ = sum_up(backend_, views, stiffness);
+    // Only forces are left, so any scale will do.
+    if (!(moduli_.overall > 0)) moduli_.overall = 1;
+    set_rows(backend_, views, stiffness, moduli_, storage_);
+    if (set_pair_rows(backend_, stiffness.pairs, storage_)) {
+      incidence_ = find_incidence(backend_, surface_, storage_.pairs(), hierarchy_.levels.front());
+      lay_out_levels(backend_, hierarchy_);
     }
+    stiffness = {};
+    storage_.grips = {backend_,
+                      storage_.springs.empty() && storage_.paired.empty() ? 0 : storage_.bending.size()};
     backend_.copy(positions_.data(), views.x, positions_.size() * sizeof(Vec3));
     const Shell shell = storage_.shell(surface_);
-    set_smoothers(backend_, shell, held_, storage_.smoothers.data());
+    set_smoothers(backend_, shell, held_, storage_.smoothers.data(), storage_.grips.data());
     restrict_shell(backend_, shell, positions_.data(), incidence_, hierarchy_);
   }
 
+  /// As of the last refresh.
+  [[nodiscard]] const Moduli& moduli() const { return moduli_; }
+
   [[nodiscard]] std::size_t workspace_size() const {
     return 2 * static_cast<std::size_t>(surface_.vertex_count) +
-           3 * static_cast<std::size_t>(surface_.face_count);
+           3 * static_cast<std::size_t>(surface_.face_count) + storage_.pair_rows.size();
   }
 
   [[nodiscard]] ShellCycle cycle(Float4* workspace) const {
     Shell shell = storage_.shell(surface_);
     shell.moments = workspace + surface_.vertex_count;
     shell.corner_forces = shell.moments + surface_.vertex_count;
+    shell.pair_forces = shell.corner_forces + std::size_t{3} * surface_.face_count;
     return {shell, positions_.data(), hierarchy_.cycle(), workspace};
   }
 
@@ -112,6 +120,7 @@ class ShellMetric {
   Incidence incidence_;
   ShellStorage storage_;
   Array<Vec3> positions_;
+  Moduli moduli_{};
 };
 
 }  // namespace flo::detail

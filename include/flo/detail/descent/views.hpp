@@ -17,18 +17,22 @@ struct alignas(16) FaceLinks {
   float softening;
 };
 
-struct alignas(16) Facet {
-  Vec3 normal;
-  double area;
+template <class T>
+struct alignas(16) BasicFacet {
+  Vector3<T> normal;
+  T area;
 };
+
+using Facet = BasicFacet<double>;
 
 /// A face that has no shape in the input has no normal either. Its area is taken as the hypotenuse of the
 /// true area and `softening` times its squared lengths, so that its normal is short while it is thin, and
 /// passes smoothly through 0 when it turns over.
-FLO_HD inline Facet softened(const Edges& e, double softening) {
-  const Vec3 vector = area_vector(e);
-  const double padding = softening * (dot(e[0], e[0]) + dot(e[1], e[1]) + dot(e[2], e[2]));
-  const double area = std::sqrt(dot(vector, vector) + padding * padding + 1e-120);
+template <class T>
+FLO_HD BasicFacet<T> softened(const Triple<Vector3<T>>& e, double softening) {
+  const Vector3<T> vector = area_vector(e);
+  const T padding = softening * (dot(e[0], e[0]) + dot(e[1], e[1]) + dot(e[2], e[2]));
+  const T area = sqrt(dot(vector, vector) + padding * padding + 1e-120);
   return {(1 / area) * vector, area};
 }
 
@@ -57,33 +61,36 @@ Array<FaceLinks> link_faces(Backend& backend, const Surface& surface) {
 }
 
 /// A surface at some positions, with the facets that follow from them.
-struct Views {
+template <class T>
+struct BasicViews {
   Rings rings;
   const std::uint8_t* border;
   const FaceLinks* links;
-  const Vec3* x;
-  const Facet* facets;
+  const Vector3<T>* x;
+  const BasicFacet<T>* facets;
 
-  [[nodiscard]] FLO_HD FaceView face(Index f) const {
+  [[nodiscard]] FLO_HD FaceView<T> face(Index f) const {
     const Face corners = rings.faces[f];
-    const Vec3 a = x[corners[0]];
-    const Vec3 b = x[corners[1]];
-    const Vec3 c = x[corners[2]];
-    return {f, (1.0 / 3) * (a + b + c), edges_of(a, b, c), facets[f].normal, facets[f].area};
+    const Vector3<T> a = x[corners[0]];
+    const Vector3<T> b = x[corners[1]];
+    const Vector3<T> c = x[corners[2]];
+    return {f, corners, (1.0 / 3) * (a + b + c), edges_of(a, b, c), facets[f].normal, facets[f].area};
   }
 
-  [[nodiscard]] FLO_HD HingeView hinge(Index f, Index neighbour) const {
-    return {dot(facets[f].normal, facets[neighbour].normal)};
+  /// The edge opposite that corner must have a neighbour.
+  [[nodiscard]] FLO_HD HingeView<T> hinge(const FaceView<T>& own, int corner) const {
+    return {3 * own.index + corner, own.edges[corner], own.normal,
+            facets[links[own.index].neighbours[corner]].normal};
   }
 
-  [[nodiscard]] FLO_HD StarView star(Index i) const {
-    Vec3 gradient{0, 0, 0};
-    Vec3 vector{0, 0, 0};
-    double area = 0;
+  [[nodiscard]] FLO_HD StarView<T> star(Index i) const {
+    Vector3<T> gradient{};
+    Vector3<T> vector{};
+    T area = 0;
     for (Index k = rings.offsets[i], end = rings.offsets[i + 1]; k < end; ++k) {
       const Index corner = rings.left[k];
       if (corner == none) continue;
-      const Facet facet = facets[corner / 3];
+      const BasicFacet<T> facet = facets[corner / 3];
       gradient += cross(facet.normal, x[rings.vertex_at(corner)] - x[rings.columns[k]]);
       vector += facet.area * facet.normal;
       area += facet.area;
@@ -91,5 +98,7 @@ struct Views {
     return {i, border[i] == 0, x[i], 0.5 * gradient, (1.0 / 3) * vector, (1.0 / 3) * area, x};
   }
 };
+
+using Views = BasicViews<double>;
 
 }  // namespace flo::detail

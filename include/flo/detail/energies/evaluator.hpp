@@ -13,6 +13,7 @@ class Evaluator : public Engine {
   bool step() final { return false; }
 
   virtual void evaluate(const EnergyArrays& arrays) = 0;
+  virtual void write_triangles(Index* triangles) = 0;
   virtual void precondition(const EnergyLayout& layout, const void* gradients, double length,
                             void* moves) = 0;
 };

@@ -56,11 +56,26 @@ class EnergiesEngine final : public Evaluator {
   void evaluate(const EnergyArrays& arrays) override {
     if (rows_of_all(arrays.layout) == 0) return;
     [[maybe_unused]] const auto scope = backend_.enter();
-    if (arrays.layout.is_single) {
-      evaluate_as<float>(arrays);
+    const EnergyLayout& layout = arrays.layout;
+    const Reachable<Backend> positions(backend_, layout, arrays.positions, 3 * reference_.size());
+    const Reachable<Backend> weights(backend_, layout, arrays.weights, 4);
+    const Reals x = positions.read();
+    if (arrays.velocities != nullptr) {
+      if (arrays.gradients != nullptr && arrays.weights == nullptr)
+        throw OptionError("a Hessian's product needs weights");
+      const Reachable<Backend> velocities(backend_, layout, arrays.velocities, 3 * reference_.size());
+      const Reachable<Backend> weight_rates(backend_, layout, arrays.weight_rates, 4);
+      evaluate_as(arrays, InMotion{x, weights.read(), velocities.read(), weight_rates.read()});
+    } else if (layout.is_single) {
+      evaluate_as(arrays, AtRest<float>{static_cast<const float*>(x.data), weights.read()});
     } else {
-      evaluate_as<double>(arrays);
+      evaluate_as(arrays, AtRest<double>{static_cast<const double*>(x.data), weights.read()});
     }
+  }
+
+  void write_triangles(Index* triangles) override {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    backend_.download(triangles, faces_.data(), faces_.size() * sizeof(Face));
   }
 
   void precondition(const EnergyLayout& layout, const void* gradients, double length, void* moves) override {
@@ -91,27 +106,27 @@ class EnergiesEngine final : public Evaluator {
     Solver solver;
   };
 
-  template <class Real>
-  void evaluate_as(const EnergyArrays& arrays) {
+  template <class Input>
+  void evaluate_as(const EnergyArrays& arrays, const Input& input) {
+    constexpr bool is_at_rest = !std::is_same_v<Input, InMotion>;
     const EnergyLayout& layout = arrays.layout;
     const Index rows = rows_of_all(layout);
-    const Reachable<Backend> positions(backend_, layout, arrays.positions, 3 * reference_.size());
     const Reachable<Backend> values(backend_, layout, arrays.values, 4);
-    const Reachable<Backend> weights(backend_, layout, arrays.weights, 4);
     const Reachable<Backend> gradients(backend_, layout, arrays.gradients, 3 * reference_.size());
-    const auto* x = static_cast<const Real*>(positions.read().data);
-    const Array<StoredAdjoint<Real>> adjoints(backend_, arrays.gradients != nullptr ? rows : 0);
+    const Array<typename Input::Adjoint> adjoints(backend_, arrays.gradients != nullptr ? rows : 0);
     const Array<Sums<5>> sums(backend_, layout.meshes);
     backend_.reduce_each(layout.meshes, report_.vertices, Sums<5>{},
-                         StarSums<Real>{template_, x, arrays.values != nullptr, adjoints.data()}, Plus{},
+                         StarSums<Input>{template_, input, arrays.values != nullptr, adjoints.data()}, Plus{},
                          sums.data());
-    if (arrays.values != nullptr) backend_.for_each(layout.meshes, ValueWriter{sums.data(), values.reals()});
+    if (arrays.values != nullptr)
+      backend_.for_each(layout.meshes, ValueWriter{sums.data(), values.reals(), is_at_rest ? 1 : 0});
     if (arrays.gradients != nullptr && arrays.weights != nullptr) {
       backend_.for_each_costly(
-          rows, GradientWriter<Real, true>{template_, x, weights.read(), adjoints.data(), gradients.reals()});
-    } else if (arrays.gradients != nullptr) {
-      backend_.for_each_costly(
-          rows, GradientWriter<Real, false>{template_, x, {}, adjoints.data(), gradients.reals()});
+          rows, GradientWriter<Input, true>{template_, input, adjoints.data(), gradients.reals()});
+    } else if constexpr (is_at_rest) {
+      if (arrays.gradients != nullptr)
+        backend_.for_each_costly(
+            rows, GradientWriter<Input, false>{template_, input, adjoints.data(), gradients.reals()});
     }
     values.write_back();
     gradients.write_back();

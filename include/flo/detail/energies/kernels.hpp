@@ -1,14 +1,20 @@
 #pragma once
 
-// The four energies and their gradient, for many meshes at once. Unlike descent, this stores nothing for a
-// face and works in the caller's order: a loss is evaluated beside a network that needs the memory.
+// The terms Willmore, Distortion and Tension, and the volume, for many meshes at once. Unlike descent, this
+// stores nothing for a face and works in the caller's order: a loss is evaluated beside a network that needs
+// the memory.
 
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "flo/detail/descent/evaluation.hpp"
 #include "flo/detail/energies/reals.hpp"
+#include "flo/terms/distortion.hpp"
+#include "flo/terms/tension.hpp"
+#include "flo/terms/willmore.hpp"
+#include "flo/types/dual.hpp"
 
 namespace flo::detail::energies {
 
@@ -53,27 +59,26 @@ double area_of_reference(Backend& backend, const Template mesh) {
   });
 }
 
-/// A face's share of q - 1, and its derivatives times `weight`. At the kink, where it is conformal, they are
-/// 0.
-FLO_HD inline double add_distortion(const Template& mesh, Face face, const Edges& edges, double area,
-                                    double weight, FaceDerivatives& d) {
-  const Edges rest = edges_of(mesh.reference, face);
+/// A face's share of q - 1. Adds its derivatives, which at the kink, where it is conformal, are 0.
+template <class T>
+FLO_HD T distortion_share(const Template& mesh, const FaceView<T>& face, FaceDerivatives<T>& d) {
+  const Edges rest = edges_of(mesh.reference, face.corners);
   const double rest_area = norm(area_vector(rest));
   if (has_no_area(rest, rest_area)) return 0;
   const Triple<double> cotangents = half_cotangents(rest, rest_area);
-  const double share = rest_area / mesh.reference_area;
-  const double q = distortion(cotangents, edges, area);
-  if (q > 1 + 1e-6 && q < largest_distortion) {
-    const double by_k = weight * share * 2 * q * q / (q * q - 1);
-    d.by_area -= by_k * 0.5 * (q + 1 / q) / area;
-    for (int c = 0; c < 3; ++c) d.by_edges[c] += (by_k / area * cotangents[c]) * edges[c];
-  }
-  return share * (q - 1);
+  const Shear<T> shear(cotangents, face);
+  if (!(shear.k < largest_distortion / 2)) return (largest_distortion - 1) * rest_area / mesh.reference_area;
+  // That is a distortion of 1 + 1e-6.
+  if (shear.k < 1 + 5e-13) return 0;
+  return DistortionKernel(1, mesh.reference_area).cost(rest_area, shear, face, d);
 }
 
-template <class Real>
-FLO_HD Vec3 row_of(const Real* rows, std::size_t i) {
-  return {rows[3 * i], rows[3 * i + 1], rows[3 * i + 2]};
+template <class T>
+FLO_HD FaceView<T> view_of(Face corners, const Vector3<T>& a, const Vector3<T>& b, const Vector3<T>& c) {
+  const Triple<Vector3<T>> edges = edges_of(a, b, c);
+  const Vector3<T> across = area_vector(edges);
+  const T area = norm(across);
+  return {0, corners, a, edges, (1 / area) * across, area};
 }
 
 /// A StarAdjoint in the precision of the positions, and aligned for wide loads.
@@ -81,109 +86,139 @@ template <class Real>
 struct alignas(16) StoredAdjoint {
   Real area_x, area_y, area_z, mass, volume_x, volume_y, volume_z;
 
-  FLO_HD static StoredAdjoint of(Vec3 by_area, Vec3 by_volume, double by_mass) {
-    const auto real = [](double value) { return static_cast<Real>(value); };
-    return {real(by_area.x),   real(by_area.y),   real(by_area.z),  real(by_mass),
-            real(by_volume.x), real(by_volume.y), real(by_volume.z)};
+  template <class T>
+  FLO_HD static StoredAdjoint of(const StarDerivatives<T>& d) {
+    const auto real = [](const T& value) { return static_cast<Real>(value); };
+    return {real(d.by_area_gradient.x),   real(d.by_area_gradient.y),
+            real(d.by_area_gradient.z),   real(d.by_mass),
+            real(d.by_volume_gradient.x), real(d.by_volume_gradient.y),
+            real(d.by_volume_gradient.z)};
   }
-  FLO_HD friend StarAdjoint widened(StoredAdjoint a) {
-    return {{a.area_x, a.area_y, a.area_z}, {a.volume_x, a.volume_y, a.volume_z}, a.mass};
+
+  template <class T>
+  [[nodiscard]] FLO_HD StarAdjoint<T> widened() const {
+    return {{area_x, area_y, area_z}, {volume_x, volume_y, volume_z}, mass};
   }
 };
 
-/// The shares of one vertex in bending, q - 1, area and volume, and 1 if its position is not finite.
+/// The caller's positions and weights, for the values and their gradient.
 template <class Real>
-struct StarSums {
-  Template mesh;
+struct AtRest {
+  using Number = double;
+  using Adjoint = StoredAdjoint<Real>;
   const Real* x;
+  Reals weights;
+
+  [[nodiscard]] FLO_HD Vec3 position(std::size_t i) const { return {x[3 * i], x[3 * i + 1], x[3 * i + 2]}; }
+  [[nodiscard]] FLO_HD double weight(std::size_t k) const { return weights[k]; }
+  FLO_HD static double result(double value) { return value; }
+};
+
+/// The same in motion, for the rates at which those change.
+struct InMotion {
+  using Number = Dual<1>;
+  using Adjoint = StoredAdjoint<Number>;
+  Reals x;
+  Reals weights;
+  Reals velocities;
+  /// It may be null.
+  Reals weight_rates;
+
+  [[nodiscard]] FLO_HD Vector3<Number> position(std::size_t i) const {
+    return x.row(i) + Number::variable(0, 0) * velocities.row(i);
+  }
+  [[nodiscard]] FLO_HD Number weight(std::size_t k) const {
+    return weights[k] + Number::variable(0, 0) * (weight_rates.data != nullptr ? weight_rates[k] : 0);
+  }
+  FLO_HD static double result(const Number& value) { return value.slopes[0]; }
+};
+
+/// The shares of one vertex in bending, q - 1, area and volume, and 1 if its position is not finite.
+template <class Input>
+struct StarSums {
+  using T = typename Input::Number;
+  Template mesh;
+  Input input;
   bool wants_distortion;
   /// Gets the derivatives of the bending, unless it is null.
-  StoredAdjoint<Real>* adjoints;
+  typename Input::Adjoint* adjoints;
 
-  FLO_HD Sums<5> operator()(Index member, Index i) const {
+  FLO_FLATTEN FLO_HD Sums<5> operator()(Index member, Index i) const {
     const std::size_t first = std::size_t{1} * member * mesh.vertex_count;
-    const Vec3 own = row_of(x, first + i);
-    Vec3 gradient{0, 0, 0};
-    Vec3 vector{0, 0, 0};
-    double mass = 0;
-    double distortion = 0;
+    StarView<T> star{i, mesh.is_interior[i] != 0, input.position(first + i), {}, {}, 0, nullptr};
+    T distortion = 0;
     for (Index k = mesh.offsets[i], end = mesh.offsets[i + 1]; k < end; ++k) {
-      const Face face = mesh.from(mesh.corners[k]);
-      const Edges edges = edges_of(own, row_of(x, first + face[1]), row_of(x, first + face[2]));
-      const Vec3 across = area_vector(edges);
-      const double area = norm(across);
-      FaceDerivatives unused{};
+      const Face at = mesh.from(mesh.corners[k]);
+      const FaceView<T> face =
+          view_of(at, star.position, input.position(first + at[1]), input.position(first + at[2]));
+      FaceDerivatives<T> unused{};
       // A face counts at its lowest vertex.
-      if (wants_distortion && i < lesser(face[1], face[2]))
-        distortion += add_distortion(mesh, face, edges, area, 0, unused);
-      if (has_no_area(edges, area)) continue;
-      gradient += (1 / area) * area_gradient(across, edges[0]);
-      vector += (1.0 / 3) * across;
-      mass += area * (1.0 / 3);
+      if (wants_distortion && i < lesser(at[1], at[2])) distortion += distortion_share(mesh, face, unused);
+      if (has_no_area(face.edges, face.area)) continue;
+      star.area_gradient += area_gradient(face.normal, face.edges[0]);
+      star.volume_gradient += (1.0 / 3) * area_vector(face.edges);
+      star.mass += (1.0 / 3) * TensionKernel().on_face(face, unused);
     }
-    const double size = norm(vector);
-    const bool bends = mesh.is_interior[i] != 0 && size > 0;
-    const double per_size = bends ? 1 / size : 0;
-    const double per_mass = bends ? 1 / mass : 0;
-    const Vec3 normal = per_size * vector;
-    const double height = dot(gradient, normal);
-    const double rate = height * per_mass * (1 / (8 * pi));
-    const double bending = 0.5 * rate * height;
-    if (adjoints != nullptr)
-      adjoints[first + i] = StoredAdjoint<Real>::of(
-          rate * normal, (rate * per_size) * (gradient - height * normal), -bending * per_mass);
-    return {{bending, distortion, mass, dot(own, vector) * (1.0 / 3),
-             std::isfinite(own.x + own.y + own.z) ? 0.0 : 1.0}};
+    StarDerivatives<T> d{};
+    const T bending = WillmoreKernel().on_star(star, d);
+    if (adjoints != nullptr) adjoints[first + i] = Input::Adjoint::of(d);
+    const T sum = star.position.x + star.position.y + star.position.z;
+    return {{Input::result(bending), Input::result(distortion), Input::result(star.mass),
+             Input::result(dot(star.position, star.volume_gradient) * (1.0 / 3)),
+             sum * sum < HUGE_VAL ? 0.0 : 1.0}};
   }
 };
 
 struct ValueWriter {
   const Sums<5>* sums;
   Reals values;
+  /// What the distortion's sum lacks.
+  double least_distortion;
 
   FLO_HD void operator()(Index member) const {
     for (int term = 0; term < 4; ++term)
-      values.set(std::size_t{4} * member + term, sums[member][term] + (term == 1 ? 1 : 0));
+      values.set(std::size_t{4} * member + term, sums[member][term] + (term == 1 ? least_distortion : 0));
   }
 };
 
 /// For each vertex of each mesh. It is the commonest case, and takes fewer registers, to want bending alone.
-template <class Real, bool HasWeights>
+template <class Input, bool HasWeights>
 struct GradientWriter {
+  using T = typename Input::Number;
   Template mesh;
-  const Real* x;
-  Reals weights;
-  const StoredAdjoint<Real>* adjoints;
+  Input input;
+  const typename Input::Adjoint* adjoints;
   Reals gradients;
 
   FLO_HD void operator()(Index row) const {
     const Index i = row % mesh.vertex_count;
     const std::size_t first = row - i;
     const std::size_t term = std::size_t{4} * (row / mesh.vertex_count);
-    const Vec3 own = row_of(x, row);
-    const StarAdjoint own_adjoint = widened(adjoints[row]);
-    Vec3 of_bending{0, 0, 0};
-    Vec3 of_others{0, 0, 0};
+    const Vector3<T> own = input.position(row);
+    const StarAdjoint<T> own_adjoint = adjoints[row].template widened<T>();
+    const bool shears = HasWeights && (!std::is_same_v<T, double> || input.weights[term + 1] != 0);
+    Vector3<T> of_bending{};
+    Vector3<T> of_others{};
     for (Index k = mesh.offsets[i], end = mesh.offsets[i + 1]; k < end; ++k) {
-      const Face face = mesh.from(mesh.corners[k]);
-      const Vec3 second = row_of(x, first + face[1]);
-      const Vec3 third = row_of(x, first + face[2]);
-      const Triple<StarAdjoint> stars{
-          {own_adjoint, widened(adjoints[first + face[1]]), widened(adjoints[first + face[2]])}};
-      const Edges edges = edges_of(own, second, third);
-      const Vec3 across = area_vector(edges);
-      const double area = norm(across);
-      if (HasWeights) of_others += (weights[term + 3] * (1.0 / 6)) * cross(second, third);
-      if (has_no_area(edges, area)) continue;
-      const FaceView view{0, own, edges, (1 / area) * across, area};
-      of_bending += corner_gradients(view, 0, {}, stars)[0];
+      const Face at = mesh.from(mesh.corners[k]);
+      const Vector3<T> second = input.position(first + at[1]);
+      const Vector3<T> third = input.position(first + at[2]);
+      const Triple<StarAdjoint<T>> stars{{own_adjoint, adjoints[first + at[1]].template widened<T>(),
+                                          adjoints[first + at[2]].template widened<T>()}};
+      const FaceView<T> face = view_of(at, own, second, third);
+      if (HasWeights) of_others += (input.weight(term + 3) * (1.0 / 6)) * cross(second, third);
+      if (has_no_area(face.edges, face.area)) continue;
+      of_bending += corner_gradients(face, 0, {}, stars)[0];
       if (!HasWeights) continue;
-      FaceDerivatives d{};
-      d.by_area = weights[term + 2];
-      if (weights[term + 1] != 0) add_distortion(mesh, face, edges, area, weights[term + 1], d);
-      of_others += d.by_area * area_gradient(view.normal, edges[0]) + (d.by_edges[1] - d.by_edges[2]);
+      const Vector3<T> of_area = area_gradient(face.normal, face.edges[0]);
+      of_others += input.weight(term + 2) * of_area;
+      if (!shears) continue;
+      FaceDerivatives<T> d{};
+      distortion_share(mesh, face, d);
+      of_others += input.weight(term + 1) * (d.by_area * of_area + direct_gradient(d, 0));
     }
-    gradients.set_row(row, HasWeights ? weights[term] * of_bending + of_others : of_bending);
+    const Vector3<T> all = HasWeights ? input.weight(term) * of_bending + of_others : of_bending;
+    gradients.set_row(row, {Input::result(all.x), Input::result(all.y), Input::result(all.z)});
   }
 };
 

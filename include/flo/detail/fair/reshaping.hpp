@@ -49,7 +49,7 @@ struct Reshaper {
   const std::uint8_t* held;
 
   [[nodiscard]] FLO_HD bool is_spoilt(Index f) const {
-    return rest_faces[f].area > 0 && verdict_on(f).is_spoilt;
+    return rest_faces[f].area > 0 && state_of(f).is_spoilt;
   }
 
   /// Zero unless vertex i has a spoilt face. Then all its faces count, the narrow and distorted most.
@@ -65,10 +65,10 @@ struct Reshaper {
       if (!counts(k)) continue;
       const Index f = rings.left[k] / 3;
       const Face face = rings.faces[f];
-      const Verdict verdict = verdict_on(f);
-      const Triple<Vec3> moves = reshaping_moves(edges_of(rest, face), edges_of(x, face), verdict.normal,
+      const FaceState state = state_of(f);
+      const Triple<Vec3> moves = reshaping_moves(edges_of(rest, face), edges_of(x, face), state.normal,
                                                  {{mobility(face[0]), mobility(face[1]), mobility(face[2])}});
-      const double weight = lesser(verdict.distortion, 100.0) / rest_faces[f].area;
+      const double weight = lesser(state.distortion, 100.0) / rest_faces[f].area;
       const Vec3 move = moves[next(rings.left[k] % 3)];
       // Only a sliver may pull across the surface; a wider face would raise a bump.
       const double across = is_sliver(edges_of(rest, face), rest_faces[f].area) ? 0 : dot(move, normals[i]);
@@ -79,7 +79,7 @@ struct Reshaper {
   }
 
  private:
-  struct Verdict {
+  struct FaceState {
     bool is_spoilt;
     double distortion;
     /// Where the face should look.
@@ -93,7 +93,7 @@ struct Reshaper {
     return rings.left[k] != none && rest_faces[rings.left[k] / 3].area > 0;
   }
 
-  [[nodiscard]] FLO_HD Verdict verdict_on(Index f) const {
+  [[nodiscard]] FLO_HD FaceState state_of(Index f) const {
     constexpr double tolerated_distortion = 3;
     constexpr double distortion_of_fold = 10;
     const Face face = rings.faces[f];

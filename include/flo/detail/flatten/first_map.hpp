@@ -11,10 +11,10 @@
 #include <utility>
 #include <vector>
 
+#include "flo/detail/map/mapper.hpp"
 #include "flo/detail/map/relaxation.hpp"
 #include "flo/detail/mesh/cut_surface.hpp"
 #include "flo/detail/mesh/host_mesh.hpp"
-#include "flo/detail/sphere/mapper.hpp"
 
 namespace flo::detail::flattening {
 
@@ -120,28 +120,30 @@ Index count_flawed(Backend& backend, const maps::Sheet sheet, const Vec3* x, dou
 
 /// A long limb shrinks out of reach. Seen from the origin the plane is a cap of the sphere, where limbs can
 /// be collapsed and grown again. Returns whether that gave a map.
-inline bool regrow_limbs(const Capped& disc, const spherical::Gauge& gauge, bool everywhere,
+inline bool regrow_limbs(const Capped& disc, const spherical::RestMetric& rest_metric, bool everywhere,
                          std::vector<Vec3>& map) {
   const Index count = disc.disc_vertices() + 1;
-  spherical::Draft draft{spherical::ProgressiveMesh(disc.mesh.faces, count), disc.mesh.positions,
-                         std::vector<double>(count, 4 * pi / count), map,
-                         std::vector<std::uint8_t>(count, everywhere ? 1 : 0)};
-  for (Vec3& p : draft.map) p = normalized(p);
-  draft.map.push_back({0, 0, -1});
+  spherical::PartialMap partial{spherical::ProgressiveMesh(disc.mesh.faces, count), disc.mesh.positions,
+                                std::vector<double>(count, 4 * pi / count), map,
+                                std::vector<std::uint8_t>(count, everywhere ? 1 : 0)};
+  for (Vec3& p : partial.map) p = normalized(p);
+  partial.map.push_back({0, 0, -1});
   std::vector<Index> flawed;
-  for (Index f = 0; f < draft.face_count() && !everywhere; ++f) {
-    if (spherical::is_flawed(draft.map.data(), draft.mesh.face(f), gauge.floor)) flawed.push_back(f);
+  for (Index f = 0; f < partial.face_count() && !everywhere; ++f) {
+    if (spherical::is_flawed(partial.map.data(), partial.mesh.face(f), rest_metric.floor))
+      flawed.push_back(f);
   }
-  spherical::loosen_flaws(draft, flawed, gauge.floor);
-  draft.loose.back() = 0;
-  for (const Index vertex : disc.rim) draft.loose[vertex] = 0;
-  std::vector<spherical::Round> rounds = spherical::Coarsening(draft, gauge.floor).run();
-  if (draft.loose.back() != 0 || !spherical::is_embedded(draft)) return false;
-  spherical::Refinement(draft, std::move(rounds), gauge).run();
+  spherical::loosen_flaws(partial, flawed, rest_metric.floor);
+  partial.loose.back() = 0;
+  for (const Index vertex : disc.rim) partial.loose[vertex] = 0;
+  std::vector<spherical::Round> rounds = spherical::Coarsening(partial, rest_metric.floor).run();
+  if (partial.loose.back() != 0 || !spherical::is_embedded(partial)) return false;
+  spherical::Refinement(partial, std::move(rounds), rest_metric).run();
   const auto is_in_sight = [](Vec3 p) { return p.z > 0.01; };
-  if (!spherical::is_embedded(draft) || !std::all_of(draft.map.begin(), draft.map.end() - 1, is_in_sight))
+  if (!spherical::is_embedded(partial) ||
+      !std::all_of(partial.map.begin(), partial.map.end() - 1, is_in_sight))
     return false;
-  for (std::size_t i = 0; i < map.size(); ++i) map[i] = (1 / draft.map[i].z) * draft.map[i];
+  for (std::size_t i = 0; i < map.size(); ++i) map[i] = (1 / partial.map[i].z) * partial.map[i];
   return true;
 }
 
@@ -154,9 +156,9 @@ Array<Vec3> first_map(Backend& backend, const Surface& surface, const maps::Shee
   Array<Vec3> map = tutte_map(backend, disc, tally);
   if (count_flawed(backend, sheet, map.data(), floor) == 0) return map;
   std::vector<Vec3> on_host = downloaded(backend, map);
-  spherical::Gauge gauge{4 * pi / surface.face_count, floor, 0.02, 0.1};
-  for (int attempt = 0; attempt < 3; ++attempt, gauge = gauge.eased()) {
-    if (regrow_limbs(disc, gauge, attempt > 0, on_host)) break;
+  spherical::RestMetric rest_metric{4 * pi / surface.face_count, floor, 0.02, 0.1};
+  for (int attempt = 0; attempt < 3; ++attempt, rest_metric = rest_metric.eased()) {
+    if (regrow_limbs(disc, rest_metric, attempt > 0, on_host)) break;
   }
   return uploaded(backend, on_host);
 }

@@ -11,7 +11,7 @@
 #include "flo/detail/flatten/first_map.hpp"
 #include "flo/detail/map/descent.hpp"
 #include "flo/detail/map/figures.hpp"
-#include "flo/detail/sphere/topology.hpp"
+#include "flo/detail/map/topology.hpp"
 #include "flo/flatten.hpp"
 
 namespace flo::detail::flattening {

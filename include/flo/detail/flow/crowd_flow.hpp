@@ -1,6 +1,6 @@
 #pragma once
 
-// The flow of many small spheres, by spin steps in the same solves. Each has step sizes and verdicts of its
+// The flow of many small spheres, by spin steps in the same solves. Each has step sizes and outcomes of its
 // own. One that needs another method is given up, and flows again by itself.
 
 #include <algorithm>
@@ -80,7 +80,7 @@ class CrowdFlow final : public PartJob {
   struct Member {
     SpinPlan plan;
     ShapeFigures figures;
-    std::optional<Verdict> verdict = {};
+    std::optional<StepOutcome> outcome = {};
   };
 
   /// Parts that have ended ride along with a step so small that it costs no iterations.
@@ -115,37 +115,36 @@ class CrowdFlow final : public PartJob {
       if (progress.status != Status::running) continue;
       const SpinPlan::Ruling ruling =
           readings.solves().unfinished > 0
-              ? SpinPlan::Ruling{false, Verdict::failed}
+              ? SpinPlan::Ruling{false, StepOutcome::failed}
               : parts_[p].plan.judge(parts_[p].figures, trials[p], progress.steps);
-      parts_[p].verdict = ruling.verdict;
+      parts_[p].outcome = ruling.outcome;
       if (!ruling.is_taken) continue;
       is_taken[p] = 1;
       progress.count_step(parts_[p].figures = trials[p]);
-      progress.methods.push_back(static_cast<int>(Course::spin));
+      progress.methods.push_back(static_cast<int>(Phase::spin));
     }
     const bool has_moved = adopt(backend_, setting_.surface, is_taken, step_.trial(), shape_);
-    follow_verdicts();
+    follow_outcomes();
     return has_moved;
   }
 
-  void follow_verdicts() {
+  void follow_outcomes() {
     std::vector<Roundness> round;
     for (std::size_t p = 0; p < parts_.size(); ++p) {
       Progress& progress = progresses_[p];
       if (progress.status != Status::running) continue;
-      Verdict verdict = parts_[p].verdict.value_or(Verdict::gained);
-      if (verdict != Verdict::gained && round.empty())
+      StepOutcome outcome = parts_[p].outcome.value_or(StepOutcome::gained);
+      if (outcome != StepOutcome::gained && round.empty())
         round = roundness_of_parts(backend_, setting_.surface, shape_.positions.data());
-      if (verdict == Verdict::settled) verdict = parts_[p].plan.reconsider(round[p], progress.steps);
-      const bool is_round = verdict != Verdict::gained && round[p].is_round();
-      const Course course =
-          next_course({true, false, true, 0, 0, false},
-                      {Course::spin, verdict, is_round, is_smooth(parts_[p].figures), false});
-      if (course == Course::converged) {
+      if (outcome == StepOutcome::settled) outcome = parts_[p].plan.reconsider(round[p], progress.steps);
+      const bool is_round = outcome != StepOutcome::gained && round[p].is_round();
+      const Phase phase = next_phase({true, false, true, 0, 0, false},
+                                     {Phase::spin, outcome, is_round, is_smooth(parts_[p].figures), false});
+      if (phase == Phase::converged) {
         progress.status = Status::converged;
       } else if (progress.steps == most_steps_) {
         progress.status = Status::steps_taken;
-      } else if (course != Course::spin) {
+      } else if (phase != Phase::spin) {
         progress.status = Status::stalled;
       }
     }

@@ -7,9 +7,9 @@
 
 #include "flo/detail/descent/optimizer.hpp"
 #include "flo/detail/descent/recent_gain.hpp"
-#include "flo/detail/descent/shell_metric.hpp"
 #include "flo/detail/flow/energy.hpp"
 #include "flo/detail/flow/method.hpp"
+#include "flo/detail/flow/saddle.hpp"
 
 namespace flo::detail {
 
@@ -17,42 +17,43 @@ template <class Backend>
 class Descending {
  public:
   /// The setting must outlive this.
-  Descending(Backend& backend, const FlowSetting& setting, const Standing& standing)
+  Descending(Backend& backend, const FlowSetting& setting, const Incumbent& incumbent)
       : backend_(backend),
         setting_(setting),
-        floors_(area_floors(backend, setting.surface, standing.shape.positions.data())),
-        optimizer_(backend, setting.surface, setting.held, standing.shape.positions.data(), terms()),
-        is_standing_round_(is_round(backend, setting, standing.shape)) {
+        energy_(backend, setting, incumbent.shape.positions.data()),
+        optimizer_(energy_.sum(), setting.held, incumbent.shape.positions.data()),
+        is_incumbent_round_(is_round(backend, setting, incumbent.shape)) {
     recent_.restart(first_value_ = optimizer_.value());
-    if (!is_standing_round_) return;
+    if (!is_incumbent_round_) return;
     sphere_stage_ = 2;
     tighten_sphere();
   }
 
-  /// The energy is not quite the cost, so on a coarse mesh some iterates are no better than the standing
+  /// The energy is not quite the cost, so on a coarse mesh some iterates are no better than the incumbent
   /// shape. They are passed over.
-  Verdict step(Standing& standing) {
+  StepOutcome step(Incumbent& incumbent) {
     for (;;) {
-      const Verdict verdict = iterate(setting_.cost(standing.figures));
-      const bool has_stopped = verdict != Verdict::gained;
+      const StepOutcome outcome = iterate(setting_.cost(incumbent.figures));
+      const bool has_stopped = outcome != StepOutcome::gained;
       Shape trial(backend_, setting_.surface.vertex_count);
       backend_.copy(trial.positions.data(), optimizer_.positions(), trial.positions.size() * sizeof(Vec3));
       const ShapeFigures figures = assess_in_place(backend_, setting_, trial);
       const bool is_trial_round = is_round(backend_, setting_, trial);
       const bool is_better =
-          setting_.prefers({figures, is_trial_round}, {standing.figures, is_standing_round_});
+          setting_.prefers({figures, is_trial_round}, {incumbent.figures, is_incumbent_round_});
       if (is_better) {
-        standing.advance(trial, figures);
-        is_standing_round_ = is_trial_round;
+        incumbent.advance(trial, figures);
+        is_incumbent_round_ = is_trial_round;
       }
       const bool lacks_roundness = setting_.heads_for_sphere() && !is_trial_round;
       if (lacks_roundness && (has_stopped || recent_.iterations() >= at_this_tau(iterations_per_stage, 10))) {
-        if (!tighten_sphere()) return Verdict::failed;
-      } else if (!sharpen_price(figures, has_stopped) && has_stopped) {
-        return verdict;
+        if (!tighten_sphere()) return StepOutcome::failed;
+      } else if (!sharpen_price(figures, has_stopped) && has_stopped &&
+                 !(outcome == StepOutcome::settled && leave_saddle(incumbent))) {
+        return outcome;
       }
-      if (is_exhausted()) return Verdict::failed;
-      if (is_better) return Verdict::gained;
+      if (is_exhausted()) return StepOutcome::failed;
+      if (is_better) return StepOutcome::gained;
     }
   }
 
@@ -70,15 +71,17 @@ class Descending {
   /// A recent gain under this share of the cost seldom leaves 0.5% to gain.
   static constexpr double negligible_share = 3e-4;
 
+  /// At its kink the price stiffens a mesh against every small move, so a way down shows only under a wide
+  /// rounding.
+  static constexpr double saddle_rounding = 0.1;
+
   /// A small tau limits what each iteration gains, so more of them are allowed.
   [[nodiscard]] double at_this_tau(int iterations, double full_steps) const {
     return greater<double>(iterations, full_steps / setting_.tau);
   }
 
-  [[nodiscard]] FlowTerms terms() const { return flow_terms(setting_, floors_.data(), rounding_, sphere_); }
-
   /// Makes one visible move: a third of the energy, or a run of iterations, each in proportion to tau.
-  Verdict iterate(double cost) {
+  StepOutcome iterate(double cost) {
     const double start = optimizer_.value();
     const double goal = setting_.tau * start / 3;
     const double negligible = negligible_share * greater(1.0, lesser(start, cost));
@@ -86,47 +89,70 @@ class Descending {
          ++count) {
       ++iterations_;
       if (!optimizer_.iterate(greater(2 * goal, negligible)))
-        return std::abs(optimizer_.promise()) < negligible ? Verdict::settled : Verdict::failed;
+        return std::abs(optimizer_.promise()) < negligible ? StepOutcome::settled : StepOutcome::failed;
       recent_.note(optimizer_.value());
-      if (recent_.gain() < negligible) return Verdict::settled;
+      if (recent_.gain() < negligible) return StepOutcome::settled;
     }
-    return Verdict::gained;
+    return StepOutcome::gained;
   }
 
   /// The kink of q - 1 is rounded widely at first, which is quick. Then the rounding shrinks until it is
   /// small beside the distortion. Returns whether it has changed.
   bool sharpen_price(const ShapeFigures& figures, bool has_stopped) {
     const double wanted = std::clamp(0.2 * (figures.distortion.mean - 1), 0.002, rounding_);
-    if (wanted > 0.6 * rounding_ || (!has_stopped && iterations_ <= iterations_per_step)) return false;
+    if (wanted > 0.6 * rounding_ || (!has_stopped && iterations_ <= sharpens_from_)) return false;
     rounding_ = greater(wanted, rounding_ / 4);
+    energy_.round_price(rounding_, optimizer_.positions());
     change_terms();
+    return true;
+  }
+
+  /// Symmetry can hold descent on a saddle, as on a slender round torus, which would rather grow lobes.
+  /// Returns whether it has found a way down, and has moved along it.
+  bool leave_saddle(const Incumbent& incumbent) {
+    const double cost = setting_.cost(incumbent.figures);
+    if (setting_.heads_for_sphere() || !(cost < 0.99 * cost_at_saddle_)) return false;
+    cost_at_saddle_ = cost;
+    if (!may_be_saddle(backend_, setting_.surface, optimizer_.views(), cost)) return false;
+    rounding_ = saddle_rounding;
+    energy_.round_price(rounding_, optimizer_.positions());
+    change_terms();
+    while (recent_.iterations() < iterations_per_step && recent_.gain(3) > 0.1 * negligible_share * cost &&
+           optimizer_.iterate()) {
+      ++iterations_;
+      recent_.note(optimizer_.value());
+    }
+    if (!move_down_softest_mode(backend_, optimizer_, setting_.held)) return false;
+    recent_.restart(optimizer_.value());
+    sharpens_from_ = iterations_ + 4 * iterations_per_step;
     return true;
   }
 
   /// Returns false if it is as tight as it gets.
   bool tighten_sphere() {
     if (sphere_stage_ == sphere_stages) return false;
-    sphere_ = sphere_term(backend_, setting_.surface, optimizer_.positions(), sphere_stage_++);
+    energy_.draw_to_sphere(sphere_stage_++, optimizer_.positions());
     change_terms();
     return true;
   }
 
   void change_terms() {
-    optimizer_.set_terms(terms());
+    optimizer_.set_terms(energy_.sum());
     recent_.restart(optimizer_.value());
   }
 
   Backend& backend_;
   const FlowSetting& setting_;
-  double rounding_ = 0.02;
-  SphereTerm sphere_{};
-  Array<float> floors_;
-  Optimizer<Backend, FlowTerms, ShellMetric<Backend>> optimizer_;
-  bool is_standing_round_;
+  double rounding_ = FlowEnergy<Backend>::first_rounding;
+  FlowEnergy<Backend> energy_;
+  Optimizer<Backend, FlowKernels> optimizer_;
+  bool is_incumbent_round_;
   RecentGain recent_;
   double first_value_ = 0;
   int iterations_ = 0;
   int sphere_stage_ = 0;
+  int sharpens_from_ = iterations_per_step;
+  double cost_at_saddle_ = HUGE_VAL;
 };
 
 }  // namespace flo::detail

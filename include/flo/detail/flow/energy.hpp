@@ -1,58 +1,81 @@
+// What the flow's descent lowers: the cost C, and the terms that keep a mesh from lowering it by cheating.
 #pragma once
 
-// What the flow's descent lowers: the cost C, and the terms that keep a mesh from lowering it by cheating.
-
 #include <cmath>
+#include <cstddef>
 
-#include "flo/detail/descent/bending.hpp"
-#include "flo/detail/descent/distortion.hpp"
-#include "flo/detail/descent/sphere.hpp"
-#include "flo/detail/flow/standing.hpp"
+#include "flo/detail/descent/energy.hpp"
+#include "flo/detail/flow/incumbent.hpp"
+#include "flo/terms/area_change.hpp"
+#include "flo/terms/area_floor.hpp"
+#include "flo/terms/distortion.hpp"
+#include "flo/terms/folds.hpp"
+#include "flo/terms/helfrich.hpp"
+#include "flo/terms/sphere.hpp"
 
 namespace flo::detail {
 
-using FlowTerms = TermSum<WillmoreTerm, FoldTerm, DistortionTerm, AreaFloorTerm, TotalAreaTerm, SphereTerm>;
+using FlowKernels =
+    TermList<HelfrichKernel, FoldsKernel, DistortionKernel, AreaFloorKernel, AreaChangeKernel, SphereKernel>;
 
-/// A conformal flow shrinks limbs exponentially, until floats cannot resolve them. A face that is already
-/// smaller than the usual floor keeps its present area as its own.
 template <class Backend>
-Array<float> area_floors(Backend& backend, const Surface& surface, const Vec3* x) {
-  const double usual = 1e-5 * 4 * pi / surface.face_count;
-  Array<float> floors(backend, surface.face_count);
-  float* floor = floors.data();
-  const Face* faces = surface.connectivity.faces.data();
-  backend.for_each(surface.face_count, [=] FLO_KERNEL(Index f) {
-    floor[f] = static_cast<float>(lesser(usual, norm(area_vector(edges_of(x, faces[f])))));
-  });
-  return floors;
-}
+class FlowEnergy {
+ public:
+  /// The setting must outlive this.
+  FlowEnergy(Backend& backend, const FlowSetting& setting, const Vec3* x)
+      : backend_(backend),
+        mesh_(backend, setting.surface),
+        energy_(backend, mesh_),
+        price_(greater(setting.price, least_price)),
+        distortion_(energy_.add(distortion(first_rounding), price_, x)),
+        sphere_(energy_.add(terms::Sphere(), 0, x)) {
+    energy_.add(terms::Helfrich(), 1, x);
+    energy_.add(terms::Folds(), folds_weight, x);
+    energy_.add(terms::AreaFloor(), floor_weight, x);
+    // A free surface is scaled back afterwards, so its area need only not drift. A held one would lower W by
+    // swelling into bubbles, but may lose the area of its bumps, and between a held boundary may become a
+    // minimal surface.
+    const terms::AreaChange when_held{30, setting.surface.is_closed() ? 0.5 : 0};
+    energy_.add(setting.held == nullptr ? terms::AreaChange{0.1, 0.1} : when_held, 1, x);
+  }
 
-/// Draws the positions x to the sphere that fits them best, 16 times as hard at each stage from 0.
-template <class Backend>
-SphereTerm sphere_term(Backend& backend, const Surface& surface, const Vec3* x, int stage) {
-  const double weight = 20 * std::pow(16, stage);
-  const Ball ball = fetch(backend, fit_balls(backend, surface, x).data());
-  return {{},
-          ball.centre,
-          ball.radius,
-          0.6 * most_off_sphere,
-          surface.volume < 0 ? -1.0 : 1.0,
-          weight / surface.vertex_count,
-          lesser(0.1 * weight / surface.face_count, 1.0)};
-}
+  /// The kink of q - 1 is rounded widely at first, which is quick.
+  static constexpr double first_rounding = 0.02;
 
-inline FlowTerms flow_terms(const FlowSetting& setting, const float* floors, double rounding,
-                            const SphereTerm& sphere) {
-  const Surface& surface = setting.surface;
-  // Without any price, nothing would hold the vertices apart along the surface.
-  const double price = greater(setting.price, 0.01);
-  // A free surface is scaled back afterwards, so its area need only not drift. A held one would lower W by
-  // swelling into bubbles, but may lose the area of its bumps, and between a held boundary may become a
-  // minimal surface.
-  const TotalAreaTerm area = setting.held == nullptr ? TotalAreaTerm{{}, 0.1, 0.1}
-                                                     : TotalAreaTerm{{}, 30, surface.is_closed() ? 0.5 : 0};
-  return FlowTerms({}, {{}, 0.02}, {{}, surface.rest_faces.data(), price, rounding, 1e-3},
-                   {{}, floors, 100.0 / surface.face_count}, area, sphere);
-}
+  [[nodiscard]] TermSum<Backend, FlowKernels> sum() const { return energy_.sum(); }
+
+  void round_price(double rounding, const Vec3* x) {
+    energy_.replace(distortion_, distortion(rounding), price_, x);
+  }
+
+  /// Draws the positions x to the sphere that fits them best, 16 times as hard at each stage from 0.
+  void draw_to_sphere(int stage, const Vec3* x) {
+    const double weight = 20 * std::pow(16, stage);
+    const Ball ball = fetch(backend_, fit_balls(backend_, mesh_.surface, x).data());
+    const double facing = lesser(terms::Sphere().facing, mesh_.surface.face_count / weight);
+    energy_.replace(sphere_, terms::Sphere{ball.centre, ball.radius, 0.6 * most_off_sphere, facing}, weight,
+                    x);
+  }
+
+ private:
+  /// Without any price, nothing would hold the vertices apart along the surface.
+  static constexpr double least_price = 0.01;
+  /// Firmer guards would raise the cost, and fainter ones would let a coarse mesh tear, fold or lose its
+  /// limbs.
+  static constexpr double tear_price = 1e-3;
+  static constexpr double folds_weight = 10.0 / 9;
+  static constexpr double floor_weight = 100;
+
+  [[nodiscard]] terms::Distortion distortion(double rounding) const {
+    return {rounding, tear_price / price_};
+  }
+
+  Backend& backend_;
+  Discretization mesh_;
+  Energy<Backend, FlowKernels> energy_;
+  double price_;
+  std::size_t distortion_;
+  std::size_t sphere_;
+};
 
 }  // namespace flo::detail

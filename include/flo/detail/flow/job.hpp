@@ -20,10 +20,10 @@ inline void count_steps_by_method(const std::vector<WeightedProgress>& parts, Re
     const std::vector<int>& own = part.progress->methods;
     for (std::size_t step = 0; step < own.size(); ++step) methods[step] = greater(methods[step], own[step]);
   }
-  const auto count = [&](Course method) {
+  const auto count = [&](Phase method) {
     return static_cast<int>(std::count(methods.begin(), methods.end(), static_cast<int>(method)));
   };
-  report.steps_by_method = {count(Course::spin), count(Course::descent), count(Course::sphere_map)};
+  report.steps_by_method = {count(Phase::spin), count(Phase::descent), count(Phase::sphere_map)};
 }
 
 inline void add_flow_warnings(Report& report) {

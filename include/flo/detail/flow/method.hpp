@@ -7,10 +7,10 @@
 namespace flo::detail {
 
 /// What a component does next. The last two end its flow.
-enum class Course { spin, descent, sphere_map, converged, stalled };
+enum class Phase { spin, descent, sphere_map, converged, stalled };
 
 /// What came of a method's last try.
-enum class Verdict {
+enum class StepOutcome {
   gained,   ///< It took a step, and more would help.
   settled,  ///< More would not help.
   failed,   ///< It can get no further, and cannot tell whether another method could.
@@ -36,8 +36,8 @@ struct FlowCase {
 
 /// How the flow stands after a try.
 struct FlowState {
-  Course last;
-  Verdict verdict;
+  Phase last;
+  StepOutcome outcome;
   /// Within 1% of a sphere, with no flips.
   bool is_round;
   /// Its energy is within 1% of a sphere's, or lower.
@@ -48,28 +48,28 @@ struct FlowState {
 /// A spin step solves once more for each harmonic form. Beyond a torus, descent is cheaper.
 inline constexpr int most_forms_for_spin = 2;
 
-inline Course first_course(const FlowCase& known) {
+inline Phase first_phase(const FlowCase& known) {
   const bool suits_spin =
       known.is_manifold && !known.holds_vertices && known.harmonic_forms <= most_forms_for_spin;
-  return suits_spin ? Course::spin : Course::descent;
+  return suits_spin ? Phase::spin : Phase::descent;
 }
 
-inline Course next_course(const FlowCase& known, const FlowState& state) {
-  if (state.verdict == Verdict::gained) return state.last;
+inline Phase next_phase(const FlowCase& known, const FlowState& state) {
+  if (state.outcome == StepOutcome::gained) return state.last;
   if (!known.heads_for_sphere) {
     // Spin steps lower nothing that could show a minimum.
-    if (state.last == Course::spin) return Course::descent;
-    return state.verdict == Verdict::settled ? Course::converged : Course::stalled;
+    if (state.last == Phase::spin) return Phase::descent;
+    return state.outcome == StepOutcome::settled ? Phase::converged : Phase::stalled;
   }
-  const Course end = state.is_round ? Course::converged : Course::stalled;
+  const Phase end = state.is_round ? Phase::converged : Phase::stalled;
   const bool may_map = known.may_map && !state.has_tried_map;
   if (state.is_round && state.is_smooth) return end;
   // The map has the least distortion, but not the least energy.
-  if (state.last == Course::sphere_map)
-    return state.verdict == Verdict::settled && !known.is_large() ? Course::descent : end;
-  if (state.last == Course::descent) return may_map ? Course::sphere_map : end;
-  if (state.is_round && state.verdict == Verdict::settled) return end;
-  return known.is_large() && may_map && !state.is_round ? Course::sphere_map : Course::descent;
+  if (state.last == Phase::sphere_map)
+    return state.outcome == StepOutcome::settled && !known.is_large() ? Phase::descent : end;
+  if (state.last == Phase::descent) return may_map ? Phase::sphere_map : end;
+  if (state.is_round && state.outcome == StepOutcome::settled) return end;
+  return known.is_large() && may_map && !state.is_round ? Phase::sphere_map : Phase::descent;
 }
 
 }  // namespace flo::detail

@@ -13,8 +13,8 @@
 #include "flo/detail/flow/descending.hpp"
 #include "flo/detail/flow/smooth_map.hpp"
 #include "flo/detail/flow/spinning.hpp"
-#include "flo/detail/sphere/area_floor.hpp"
-#include "flo/detail/sphere/mapper.hpp"
+#include "flo/detail/map/area_floor.hpp"
+#include "flo/detail/map/mapper.hpp"
 #include "flo/detail/surface/holding.hpp"
 #include "flo/detail/surface/loading.hpp"
 #include "flo/flow.hpp"
@@ -52,61 +52,61 @@ class PartFlow final : public PartJob {
               (surface.is_closed() ? 2 : 1) - surface.euler_characteristic(),
               surface.vertex_count,
               shared.may_map},
-        course_(first_course(case_)),
-        standing_(standing_at_rest(backend, surface)) {
+        phase_(first_phase(case_)),
+        incumbent_(incumbent_at_rest(backend, surface)) {
     setting_.has_quick_map = case_.heads_for_sphere && case_.may_map && case_.is_large();
     if (shared.area_floor > area_floor_for_doubles) setting_.least_area = area_floor() / 50;
-    progress_.energy = progress_.energy_before = standing_.figures.totals.energy;
+    progress_.energy = progress_.energy_before = incumbent_.figures.totals.energy;
     if (held_.count == surface.vertex_count || progress_.energy < 1e-12) {
       progress_.status = Status::converged;
     } else if (shared.steps == 0) {
       progress_.status = Status::steps_taken;
-    } else if (course_ == Course::spin) {
-      spinning_ = std::make_unique<Spinning<Backend>>(backend, setting_, standing_);
+    } else if (phase_ == Phase::spin) {
+      spinning_ = std::make_unique<Spinning<Backend>>(backend, setting_, incumbent_);
     }
   }
 
   [[nodiscard]] const Progress& progress(Index /*part*/) const override { return progress_; }
 
   /// Tries methods until one takes a step, or the flow ends. After an exception it can go on from the
-  /// standing shape.
+  /// incumbent shape.
   void step() override {
-    const int steps = standing_.steps;
+    const int steps = incumbent_.steps;
     try {
-      while (standing_.steps == steps && progress_.status == Status::running) follow(try_course());
+      while (incumbent_.steps == steps && progress_.status == Status::running) follow(try_phase());
     } catch (...) {
-      follow(Verdict::gained);
+      follow(StepOutcome::gained);
       release_workspace();
       throw;
     }
   }
 
   void store(Vec3* positions) override {
-    if (standing_.steps == 0) return;
-    detail::store(backend_, setting_.surface, standing_.shape.positions.data(), setting_.held, positions);
+    if (incumbent_.steps == 0) return;
+    detail::store(backend_, setting_.surface, incumbent_.shape.positions.data(), setting_.held, positions);
   }
 
  private:
-  Verdict try_course() {
-    if (course_ == Course::sphere_map) return map_to_sphere();
-    if (course_ == Course::descent) return descend();
-    if (!spinning_) spinning_ = std::make_unique<Spinning<Backend>>(backend_, setting_, standing_);
-    const Verdict verdict = spinning_->step(standing_);
+  StepOutcome try_phase() {
+    if (phase_ == Phase::sphere_map) return map_to_sphere();
+    if (phase_ == Phase::descent) return descend();
+    if (!spinning_) spinning_ = std::make_unique<Spinning<Backend>>(backend_, setting_, incumbent_);
+    const StepOutcome outcome = spinning_->step(incumbent_);
     progress_.iterations = spinning_->iterations();
-    return verdict;
+    return outcome;
   }
 
-  Verdict descend() {
-    if (!descending_) descending_ = std::make_unique<Descending<Backend>>(backend_, setting_, standing_);
+  StepOutcome descend() {
+    if (!descending_) descending_ = std::make_unique<Descending<Backend>>(backend_, setting_, incumbent_);
     const int before = descending_->iterations();
-    const Verdict verdict = descending_->step(standing_);
+    const StepOutcome outcome = descending_->step(incumbent_);
     progress_.named_iterations["descent"] += descending_->iterations() - before;
-    if (standing_.steps == 0 && !case_.heads_for_sphere && descending_->share_left() < 0.95) {
+    if (incumbent_.steps == 0 && !case_.heads_for_sphere && descending_->share_left() < 0.95) {
       progress_.warning =
           "a component was left as it is, since it is too coarse to bend without great distortion; "
           "subdivide it, or lower the price";
     }
-    return verdict;
+    return outcome;
   }
 
   /// Far from the origin, the caller's coordinates cannot hold triangles as small.
@@ -117,19 +117,19 @@ class PartFlow final : public PartJob {
   }
 
   /// The flow's goal is known, so where thin limbs block the way it takes the map that never flips.
-  Verdict map_to_sphere() {
+  StepOutcome map_to_sphere() {
     const Surface& surface = setting_.surface;
     Shape trial(backend_, surface.vertex_count);
     const MapOutcome outcome = detail::map_to_sphere(backend_, surface, area_floor(), trial.positions.data());
-    if (!outcome.is_sound) return Verdict::failed;
+    if (!outcome.is_sound) return StepOutcome::failed;
     ShapeFigures figures = assess_in_place(backend_, setting_, trial);
     if (case_.is_large() && !is_smooth(figures)) smooth(trial, figures);
-    const Contender standing{standing_.figures, is_round(backend_, setting_, standing_.shape)};
-    if (!setting_.prefers({figures, true}, standing)) return Verdict::failed;
+    const Contender incumbent{incumbent_.figures, is_round(backend_, setting_, incumbent_.shape)};
+    if (!setting_.prefers({figures, true}, incumbent)) return StepOutcome::failed;
     progress_.solves = outcome.solves;
     progress_.iterations.positions += outcome.solves.iterations;
-    standing_.advance(trial, figures);
-    return Verdict::settled;
+    incumbent_.advance(trial, figures);
+    return StepOutcome::settled;
   }
 
   void smooth(Shape& map, ShapeFigures& figures) {
@@ -144,14 +144,14 @@ class PartFlow final : public PartJob {
 
   /// If there is one that has not been counted.
   void count_step() {
-    if (progress_.steps == standing_.steps) return;
-    progress_.count_step(standing_.figures);
-    progress_.methods.push_back(static_cast<int>(course_));
+    if (progress_.steps == incumbent_.steps) return;
+    progress_.count_step(incumbent_.figures);
+    progress_.methods.push_back(static_cast<int>(phase_));
   }
 
-  void follow(Verdict verdict) {
+  void follow(StepOutcome outcome) {
     count_step();
-    if (verdict != Verdict::gained) change_course(verdict);
+    if (outcome != StepOutcome::gained) change_phase(outcome);
     if (progress_.steps == shared_.steps) stop_as_asked();
   }
 
@@ -160,22 +160,22 @@ class PartFlow final : public PartJob {
     release_workspace();
   }
 
-  void change_course(Verdict verdict) {
-    // A verdict is given once, and must not be lost.
+  void change_phase(StepOutcome outcome) {
+    // An outcome is given once, and must not be lost.
     const InterruptScope uninterrupted(nullptr);
     const bool is_exhausted = descending_ && descending_->is_exhausted();
     release_workspace();
-    has_tried_map_ = has_tried_map_ || course_ == Course::sphere_map;
+    has_tried_map_ = has_tried_map_ || phase_ == Phase::sphere_map;
     const Roundness round =
         case_.heads_for_sphere
-            ? roundness(backend_, setting_.surface, standing_.shape.positions.data(), setting_.least_area)
+            ? roundness(backend_, setting_.surface, incumbent_.shape.positions.data(), setting_.least_area)
             : Roundness{1, 0};
-    course_ = next_course(case_,
-                          {course_, verdict, round.is_round(), is_smooth(standing_.figures), has_tried_map_});
-    if (course_ != Course::converged && course_ != Course::stalled) return;
-    progress_.reason = is_exhausted                 ? "the cost was still falling at the limit on iterations"
-                       : course_ == Course::stalled ? reason_for_stall(round)
-                                                    : "";
+    phase_ =
+        next_phase(case_, {phase_, outcome, round.is_round(), is_smooth(incumbent_.figures), has_tried_map_});
+    if (phase_ != Phase::converged && phase_ != Phase::stalled) return;
+    progress_.reason = is_exhausted               ? "the cost was still falling at the limit on iterations"
+                       : phase_ == Phase::stalled ? reason_for_stall(round)
+                                                  : "";
     progress_.conclude();
   }
 
@@ -202,9 +202,9 @@ class PartFlow final : public PartJob {
   HeldVertices held_;
   FlowSetting setting_;
   FlowCase case_;
-  Course course_;
+  Phase phase_;
   bool has_tried_map_ = false;
-  Standing standing_;
+  Incumbent incumbent_;
   std::unique_ptr<Spinning<Backend>> spinning_;
   std::unique_ptr<Descending<Backend>> descending_;
   Progress progress_;

@@ -12,11 +12,11 @@ template <class Backend>
 void smooth_map(Backend& backend, const FlowSetting& original, const Array<Vec3>& x) {
   const Surface map = whole_surface(backend, x, original.surface.connectivity.faces);
   const FlowSetting setting{map, nullptr, original.price, 1};
-  Standing standing = standing_at_rest(backend, map);
-  Spinning<Backend> spinning(backend, setting, standing);
-  while (spinning.step(standing) == Verdict::gained) {
+  Incumbent incumbent = incumbent_at_rest(backend, map);
+  Spinning<Backend> spinning(backend, setting, incumbent);
+  while (spinning.step(incumbent) == StepOutcome::gained) {
   }
-  store(backend, map, standing.shape.positions.data(), nullptr, x.data());
+  store(backend, map, incumbent.shape.positions.data(), nullptr, x.data());
 }
 
 }  // namespace flo::detail

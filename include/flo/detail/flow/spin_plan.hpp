@@ -6,8 +6,8 @@
 #include <optional>
 #include <utility>
 
+#include "flo/detail/flow/incumbent.hpp"
 #include "flo/detail/flow/method.hpp"
-#include "flo/detail/flow/standing.hpp"
 
 namespace flo::detail {
 
@@ -36,7 +36,7 @@ class SpinPlan {
   struct Ruling {
     bool is_taken;
     /// Nothing if there is another attempt to make.
-    std::optional<Verdict> verdict;
+    std::optional<StepOutcome> outcome;
   };
 
   /// `steps` were taken before this attempt.
@@ -46,21 +46,21 @@ class SpinPlan {
       if (has_reached) longest_reach_ = greater(reach(before) / 6, 1.0);
       if (!has_reached) share_ /= 2;
       const bool is_hopeless = setting_->has_quick_map && after.distortion.torn > 0 && !has_reached;
-      return {false, share_ < 0.25 || is_hopeless ? std::optional(Verdict::failed) : std::nullopt};
+      return {false, share_ < 0.25 || is_hopeless ? std::optional(StepOutcome::failed) : std::nullopt};
     }
     const bool has_more = has_gained(before, after);
     const bool was_whole = std::exchange(share_, 1) == 1;
-    if (!has_more) return {true, was_whole ? Verdict::settled : Verdict::failed};
-    return {true, (steps + 1) * setting_->tau < most_full_steps ? Verdict::gained : Verdict::failed};
+    if (!has_more) return {true, was_whole ? StepOutcome::settled : StepOutcome::failed};
+    return {true, (steps + 1) * setting_->tau < most_full_steps ? StepOutcome::gained : StepOutcome::failed};
   }
 
   /// A flow to the sphere that has settled goes on while each step brings it clearly closer. The energy
   /// hardly feels the last of an ellipsoid's shape.
-  Verdict reconsider(const Roundness& round, int steps) {
+  StepOutcome reconsider(const Roundness& round, int steps) {
     const double before = std::exchange(off_sphere_, round.off_sphere);
     const bool helps =
         round.off_sphere > 0.15 * most_off_sphere && round.off_sphere < (1 - 0.15 * setting_->tau) * before;
-    return helps && steps * setting_->tau < most_full_steps ? Verdict::gained : Verdict::settled;
+    return helps && steps * setting_->tau < most_full_steps ? StepOutcome::gained : StepOutcome::settled;
   }
 
  private:

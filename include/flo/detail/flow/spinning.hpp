@@ -13,31 +13,31 @@ template <class Backend>
 class Spinning {
  public:
   /// Nothing is held. The setting must outlive this.
-  Spinning(Backend& backend, const FlowSetting& setting, const Standing& standing)
+  Spinning(Backend& backend, const FlowSetting& setting, const Incumbent& incumbent)
       : backend_(backend),
         setting_(setting),
-        plan_(setting, standing.figures.totals.energy),
+        plan_(setting, incumbent.figures.totals.energy),
         step_(backend, setting.surface, nullptr, Detail::smoothed),
         rho_(backend, setting.surface.vertex_count) {}
 
   [[nodiscard]] Iterations iterations() const { return readings_.iterations(); }
 
-  Verdict step(Standing& standing) {
-    const ShapeFigures before = standing.figures;
-    step_.project(standing.shape, standing.shape.curvature.data(), -1, rho_.data());
+  StepOutcome step(Incumbent& incumbent) {
+    const ShapeFigures before = incumbent.figures;
+    step_.project(incumbent.shape, incumbent.shape.curvature.data(), -1, rho_.data());
     for (;;) {
       const double tau = plan_.tau();
-      step_.attempt(standing.shape, {rho_.data(), tau, (step_.has_handles() ? 4 : 1) * plan_.shift(before)},
+      step_.attempt(incumbent.shape, {rho_.data(), tau, (step_.has_handles() ? 4 : 1) * plan_.shift(before)},
                     settling_stiffness / (tau * plan_.reach(before)));
       const std::int64_t unfinished = readings_.solves().unfinished;
       readings_ = step_.readings();
-      if (readings_.solves().unfinished > unfinished) return Verdict::failed;
-      const SpinPlan::Ruling ruling = plan_.judge(before, readings_.trial, standing.steps);
-      if (ruling.is_taken) standing.advance(step_.trial(), readings_.trial);
-      if (ruling.verdict == Verdict::settled && setting_.heads_for_sphere())
-        return plan_.reconsider(roundness(backend_, setting_.surface, standing.shape.positions.data()),
-                                standing.steps);
-      if (ruling.verdict) return *ruling.verdict;
+      if (readings_.solves().unfinished > unfinished) return StepOutcome::failed;
+      const SpinPlan::Ruling ruling = plan_.judge(before, readings_.trial, incumbent.steps);
+      if (ruling.is_taken) incumbent.advance(step_.trial(), readings_.trial);
+      if (ruling.outcome == StepOutcome::settled && setting_.heads_for_sphere())
+        return plan_.reconsider(roundness(backend_, setting_.surface, incumbent.shape.positions.data()),
+                                incumbent.steps);
+      if (ruling.outcome) return *ruling.outcome;
     }
   }
 

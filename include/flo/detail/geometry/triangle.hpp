@@ -23,23 +23,39 @@ using Face = Triple<Index>;
 /// Edge j lies opposite corner j, and runs from corner j+1 to corner j+2.
 using Edges = Triple<Vec3>;
 
+/// A face of the input.
+struct RestFace {
+  Triple<double> half_cotangents;
+  double area;
+};
+
 FLO_HD constexpr int next(int corner) { return corner == 2 ? 0 : corner + 1; }
 FLO_HD constexpr int previous(int corner) { return corner == 0 ? 2 : corner - 1; }
 
-FLO_HD inline Edges edges_of(Vec3 a, Vec3 b, Vec3 c) { return {{c - b, a - c, b - a}}; }
-FLO_HD inline Edges edges_of(const Vec3* x, Face face) {
+template <class T = double>
+FLO_HD Triple<Vector3<T>> edges_of(const Vector3<T>& a, const Vector3<T>& b, const Vector3<T>& c) {
+  return {{c - b, a - c, b - a}};
+}
+
+template <class T>
+FLO_HD Triple<Vector3<T>> edges_of(const Vector3<T>* x, Face face) {
   return edges_of(x[face[0]], x[face[1]], x[face[2]]);
 }
 
-FLO_HD inline Triple<double> squared_lengths(const Edges& e) {
+template <class T>
+FLO_HD Triple<T> squared_lengths(const Triple<Vector3<T>>& e) {
   return {{dot(e[0], e[0]), dot(e[1], e[1]), dot(e[2], e[2])}};
 }
 
 /// The normal, scaled by the area.
-FLO_HD inline Vec3 area_vector(const Edges& e) { return 0.5 * cross(e[0], e[1]); }
+template <class T>
+FLO_HD Vector3<T> area_vector(const Triple<Vector3<T>>& e) {
+  return 0.5 * cross(e[0], e[1]);
+}
 
 /// Whether the area is lost in the rounding of the edges, so that the triangle has no normal.
-FLO_HD inline bool has_no_area(const Edges& e, double area) {
+template <class T>
+FLO_HD bool has_no_area(const Triple<Vector3<T>>& e, const T& area) {
   return !(area > 1e-14 * (dot(e[0], e[0]) + dot(e[1], e[1])));
 }
 
@@ -66,15 +82,45 @@ FLO_HD inline Triple<double> half_cotangents(const Edges& e, double area, double
 
 /// The gradient of the area with respect to the corner opposite `edge`: that corner's share of L x.
 /// Unlike the cotangent formula it stays bounded on slivers.
-FLO_HD inline Vec3 area_gradient(Vec3 unit_normal, Vec3 edge) { return 0.5 * cross(unit_normal, edge); }
+template <class T>
+FLO_HD Vector3<T> area_gradient(const Vector3<T>& unit_normal, const Vector3<T>& edge) {
+  return 0.5 * cross(unit_normal, edge);
+}
+
+/// Of the map from a triangle with these half cotangents to one with these squared lengths (Pinkall and
+/// Polthier 1993, lemma 1). Over twice the area it is k = (q + 1 / q) / 2, where q is the distortion.
+template <class Weight, class T>
+FLO_HD T dirichlet_energy(const Triple<Weight>& weights, const Triple<T>& squared) {
+  return weights[0] * squared[0] + weights[1] * squared[1] + weights[2] * squared[2];
+}
+
+/// The gradient of that by a corner.
+template <class Weight, class T>
+FLO_HD Vector3<T> dirichlet_gradient(const Triple<Weight>& weights, const Triple<Vector3<T>>& e, int corner) {
+  return (2.0 * weights[next(corner)]) * e[next(corner)] -
+         (2.0 * weights[previous(corner)]) * e[previous(corner)];
+}
+
+/// q = k + sqrt(k^2 - 1), with its kink at the conformal map rounded over a width.
+template <class T>
+struct RoundedDistortion {
+  T root;
+  T root_by_k;
+
+  FLO_HD RoundedDistortion(const T& k, double rounding) {
+    using std::sqrt;
+    root = sqrt((k > 1 ? k * k - 1 : T(0)) + rounding * rounding);
+    // Only the widened stand-in of a sliver is clearly under 1.
+    root_by_k = k > 1 - 1e-9 ? k / root : T(0);
+  }
+};
 
 /// What a collapsed triangle counts as, so that every figure stays finite.
 inline constexpr double largest_distortion = 1e12;
 
 /// The ratio of the singular values of the map from a triangle with these half cotangents to `e`.
 FLO_HD inline double distortion(const Triple<double>& weights, const Edges& e, double area) {
-  const Triple<double> squared = squared_lengths(e);
-  const double dirichlet = weights[0] * squared[0] + weights[1] * squared[1] + weights[2] * squared[2];
+  const double dirichlet = dirichlet_energy(weights, squared_lengths(e));
   if (!(dirichlet < largest_distortion * area)) return largest_distortion;
   const double k = greater(dirichlet / (2 * area), 1.0);
   return k + std::sqrt(k * k - 1);

@@ -7,8 +7,8 @@
 
 #include "flo/detail/core/array.hpp"
 #include "flo/detail/core/float4.hpp"
+#include "flo/detail/map/energy.hpp"
 #include "flo/detail/map/grid.hpp"
-#include "flo/detail/sphere/energy.hpp"
 
 namespace flo::detail::maps {
 

@@ -8,7 +8,7 @@
 
 #include "flo/detail/core/short_text.hpp"
 #include "flo/detail/map/locator.hpp"
-#include "flo/detail/sphere/moebius.hpp"
+#include "flo/detail/map/moebius.hpp"
 #include "flo/detail/surface/loading.hpp"
 
 namespace flo::detail::maps {

@@ -21,11 +21,6 @@ struct Goal {
   float log_size;
 };
 
-FLO_HD inline double dirichlet_of(const Goal& goal, const Triple<double>& squared_lengths) {
-  return goal.weights[0] * squared_lengths[0] + goal.weights[1] * squared_lengths[1] +
-         goal.weights[2] * squared_lengths[2];
-}
-
 struct Sheet {
   Index vertex_count;
   Index face_count;
@@ -60,14 +55,14 @@ struct FaceCost {
   FLO_HD FaceCost(const Goal& goal, const Prices& prices, const Triple<double>& squared, double det) {
     if (!(det > 0)) return;
     const double inverse = 1 / det;
-    const double k = inverse * dirichlet_of(goal, squared);
+    const double k = inverse * dirichlet_energy(goal.weights, squared);
     double shape = k - 1;
     double by_k = 1;
     if (prices.kink > 0) {
       const double rounding = 0.03;
-      const double root = std::sqrt(greater(k * k - 1, 0.0) + rounding * rounding);
-      shape += prices.kink * (root - rounding);
-      by_k += prices.kink * k / root;
+      const RoundedDistortion<double> q(k, rounding);
+      shape += prices.kink * (q.root - rounding);
+      by_k += prices.kink * q.root_by_k;
     }
     const double growth = std::log(det) - goal.log_size;
     const double barrier = (prices.floor * inverse) * (prices.floor * inverse);
@@ -95,10 +90,8 @@ struct Patch {
 
   /// Of that cost, by a corner.
   [[nodiscard]] FLO_HD Vec3 gradient(const Goal& goal, const FaceCost& cost, int corner) const {
-    const int j = next(corner);
-    const int k = previous(corner);
-    return (2 * cost.by_dirichlet) * (goal.weights[j] * edges[j] - goal.weights[k] * edges[k]) +
-           cost.by_det * cross(corners[j], edges[corner]);
+    return cost.by_dirichlet * dirichlet_gradient(goal.weights, edges, corner) +
+           cost.by_det * cross(corners[next(corner)], edges[corner]);
   }
 };
 

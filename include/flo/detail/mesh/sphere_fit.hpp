@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "flo/detail/geometry/vec3.hpp"
+#include "flo/detail/solver/jacobi.hpp"
 
 namespace flo::detail {
 
@@ -11,29 +11,18 @@ namespace flo::detail {
 /// are flat, and so leave it open along some direction, it stays level with their centroid.
 inline Vec3 fitted_centre(const std::vector<Index>& vertices, const std::vector<Vec3>& points,
                           Vec3 centroid) {
-  const auto spread_along = [&](Vec3 direction) {
-    Vec3 sum{0, 0, 0};
-    for (const Index v : vertices) sum += dot(points[v] - centroid, direction) * (points[v] - centroid);
-    return sum;
-  };
-  Vec3 residual{0, 0, 0};
-  double spread = 0;
+  Triple<Vec3> spread{};
+  Vec3 moment{0, 0, 0};
   for (const Index v : vertices) {
     const Vec3 arm = points[v] - centroid;
-    residual += (dot(arm, arm) / 2) * arm;
-    spread += dot(arm, arm);
+    moment += (dot(arm, arm) / 2) * arm;
+    spread = {{spread[0] + arm.x * arm, spread[1] + arm.y * arm, spread[2] + arm.z * arm}};
   }
-  // Conjugate gradients end a 3 x 3 system in three steps, and never leave the span of the points.
+  const auto [values, axes] = eigenpairs(spread);
   Vec3 centre = centroid;
-  Vec3 direction = residual;
-  for (int step = 0; step < 3; ++step) {
-    const Vec3 image = spread_along(direction);
-    const double squared = dot(residual, residual);
-    if (!(dot(direction, image) > 1e-14 * spread * dot(direction, direction))) break;
-    const double length = squared / dot(direction, image);
-    centre += length * direction;
-    residual -= length * image;
-    direction = residual + (dot(residual, residual) / squared) * direction;
+  for (int k = 0; k < 3; ++k) {
+    if (values[k] > 1e-14 * (values[0] + values[1] + values[2]))
+      centre += (dot(moment, axes[k]) / values[k]) * axes[k];
   }
   return centre;
 }

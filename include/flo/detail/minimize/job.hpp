@@ -7,57 +7,53 @@
 #include <string>
 
 #include "flo/detail/engine/parts_engine.hpp"
-#include "flo/detail/intersections/finder.hpp"
-#include "flo/detail/mesh/magnitude.hpp"
-#include "flo/detail/minimize/demands.hpp"
-#include "flo/detail/minimize/equilibrium.hpp"
+#include "flo/detail/intersections/count.hpp"
+#include "flo/detail/problem/equilibrium.hpp"
+#include "flo/minimize.hpp"
+#include "flo/types/problem_options.hpp"
 
 namespace flo::detail {
 namespace membrane {
 
-struct Readings {
-  double helfrich;
-  /// That of WillmoreTerm, which errs on the high side.
-  double willmore;
-  /// The gradient times the metric's response to it: twice what a Newton step would gain.
-  double promise;
+/// What the caller asks of all components.
+struct Demands {
+  MinimizeOptions options;
+  terms::Helfrich bending;
+  Copies copies;
+  Index vertex_count;
+  Holds holds;
 
-  FLO_HD friend Readings operator+(const Readings& a, const Readings& b) {
-    return {a.helfrich + b.helfrich, a.willmore + b.willmore, a.promise + b.promise};
+  template <class Backend>
+  Demands(Backend& backend, const LoadedMesh& mesh, const MinimizeOptions& given)
+      : options(given),
+        bending{given.curvature.empty() ? PerVertex(0) : PerVertex(given.curvature)},
+        copies(backend, mesh.leaders),
+        vertex_count(static_cast<Index>(mesh.positions.size())),
+        holds(backend, mesh, given.held, given.targets, given.clamp) {
+    for (std::size_t i = 0; i < given.curvature.size(); ++i) {
+      if (!(std::abs(given.curvature[i]) <= 1e4))
+        throw InputError("the curvature of vertex " + std::to_string(i) + " is not from -1e4 to 1e4");
+    }
   }
 };
 
+/// The working frame has the units of docs/minimize.md, and the energy is divided by 4 pi.
 template <class Backend>
-Readings take_readings(Backend& backend, Index count, const Views views, const HelfrichTerm bending,
-                       const ShellMetric<Backend>& metric, const Float4* gradient) {
-  const Array<Float4> response(backend, count);
-  const Float4* moves = response.data();
-  metric.respond(gradient, response.data());
-  bending.prepare(backend, views, count);
-  return sum<Readings>(backend, count, [=] FLO_KERNEL(Index i) {
-    const StarView star = views.star(i);
-    StarDerivatives unused{};
-    return Readings{bending.on_star(star, unused), WillmoreTerm::on_star(star, unused),
-                    dot(gradient[i], moves[i])};
-  });
-}
-
-/// A held vertex gets its target bit for bit, once it has come the whole way.
-template <class Backend>
-void store_held(Backend& backend, const Surface& surface, const Anchors& anchors, const Vec3* places,
-                const Vec3* x, bool has_arrived, Vec3* positions) {
-  const Index* source = surface.source_vertices.data();
-  const Vec3* shifts = anchors.shifts.data();
-  const Vec3* rest = surface.rest.data();
-  const Frame frame = surface.frame;
-  backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
-    if (coincide(shifts[i], {0, 0, 0})) return;
-    const Vec3 place = places[source[i]];
-    const Vec3 miss = frame.from_caller(place) - (rest[i] + shifts[i]);
-    // The neighbours of a clamped boundary move without a target.
-    const bool is_at_target = has_arrived && dot(miss, miss) < 0.01 * dot(shifts[i], shifts[i]);
-    positions[source[i]] = is_at_target ? place : frame.to_caller(x[i]);
-  });
+Formulation<Backend>& formulate(Formulation<Backend>& formulation, const Demands& demands) {
+  const MinimizeOptions& options = demands.options;
+  const Component& component = formulation.mesh().components.front();
+  const Vec3* x = formulation.mesh().surface.rest.data();
+  formulation.add(demands.bending, 1, x);
+  formulation.add(terms::AreaDifference{options.area_difference}, options.area_difference_stiffness, x);
+  if (options.tension) formulation.add(terms::Tension{*options.tension}, 1 / (4 * pi), x);
+  if (options.pressure) formulation.add(terms::Pressure{*options.pressure}, 1 / (4 * pi), x);
+  if (!options.tension && component.is_closed) formulation.hold(constraints::Area());
+  if (options.volume || options.keep_volume) {
+    formulation.require_closed(component);
+    formulation.hold(options.volume ? constraints::Volume{*options.volume * sphere_volume(4 * pi)}
+                                    : constraints::Volume());
+  }
+  return formulation;
 }
 
 template <class Backend>
@@ -67,14 +63,14 @@ class PartMinimize final : public PartJob {
 
   PartMinimize(Backend& backend, const Surface& surface, const Demands& demands)
       : backend_(backend),
-        surface_(surface),
         demands_(demands),
-        anchors_(anchors_on(backend, surface, demands)),
-        curvature_(curvature_on(backend, surface, demands)),
-        total_curvature_(backend, 1),
-        equilibrium_(backend, surface, bending(),
-                     {anchors_.held.marks.data(), anchors_.shifts.data(), volume_goal()}) {
-    note_figures();
+        mesh_(backend, surface, {demands.vertex_count, &demands.copies}),
+        anchors_(anchors_on(backend, surface, demands.holds)),
+        formulation_(backend, mesh_),
+        equilibrium_(backend, formulate(formulation_, demands), anchors_, surface.rest.data(),
+                     ProblemOptions().tolerance),
+        bending_(formulation_.energy().alone(Formulation<Backend>::guards)) {
+    note_figures(equilibrium_.optimizer().constraints().multipliers());
     progress_.energy_before = progress_.energy;
   }
 
@@ -83,14 +79,12 @@ class PartMinimize final : public PartJob {
   void step() override {
     equilibrium_.step();
     ++progress_.steps;
-    note_figures();
-    const Stage stage = equilibrium_.stage();
-    if (stage != Stage::settled && stage != Stage::out_of_reach && stage != Stage::stuck) return;
-    equilibrium_.drop_guards();
-    note_multipliers();
-    progress_.reason = stage == Stage::out_of_reach               ? shortfall()
-                       : stage == Stage::stuck || is_unresolved() ? too_coarse
-                                                                  : "";
+    if (!equilibrium_.has_ended()) return note_figures(equilibrium_.optimizer().constraints().multipliers());
+    note_figures(equilibrium_.multipliers_without_guards());
+    if (!demands_.holds.places.empty())
+      progress_.figures["force"].value =
+          4 * pi * largest_force(backend_, mesh_.surface, demands_.holds, equilibrium_.forces().data());
+    progress_.reason = reason();
     progress_.conclude();
     if (progress_.reason.empty() && uncertainty_ > 0.05)
       progress_.warning =
@@ -99,102 +93,85 @@ class PartMinimize final : public PartJob {
 
   void store(Vec3* positions) override {
     if (progress_.steps == 0) return;
-    const Vec3* x = equilibrium_.optimizer().positions();
-    detail::store(backend_, surface_, x, anchors_.held.marks.data(), positions);
-    if (!anchors_.shifts.empty())
-      store_held(backend_, surface_, anchors_, demands_.places.data(), x, equilibrium_.share_reached() == 1,
-                 positions);
+    store_anchored(backend_, mesh_.surface, demands_.holds, anchors_, equilibrium_.optimizer().positions(),
+                   equilibrium_.share_reached() == 1, positions);
+  }
+
+  /// The Helfrich energy, the Willmore energy that errs on the high side, and the volume.
+  Sums<3> readings() {
+    const Views views = equilibrium_.optimizer().views();
+    const KernelRun<HelfrichKernel> bending = bending_.fused;
+    const Sums<4> totals = sum<Sums<4>>(backend_, mesh_.surface.vertex_count, [=] FLO_KERNEL(Index i) {
+      const StarView<double> star = views.star(i);
+      StarDerivatives<double> unused{};
+      return Sums<4>{{bending.items->on_star(star, unused), HelfrichKernel().on_star(star, unused),
+                      dot(star.position, star.volume_gradient) / 3,
+                      star.mass * mean_curvature(star, 0.0, unused)}};
+    });
+    const MinimizeOptions& options = demands_.options;
+    const double strain = mesh_.outwards() * totals[3] / (4 * pi) - options.area_difference;
+    return {{totals[0] + options.area_difference_stiffness * strain * strain, totals[1], totals[2]}};
   }
 
  private:
-  static constexpr const char* too_coarse =
-      "the mesh cannot follow the shape, as at a narrow neck or a long limb; give it more and evener "
-      "triangles, or round it with flow first";
-
-  [[nodiscard]] bool is_unresolved() const { return uncertainty_ > 0.08 && progress_.distortion > 2; }
-
-  [[nodiscard]] HelfrichTerm bending() const {
-    const double sign = outwards_of(surface_);
-    return {{},
-            curvature_.data(),
-            sign * demands_.uniform_curvature,
-            demands_.stiffness,
-            sign * demands_.area_difference,
-            total_curvature_.data()};
-  }
-
-  [[nodiscard]] std::optional<double> volume_goal() const {
-    if (!demands_.volume && !demands_.keeps_volume) return std::nullopt;
-    if (!surface_.is_closed()) {
-      throw InputError("a volume needs a closed surface, but the component with vertex " +
-                       std::to_string(fetch(backend_, surface_.source_vertices.data())) +
-                       " has a boundary or a non-manifold edge");
-    }
-    return demands_.volume ? outwards_of(surface_) * *demands_.volume
-                           : reduced_volume_of(4 * pi, surface_.volume);
-  }
-
-  std::string shortfall() {
-    if (anchors_.shifts.empty()) {
+  std::string reason() {
+    const Stage stage = equilibrium_.stage();
+    if (stage == Stage::out_of_reach && anchors_.shifts.empty()) {
       return "the reduced volume got no further than " +
              short_text(progress_.figures["reduced_volume"].value) +
              "; the mesh is too coarse for more, or its held vertices leave no room";
     }
-    return "the targets came only " + percent(equilibrium_.share_reached()) +
-           " of their way; going on would fold the mesh" +
-           (surface_.is_closed() ? ", or need more area" : "");
+    if (stage == Stage::out_of_reach) {
+      return "the targets came only " + percent(equilibrium_.share_reached()) +
+             " of their way; going on would fold the mesh" +
+             (mesh_.surface.is_closed() ? ", or need more area" : "");
+    }
+    const bool is_unresolved = stage == Stage::settled && uncertainty_ > 0.08 && progress_.distortion > 2;
+    if (stage != Stage::stuck && !is_unresolved) return lack_of_minimum(stage);
+    return "the mesh cannot follow the shape, as at a narrow neck or a long limb; give it more and evener "
+           "triangles, or round it with flow first";
   }
 
-  void note_figures() {
-    auto& optimizer = equilibrium_.optimizer();
-    const Shape shape(backend_, surface_.vertex_count);
-    backend_.copy(shape.positions.data(), optimizer.positions(), shape.positions.size() * sizeof(Vec3));
-    const ShapeFigures figures = assess(backend_, surface_, shape);
+  void note_figures(const std::vector<double>& multipliers) {
+    const Shape shape(backend_, mesh_.surface.vertex_count);
+    backend_.copy(shape.positions.data(), equilibrium_.optimizer().positions(),
+                  shape.positions.size() * sizeof(Vec3));
+    const ShapeFigures figures = assess(backend_, mesh_.surface, shape);
+    const Sums<3> found = readings();
     progress_.energy = figures.totals.energy;
     progress_.distortion = figures.distortion.mean;
     progress_.named_iterations["descent"] = equilibrium_.iterations();
-    const Readings readings = take_readings(backend_, surface_.vertex_count, optimizer.views(), bending(),
-                                            optimizer.metric(), optimizer.gradient());
-    uncertainty_ = (readings.willmore - progress_.energy) / greater(readings.willmore, 1.0);
-    progress_.figures["helfrich_energy"] = {readings.helfrich, Figure::Summary::total};
-    progress_.figures["gradient"] = {std::sqrt(greater(readings.promise, 0.0)), Figure::Summary::largest};
-    note_multipliers();
-  }
+    uncertainty_ = (found[1] - progress_.energy) / greater(found[1], 1.0);
+    progress_.figures["helfrich_energy"] = {found[0], Figure::Summary::total};
+    progress_.figures["gradient"] = {std::sqrt(equilibrium_.promise()), Figure::Summary::largest};
+    progress_.figures["force"] = {0, Figure::Summary::largest};
 
-  /// The terms are divided by 4 pi, and the multipliers that are reported are not.
-  void note_multipliers() {
-    if (!surface_.is_closed()) return;
-    auto& optimizer = equilibrium_.optimizer();
-    const double sign = outwards_of(surface_);
-    const Multipliers multipliers = optimizer.constraints().multipliers();
-    progress_.figures["reduced_volume"] = {sign * optimizer.constraints().reduced_volume(),
-                                           Figure::Summary::mean};
-    progress_.figures["tension"] = {4 * pi * multipliers.tension, Figure::Summary::mean};
-    progress_.figures["pressure"] = {4 * pi * sign * multipliers.pressure, Figure::Summary::mean};
+    const MinimizeOptions& options = demands_.options;
+    const bool is_closed = mesh_.surface.is_closed();
+    const auto note = [&](const char* name, double value) {
+      progress_.figures[name] = {value, Figure::Summary::mean};
+    };
+    if (is_closed) note("reduced_volume", mesh_.outwards() * found[2] / sphere_volume(figures.totals.area));
+    if (is_closed || options.tension)
+      note("tension", options.tension ? *options.tension : 4 * pi * multipliers.front());
+    if (is_closed || options.pressure) {
+      const bool holds_volume = options.volume || options.keep_volume;
+      note("pressure",
+           holds_volume ? -4 * pi * mesh_.outwards() * multipliers.back() : options.pressure.value_or(0));
+    }
   }
 
   Backend& backend_;
-  const Surface& surface_;
   const Demands& demands_;
+  Discretization mesh_;
   Anchors anchors_;
-  Array<float> curvature_;
-  Array<double> total_curvature_;
+  Formulation<Backend> formulation_;
   Equilibrium<Backend> equilibrium_;
+  TermSum<Backend, AllKernels> bending_;
   Progress progress_;
   /// How far the two estimates of the Willmore energy are apart, as a share.
   double uncertainty_ = 0;
 };
-
-inline void count_intersections(const HostMesh& result, int threads, Report& report) {
-  const std::vector<std::uint8_t> marks = intersecting_faces(
-      result.faces, scaled_down(result.view().positions, magnitude(result.view())), threads);
-  const auto count = std::count(marks.begin(), marks.end(), 1);
-  report.figures["self_intersections"] = static_cast<double>(count);
-  if (count > 0) {
-    report.warnings.push_back("the result intersects itself in " + std::to_string(count) +
-                              " triangles; nothing keeps a membrane from passing through itself");
-  }
-}
 
 }  // namespace membrane
 
@@ -205,12 +182,14 @@ struct Job<MinimizeOptions> {
                                        const MinimizeOptions& options) {
     if (options.volume && options.keep_volume)
       throw OptionError("give a volume or keep the input's, not both");
+    if (options.pressure && (options.volume || options.keep_volume))
+      throw OptionError("give a volume or a pressure, not both");
     EngineHooks hooks;
     hooks.is_interruptible = true;
     hooks.summarize = [](const std::vector<WeightedProgress>& /*parts*/, Report& report) {
       report.steps_by_method.descent = report.steps;
     };
-    hooks.examine = membrane::count_intersections;
+    hooks.examine = count_intersections;
     return start_parts<Backend, membrane::PartMinimize<Backend>>(placement, mesh, options, hooks);
   }
 };

@@ -13,11 +13,11 @@
 #include <vector>
 
 #include "flo/detail/engine/parts_engine.hpp"
+#include "flo/detail/map/balance.hpp"
+#include "flo/detail/map/directions.hpp"
 #include "flo/detail/map/figures.hpp"
+#include "flo/detail/map/topology.hpp"
 #include "flo/detail/register/inputs.hpp"
-#include "flo/detail/sphere/balance.hpp"
-#include "flo/detail/sphere/directions.hpp"
-#include "flo/detail/sphere/topology.hpp"
 
 namespace flo::detail {
 namespace registration {

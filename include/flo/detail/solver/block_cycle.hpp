@@ -61,8 +61,8 @@ struct Nodes {
 };
 
 struct BlockCycle {
-  /// Each level has at most a third of the nodes of the one above.
-  static constexpr int max_levels = 16;
+  /// Each level has at most a third of the nodes of the one above, or a half while components remain apart.
+  static constexpr int max_levels = 20;
 
   Nodes levels[max_levels];  // NOLINT(modernize-avoid-c-arrays): passed to the GPU by value
   int last;

@@ -62,10 +62,19 @@ struct BlockHierarchy {
   }
 };
 
-/// The skins of all levels. A first-level node has about twenty vertices, and costs as much as they do. The
-/// graph must be connected, and `held` may be null.
+/// For points that no edge can join any further.
 template <class Backend>
-BlockHierarchy skin_levels(Backend& backend, Rows graph, const std::uint8_t* held) {
+Aggregates aggregate_in_order(Backend& backend, Index count, Index size) {
+  Aggregates result{(count + size - 1) / size, Array<Index>(backend, count)};
+  Index* of_vertex = result.of_vertex.data();
+  backend.for_each(count, [=] FLO_KERNEL(Index i) { of_vertex[i] = i / size; });
+  return result;
+}
+
+/// The skins of all levels. A first-level node has about twenty vertices, and costs as much as they do.
+/// `held` may be null.
+template <class Backend>
+BlockHierarchy skin_levels(Backend& backend, Rows graph, const std::uint8_t* held, Index components) {
   constexpr Index coarsest_nodes = 16;
   BlockHierarchy hierarchy;
   Sparse coarse_graph;
@@ -73,8 +82,11 @@ BlockHierarchy skin_levels(Backend& backend, Rows graph, const std::uint8_t* hel
     const bool is_first = hierarchy.levels.empty();
     const int spacing = is_first ? 3 : 2;
     Aggregates aggregates = aggregate_widely(backend, graph, threshold, spacing);
-    for (int wider = spacing; aggregates.count > 1 + graph.count / (is_first ? 6 : 3); ++wider)
+    const Index least_size = is_first ? 6 : 3;
+    for (int wider = spacing; aggregates.count > components + graph.count / least_size; ++wider)
       aggregates = aggregate_widely(backend, graph, 0, wider);
+    if (components > 1 && 2 * aggregates.count > graph.count)
+      aggregates = aggregate_in_order(backend, graph.count, least_size);
     hierarchy.levels.emplace_back();
     hierarchy.levels.back().skin =
         make_skin(backend, graph, aggregates, is_first ? 3 : 2, is_first ? held : nullptr);

@@ -121,55 +121,119 @@ FLO_HD double start_solve(Team& team, const System& system, const VCycle& cycle,
   return length * slope;
 }
 
-/// All four columns share one recurrence. It also stops once the squared residual is under `good_enough`, and
-/// on a breakdown, always with a finite solution. A hint must be 0 at held vertices.
-template <class Team, class System>
-FLO_HD Outcome conjugate_gradients(Team& team, const System& system, const VCycle& cycle,
-                                   const SolveVectors& v, Accuracy accuracy, double good_enough = 0,
-                                   const Float4* hint = nullptr) {
-  const Index count = cycle.levels[0].laplacian.count;
-  const Shift* shifts = cycle.shifts;
-  Float4* residual = v.cycle.right_side;
-  // Holds the preconditioned residual, then the product with the direction.
-  Float4* scratch = v.cycle.result;
-  const double removed = start_solve(team, system, cycle, v, accuracy.trusts_hints(count) ? hint : nullptr);
+/// The method itself (Saad, "Iterative Methods for Sparse Linear Systems", 2003, algorithm 9.1). `steps` has
+/// the vectors, so that it can fuse their loops:
+/// - `precondition(team)` sets z from the residual r, and returns r . z;
+/// - `turn(team, length, share)` adds length * p to the solution, and then sets p = z + share * p;
+/// - `multiply(team)` returns p . A p, and `reduce(team, length)` takes length * A p from r.
+/// It also stops once the squared residual is under `good_enough`, and on a breakdown, always with a finite
+/// solution. `removed` is the share of the squared residual that a first guess has removed.
+template <class Team, class Steps>
+FLO_HD Outcome iterate_conjugate(Team& team, Steps& steps, Accuracy accuracy, double good_enough = 0,
+                                 double removed = 0) {
   Outcome outcome{0, 0, 0, false};
   double goal = 0;
   for (float length = 0;; ++outcome.iterations) {
-    const double size = system.precondition(team, cycle, v.cycle);
+    const double size = steps.precondition(team);
     if (outcome.iterations == 0) {
       outcome.first = removed + size;
       goal = greater(good_enough, accuracy.goal(outcome.first));
     }
     const double rate = outcome.iterations == 0 ? 0 : size / outcome.last;
-    const auto turn = static_cast<float>(rate);
     outcome.last = size;
     // The last iteration's move is made here, where its direction is read anyway.
-    team.each(count, [=](Index i) {
-      const Float4 direction = v.direction[i];
-      v.solution[i] = v.solution[i] + length * widened(direction);
-      v.direction[i] = scratch[i] + turn * direction;
-    });
+    steps.turn(team, length, static_cast<float>(rate));
     outcome.reached_goal = size <= goal;
     if (outcome.reached_goal || !(size < 1e30) || outcome.iterations == accuracy.max_iterations ||
         team.is_interrupted())
       return outcome;
-    const double curvature = system.multiply(team, cycle, v.direction, scratch);
+
+    const double curvature = steps.multiply(team);
     if (!(curvature > 1e-20 * size)) return outcome;
     length = static_cast<float>(size / curvature);
     // Checking costs a cycle, so a move that reaches the goal at the present rate is the last. A sudden
     // drop says little about the next.
     const double expected = greater(rate, 0.1) * size;
     if (outcome.iterations > 0 && expected <= goal) {
-      team.each(count, [=](Index i) { v.solution[i] = v.solution[i] + length * widened(v.direction[i]); });
+      steps.finish(team, length);
       return {outcome.iterations + 1, outcome.first, expected, true};
     }
+    steps.reduce(team, length);
+  }
+}
+
+/// The part of the steps that every system has. `finish` only adds the last move to the solution.
+template <class Solution>
+struct SearchVectors {
+  Index count;
+  Solution* solution;
+  /// It starts as 0.
+  Float4* direction;
+  /// Holds the preconditioned residual, then the product with the direction.
+  Float4* scratch;
+
+  FLO_HD static void add(Quaternion& total, float length, const Float4& move) {
+    total = total + length * widened(move);
+  }
+  FLO_HD static void add(Float4& total, float length, const Float4& move) { total = total + length * move; }
+
+  template <class Team>
+  FLO_HD void turn(Team& team, float length, float share) const {
+    const SearchVectors v = *this;
     team.each(count, [=](Index i) {
-      const Float4 rest = residual[i] - length * scratch[i];
-      residual[i] = rest;
-      v.cycle.guess[i] = shifts[i].damping * rest;
+      const Float4 old = v.direction[i];
+      add(v.solution[i], length, old);
+      v.direction[i] = v.scratch[i] + share * old;
     });
   }
+
+  template <class Team>
+  FLO_HD void finish(Team& team, float length) const {
+    const SearchVectors v = *this;
+    team.each(count, [=](Index i) { add(v.solution[i], length, v.direction[i]); });
+  }
+};
+
+template <class System>
+struct MultigridSteps : SearchVectors<Quaternion> {
+  const System& system;
+  const VCycle& cycle;
+  const CycleVectors& vectors;
+
+  template <class Team>
+  FLO_HD double precondition(Team& team) const {
+    return system.precondition(team, cycle, vectors);
+  }
+
+  template <class Team>
+  FLO_HD double multiply(Team& team) const {
+    return system.multiply(team, cycle, direction, scratch);
+  }
+
+  template <class Team>
+  FLO_HD void reduce(Team& team, float length) const {
+    const Shift* shifts = cycle.shifts;
+    const Float4* product = scratch;
+    Float4* residual = vectors.right_side;
+    Float4* guess = vectors.guess;
+    team.each(count, [=](Index i) {
+      const Float4 rest = residual[i] - length * product[i];
+      residual[i] = rest;
+      guess[i] = shifts[i].damping * rest;
+    });
+  }
+};
+
+/// All four columns share one recurrence. A hint must be 0 at held vertices.
+template <class Team, class System>
+FLO_HD Outcome conjugate_gradients(Team& team, const System& system, const VCycle& cycle,
+                                   const SolveVectors& v, Accuracy accuracy, double good_enough = 0,
+                                   const Float4* hint = nullptr) {
+  const Index count = cycle.levels[0].laplacian.count;
+  const double removed = start_solve(team, system, cycle, v, accuracy.trusts_hints(count) ? hint : nullptr);
+  const MultigridSteps<System> steps{
+      {count, v.solution, v.direction, v.cycle.result}, system, cycle, v.cycle};
+  return iterate_conjugate(team, steps, accuracy, good_enough, removed);
 }
 
 }  // namespace flo::detail

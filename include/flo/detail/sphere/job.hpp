@@ -7,10 +7,10 @@
 #include <string>
 
 #include "flo/detail/engine/parts_engine.hpp"
+#include "flo/detail/map/balance.hpp"
+#include "flo/detail/map/directions.hpp"
 #include "flo/detail/map/figures.hpp"
-#include "flo/detail/sphere/balance.hpp"
-#include "flo/detail/sphere/directions.hpp"
-#include "flo/detail/sphere/topology.hpp"
+#include "flo/detail/map/topology.hpp"
 #include "flo/detail/surface/soundness.hpp"
 #include "flo/sphere.hpp"
 

@@ -2,9 +2,9 @@
 
 // The length, width and thickness of each part of a surface.
 
-#include <Eigen/Eigenvalues>
 #include <vector>
 
+#include "flo/detail/solver/jacobi.hpp"
 #include "flo/detail/surface/shape.hpp"
 
 namespace flo::detail {
@@ -22,12 +22,8 @@ std::vector<Triple<Vec3>> principal_axes(Backend& backend, const Surface& surfac
   });
   std::vector<Triple<Vec3>> result;
   for (const Sums<6>& m : downloaded(backend, all_moments)) {
-    Eigen::Matrix3d spread;
-    spread << m[0], m[1], m[2], m[1], m[3], m[4], m[2], m[4], m[5];
-    const Eigen::Matrix3d axes =
-        Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>().computeDirect(spread).eigenvectors();
-    Triple<Vec3>& own = result.emplace_back();
-    for (int k = 0; k < 3; ++k) own[k] = {axes(0, k), axes(1, k), axes(2, k)};
+    result.push_back(
+        ascending(eigenpairs({{{m[0], m[1], m[2]}, {m[1], m[3], m[4]}, {m[2], m[4], m[5]}}})).vectors);
   }
   return result;
 }

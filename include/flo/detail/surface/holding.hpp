@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "flo/detail/core/reductions.hpp"
+#include "flo/detail/mesh/places.hpp"
 #include "flo/detail/surface/loading.hpp"
-#include "flo/types/errors.hpp"
 #include "flo/types/options.hpp"
 
 namespace flo::detail {
@@ -28,10 +28,7 @@ HeldMarks mark_held(Backend& backend, const Held& held, const LoadedMesh& mesh) 
   std::vector<std::uint8_t> marks(vertex_count, held.region ? 1 : 0);
   const auto mark = [&](const std::vector<Index>& vertices, std::uint8_t value, const std::string& list) {
     for (const Index vertex : vertices) {
-      if (vertex < 0 || vertex >= vertex_count) {
-        throw InputError(list + " vertex " + std::to_string(vertex) +
-                         ", but the vertices are numbered 0 to " + std::to_string(vertex_count - 1));
-      }
+      check_vertex(vertex, vertex_count, list);
       marks[vertex] = value;
     }
   };

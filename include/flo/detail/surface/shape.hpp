@@ -72,8 +72,9 @@ std::vector<double> mean_edge_lengths(Backend& backend, const Surface& surface) 
 }
 
 /// Row i of L x, in double.
-FLO_HD inline Vec3 laplacian_at(const Rows& a, const Vec3* x, Index i) {
-  Vec3 total{0, 0, 0};
+template <class T>
+FLO_HD Vector3<T> laplacian_at(const Rows& a, const Vector3<T>* x, Index i) {
+  Vector3<T> total{};
   for (Index k = a.offsets[i], end = a.offsets[i + 1]; k < end; ++k)
     total += a.values[k] * (x[i] - x[a.columns[k]]);
   return total;

@@ -40,12 +40,6 @@ FLO_HD inline double widened_area(const Edges& e) {
   return greater(area, least_thickness(area, squared_sum) * squared_sum);
 }
 
-/// A face of the input.
-struct RestFace {
-  Triple<double> half_cotangents;
-  double area;
-};
-
 /// Jobs work centred, at area 4 pi. A point x there is origin + (centre + scale x) for the caller; the
 /// two offsets are kept apart so that a mesh far from the origin is rounded only once.
 struct Frame {

@@ -14,7 +14,7 @@
 namespace flo::detail::files {
 
 /// A mesh on its way into a file.
-struct Draft {
+struct Outgoing {
   /// With the colours and texture coordinates of `arrays`, although its bytes have the old ones.
   const Source& source;
   const Coordinates& positions;
@@ -44,7 +44,7 @@ struct Format {
   std::string_view name;
   /// Fills in a source from its bytes.
   void (*read)(Source&) = nullptr;
-  void (*write)(const Sink&, const Draft&) = nullptr;
+  void (*write)(const Sink&, const Outgoing&) = nullptr;
   double (*estimate_triangles)(std::string_view start, double file_size) = nullptr;
   /// Refuses a large file before the rest is read.
   void (*check_header)(std::string_view start, std::size_t file_size) = nullptr;

@@ -75,40 +75,41 @@ inline void read_freesurfer(Source& source) {
 }
 
 /// What the formats of brains have in common: they hold only triangles and floats.
-inline void check_for_brain_format(const std::string& format, const Draft& draft) {
-  const Source& source = draft.source;
-  if (!fits_float(draft.positions.cwiseAbs().maxCoeff()))
+inline void check_for_brain_format(const std::string& format, const Outgoing& outgoing) {
+  const Source& source = outgoing.source;
+  if (!fits_float(outgoing.positions.cwiseAbs().maxCoeff()))
     throw InputError("not written, because a coordinate is too large for " + format + "'s single precision");
-  warn_of_crushing(format, count_crushed(source, draft.positions), draft.warnings);
-  warn_of_loss(!source.uvs.empty(), format, "texture coordinates", draft.warnings);
+  warn_of_crushing(format, count_crushed(source, outgoing.positions), outgoing.warnings);
+  warn_of_loss(!source.uvs.empty(), format, "texture coordinates", outgoing.warnings);
   warn_of_loss(!source.vertex_colors.empty() || !source.face_colors.empty(), format, "colours",
-               draft.warnings);
-  warn_of_loss(!draft.is_rewrite && !source.polygons.all_triangles(), format,
-               "faces of more than three corners", draft.warnings);
+               outgoing.warnings);
+  warn_of_loss(!outgoing.is_rewrite && !source.polygons.all_triangles(), format,
+               "faces of more than three corners", outgoing.warnings);
 }
 
-inline void write_freesurfer(const Sink& sink, const Draft& draft) {
-  check_for_brain_format("FreeSurfer", draft);
-  const Source& source = draft.source;
+inline void write_freesurfer(const Sink& sink, const Outgoing& outgoing) {
+  check_for_brain_format("FreeSurfer", outgoing);
+  const Source& source = outgoing.source;
   const std::string_view old = source.bytes;
   const Index triangles = source.polygons.triangle_count();
   Buffer out;
-  if (draft.is_rewrite) {
+  if (outgoing.is_rewrite) {
     out.text(old.substr(0, source.blocks[0].begin));
   } else {
     out.text(freesurfer_triangles).text("created by flo\n\n");
-    out.binary(static_cast<Index>(draft.positions.rows()), ByteOrder::big).binary(triangles, ByteOrder::big);
+    out.binary(static_cast<Index>(outgoing.positions.rows()), ByteOrder::big)
+        .binary(triangles, ByteOrder::big);
   }
-  for (Eigen::Index k = 0; k < draft.positions.size(); ++k)
-    out.binary(static_cast<float>(draft.positions.data()[k]), ByteOrder::big);
-  if (draft.is_rewrite) {
+  for (Eigen::Index k = 0; k < outgoing.positions.size(); ++k)
+    out.binary(static_cast<float>(outgoing.positions.data()[k]), ByteOrder::big);
+  if (outgoing.is_rewrite) {
     out.text(old.substr(source.blocks[0].end));
   } else {
     for (Index corner = 0; corner < 3 * triangles; ++corner)
       out.binary(source.vertex(corner / 3, corner % 3), ByteOrder::big);
     out.text(volume_geometry_bytes(source.metadata));
     warn_of_loss(source.metadata.count(transform_key(0)) > 0 && !has_volume_geometry(source.metadata),
-                 "FreeSurfer", "matrices to other spaces", draft.warnings);
+                 "FreeSurfer", "matrices to other spaces", outgoing.warnings);
   }
   sink(out.bytes());
 }

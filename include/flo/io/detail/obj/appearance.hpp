@@ -14,12 +14,12 @@ namespace flo::detail::files {
 
 class ObjAppearanceWriter {
  public:
-  ObjAppearanceWriter(const Draft& draft, std::string_view bytes)
-      : draft_(draft), bytes_(bytes), text_(bytes), splicer_(bytes.data(), out_) {}
+  ObjAppearanceWriter(const Outgoing& outgoing, std::string_view bytes)
+      : outgoing_(outgoing), bytes_(bytes), text_(bytes), splicer_(bytes.data(), out_) {}
 
   void write(const Sink& sink) {
-    const bool has_new_colors = draft_.changes(Element::vertex, "color");
-    const bool has_new_uvs = draft_.changes(Element::corner, "uv");
+    const bool has_new_colors = outgoing_.changes(Element::vertex, "color");
+    const bool has_new_uvs = outgoing_.changes(Element::corner, "uv");
     for (; text_.more(); text_.skip_line()) {
       const std::string_view keyword = text_.word();
       if (keyword == "v" && has_new_colors) replace_color();
@@ -38,7 +38,7 @@ class ObjAppearanceWriter {
     const std::size_t begin = text_.offset();
     std::size_t end = begin;
     while (!text_.word().empty()) end = text_.offset();
-    write_obj_color(draft_.source, vertex_++, splicer_.replace(bytes_.substr(begin, end - begin)));
+    write_obj_color(outgoing_.source, vertex_++, splicer_.replace(bytes_.substr(begin, end - begin)));
   }
 
   void remove_statement(std::string_view keyword) {
@@ -50,12 +50,12 @@ class ObjAppearanceWriter {
   void insert_uvs(std::string_view keyword) {
     const std::string_view line_break = line_break_of(bytes_);
     Buffer& out = splicer_.replace(keyword.substr(0, 0));
-    for (const Uv& uv : draft_.source.uvs.values) out.text("vt").spaced(uv[0], uv[1]).text(line_break);
+    for (const Uv& uv : outgoing_.source.uvs.values) out.text("vt").spaced(uv[0], uv[1]).text(line_break);
   }
 
   /// A line loses its indices, since the coordinates that they named are gone.
   void replace_uv_indices(bool is_face) {
-    const Attribute<Uv>& uvs = draft_.source.uvs;
+    const Attribute<Uv>& uvs = outgoing_.source.uvs;
     for (std::string_view word = text_.word(); !word.empty(); word = text_.word()) {
       const std::size_t first = std::min(word.find('/'), word.size());
       const std::size_t second = std::min(word.find('/', first + 1), word.size());
@@ -67,7 +67,7 @@ class ObjAppearanceWriter {
     }
   }
 
-  const Draft& draft_;
+  const Outgoing& outgoing_;
   std::string_view bytes_;
   Buffer out_;
   Scanner text_;

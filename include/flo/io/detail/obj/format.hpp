@@ -10,21 +10,21 @@
 
 namespace flo::detail::files {
 
-inline void write_obj_draft(const Sink& sink, const Draft& draft) {
-  warn_of_loss(!draft.source.face_colors.empty(), "OBJ", "the colours of faces", draft.warnings);
-  if (!draft.is_rewrite) return write_obj(sink, draft.source, draft.positions, draft.warnings);
+inline void write_obj_outgoing(const Sink& sink, const Outgoing& outgoing) {
+  warn_of_loss(!outgoing.source.face_colors.empty(), "OBJ", "the colours of faces", outgoing.warnings);
+  if (!outgoing.is_rewrite) return write_obj(sink, outgoing.source, outgoing.positions, outgoing.warnings);
   const auto rewrite = [&](const Sink& to) {
-    rewrite_obj(to, draft.source, draft.positions, draft.warnings);
+    rewrite_obj(to, outgoing.source, outgoing.positions, outgoing.warnings);
   };
-  if (!draft.changes_appearance() && draft.new_names.empty()) return rewrite(sink);
+  if (!outgoing.changes_appearance() && outgoing.new_names.empty()) return rewrite(sink);
   std::string moved = collected(rewrite);
-  if (!draft.new_names.empty()) moved = with_new_libraries(moved, draft.source, draft.new_names);
-  if (draft.changes(Element::vertex, "color")) moved = without_polypaint(moved);
-  ObjAppearanceWriter(draft, moved).write(sink);
+  if (!outgoing.new_names.empty()) moved = with_new_libraries(moved, outgoing.source, outgoing.new_names);
+  if (outgoing.changes(Element::vertex, "color")) moved = without_polypaint(moved);
+  ObjAppearanceWriter(outgoing, moved).write(sink);
 }
 
 inline constexpr Format obj_format = [] {
-  Format format{"obj", "OBJ", read_obj, write_obj_draft, triangles_in_text};
+  Format format{"obj", "OBJ", read_obj, write_obj_outgoing, triangles_in_text};
   format.links = obj_links;
   return format;
 }();

@@ -6,11 +6,12 @@
 
 namespace flo::detail::files {
 
-inline void write_off_draft(const Sink& sink, const Draft& draft) {
-  const bool edits = draft.is_rewrite && !draft.changes_appearance();
-  if (draft.is_rewrite && !edits && draft.source.bytes.find('#') != std::string::npos)
-    draft.warnings.emplace_back("the comments were left out, as the colours or texture coordinates are new");
-  (edits ? rewrite_off : write_off)(sink, draft.source, draft.positions, draft.warnings);
+inline void write_off_outgoing(const Sink& sink, const Outgoing& outgoing) {
+  const bool edits = outgoing.is_rewrite && !outgoing.changes_appearance();
+  if (outgoing.is_rewrite && !edits && outgoing.source.bytes.find('#') != std::string::npos)
+    outgoing.warnings.emplace_back(
+        "the comments were left out, as the colours or texture coordinates are new");
+  (edits ? rewrite_off : write_off)(sink, outgoing.source, outgoing.positions, outgoing.warnings);
 }
 
 inline double estimate_off_triangles(std::string_view start, double file_size) {
@@ -29,7 +30,7 @@ inline void check_off_header(std::string_view start, std::size_t file_size) {
 }
 
 inline constexpr Format off_format = [] {
-  return Format{"off", "OFF", read_off, write_off_draft, estimate_off_triangles, check_off_header};
+  return Format{"off", "OFF", read_off, write_off_outgoing, estimate_off_triangles, check_off_header};
 }();
 
 }  // namespace flo::detail::files

@@ -12,31 +12,31 @@
 namespace flo::detail::files {
 
 /// A strip has no row for each triangle, so arrays on faces or corners need a new file.
-inline bool outgrows_strips(const Draft& draft) {
+inline bool outgrows_strips(const Outgoing& outgoing) {
   const auto is_on_faces = [](const NamedArray& array) { return array.element != Element::vertex; };
-  return draft.is_rewrite && std::any_of(draft.arrays.begin(), draft.arrays.end(), is_on_faces) &&
-         read_ply_header(Scanner(draft.source.bytes)).has_strips;
+  return outgoing.is_rewrite && std::any_of(outgoing.arrays.begin(), outgoing.arrays.end(), is_on_faces) &&
+         read_ply_header(Scanner(outgoing.source.bytes)).has_strips;
 }
 
-inline void write_ply_draft(const Sink& sink, const Draft& draft) {
-  if (outgrows_strips(draft)) {
-    draft.warnings.emplace_back(
+inline void write_ply_outgoing(const Sink& sink, const Outgoing& outgoing) {
+  if (outgrows_strips(outgoing)) {
+    outgoing.warnings.emplace_back(
         "the strips became triangles, to hold the new arrays; comments and other elements were left out");
-    ArrayChanges arrays = draft.arrays;
-    for (const std::string& name : ply_array_names(draft.source, Element::vertex)) {
-      if (!draft.changes(Element::vertex, name))
-        arrays.push_back(read_ply_array(draft.source, Element::vertex, name).value());
+    ArrayChanges arrays = outgoing.arrays;
+    for (const std::string& name : ply_array_names(outgoing.source, Element::vertex)) {
+      if (!outgoing.changes(Element::vertex, name))
+        arrays.push_back(read_ply_array(outgoing.source, Element::vertex, name).value());
     }
-    return write_ply_draft(sink,
-                           {draft.source, draft.positions, arrays, /*is_rewrite=*/false, draft.warnings});
+    return write_ply_outgoing(
+        sink, {outgoing.source, outgoing.positions, arrays, /*is_rewrite=*/false, outgoing.warnings});
   }
   const auto write = [&](const Sink& to) {
-    if (!draft.is_rewrite) return PlyWriter(draft.source, draft.positions).write(to);
-    PlyRewriter(draft.source, draft.positions, draft.warnings).write(to, draft.new_names);
+    if (!outgoing.is_rewrite) return PlyWriter(outgoing.source, outgoing.positions).write(to);
+    PlyRewriter(outgoing.source, outgoing.positions, outgoing.warnings).write(to, outgoing.new_names);
   };
-  if (draft.arrays.empty()) return write(sink);
+  if (outgoing.arrays.empty()) return write(sink);
   const std::string moved = collected(write);
-  PlyArrayWriter(draft, moved).write(sink);
+  PlyArrayWriter(outgoing, moved).write(sink);
 }
 
 inline double estimate_ply_triangles(std::string_view start, double file_size) {
@@ -67,7 +67,7 @@ inline constexpr Format ply_format = [] {
   return Format{"ply",
                 "PLY",
                 read_ply,
-                write_ply_draft,
+                write_ply_outgoing,
                 estimate_ply_triangles,
                 check_ply_header,
                 ply_rounds_to_float,

@@ -17,8 +17,8 @@ namespace flo::detail::files {
 
 class PlyArrayWriter {
  public:
-  PlyArrayWriter(const Draft& draft, std::string_view bytes)
-      : draft_(draft),
+  PlyArrayWriter(const Outgoing& outgoing, std::string_view bytes)
+      : outgoing_(outgoing),
         bytes_(bytes),
         header_(read_ply_header(Scanner(bytes))),
         edits_(header_.elements.size()),
@@ -27,12 +27,12 @@ class PlyArrayWriter {
       edits_[i].is_removed.resize(header_.elements[i].properties.size());
     // A file that was written afresh has its colours and texture coordinates already.
     const auto applies = [&](const NamedArray& array) {
-      return draft.is_rewrite || !is_appearance(array.name);
+      return outgoing.is_rewrite || !is_appearance(array.name);
     };
-    for (const NamedArray& array : draft.arrays) {
+    for (const NamedArray& array : outgoing.arrays) {
       if (applies(array)) remove(array);
     }
-    for (const NamedArray& array : draft.arrays) {
+    for (const NamedArray& array : outgoing.arrays) {
       if (applies(array) && !is_removed(array)) add(array);
     }
   }
@@ -98,7 +98,7 @@ class PlyArrayWriter {
     const PlyType type = type_for(array);
     if (array.element == Element::corner) {
       std::int64_t most_corners = 0;
-      const Polygons& polygons = draft_.source.polygons;
+      const Polygons& polygons = outgoing_.source.polygons;
       for (Index face = 0; face < polygons.count(); ++face)
         most_corners = std::max<std::int64_t>(most_corners, polygons.size(face));
       const PlyType count_type = most_corners * array.columns > UINT8_MAX ? PlyType::int32 : PlyType::uint8;
@@ -171,8 +171,8 @@ class PlyArrayWriter {
       const double scale = array.name == "color" && !array.is_integral ? 255 : 1;
       return put(scale * array.values[row * columns + property.column], property.type);
     }
-    const std::size_t begin = draft_.source.polygons.starts[row] * columns;
-    const std::size_t end = draft_.source.polygons.starts[row + 1] * columns;
+    const std::size_t begin = outgoing_.source.polygons.starts[row] * columns;
+    const std::size_t end = outgoing_.source.polygons.starts[row + 1] * columns;
     put(static_cast<double>(end - begin), property.count_type);
     for (std::size_t i = begin; i < end; ++i) put(array.values[i], property.type);
   }
@@ -197,7 +197,7 @@ class PlyArrayWriter {
   }
 
   Buffer out_;
-  const Draft& draft_;
+  const Outgoing& outgoing_;
   std::string_view bytes_;
   PlyHeader header_;
   /// For each PLY element.

@@ -14,16 +14,17 @@ inline bool writes_binary_stl(const Source& source, const Coordinates& /*positio
   return !is_rewrite || is_binary_stl(source.bytes);
 }
 
-inline void write_stl_draft(const Sink& sink, const Draft& draft) {
-  const Source& source = draft.source;
-  if (writes_binary_stl(source, draft.positions, draft.is_rewrite)) {
-    (draft.is_rewrite ? rewrite_binary_stl : write_stl)(sink, source, draft.positions, draft.warnings);
+inline void write_stl_outgoing(const Sink& sink, const Outgoing& outgoing) {
+  const Source& source = outgoing.source;
+  if (writes_binary_stl(source, outgoing.positions, outgoing.is_rewrite)) {
+    (outgoing.is_rewrite ? rewrite_binary_stl : write_stl)(sink, source, outgoing.positions,
+                                                           outgoing.warnings);
   } else {
-    rewrite_text_stl(sink, source, draft.positions);
+    rewrite_text_stl(sink, source, outgoing.positions);
   }
-  warn_of_loss(!source.uvs.empty(), "STL", "texture coordinates", draft.warnings);
+  warn_of_loss(!source.uvs.empty(), "STL", "texture coordinates", outgoing.warnings);
   warn_of_loss(!source.vertex_colors.empty() || !source.face_colors.empty(), "STL", "colours",
-               draft.warnings);
+               outgoing.warnings);
 }
 
 inline double estimate_stl_triangles(std::string_view start, double file_size) {
@@ -35,8 +36,13 @@ inline void check_stl_header(std::string_view start, std::size_t file_size) {
 }
 
 inline constexpr Format stl_format = [] {
-  Format format{
-      "stl", "STL", read_stl, write_stl_draft, estimate_stl_triangles, check_stl_header, writes_binary_stl};
+  Format format{"stl",
+                "STL",
+                read_stl,
+                write_stl_outgoing,
+                estimate_stl_triangles,
+                check_stl_header,
+                writes_binary_stl};
   format.is_binary = is_binary_stl;
   return format;
 }();

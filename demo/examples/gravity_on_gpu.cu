@@ -1,0 +1,3 @@
+// The same program, compiled by nvcc.
+
+#include "linked_gravity.cpp"

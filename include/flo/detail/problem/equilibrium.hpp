@@ -1,0 +1,315 @@
+// The search for a formulation's equilibrium. See docs/minimize.md.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+#include "flo/detail/descent/inertia.hpp"
+#include "flo/detail/descent/nudges.hpp"
+#include "flo/detail/descent/recent_gain.hpp"
+#include "flo/detail/problem/formulation.hpp"
+
+namespace flo::detail {
+
+enum class Stage {
+  approaching,
+  descending,
+  probing,
+  settled,
+  /// The constraints or the targets cannot be reached.
+  out_of_reach,
+  /// No step gains, though the gradient is not small.
+  stuck,
+  /// It was still gaining at the limit on iterations.
+  exhausted,
+  collapsed,
+  unbounded
+};
+
+/// Why a search whose energy is at fault has stopped short, or nothing.
+inline const char* lack_of_minimum(Stage stage) {
+  if (stage == Stage::collapsed)
+    return "the surface shrinks to nothing; hold its area or its volume, or add pressure";
+  if (stage == Stage::unbounded) return "the energy has no minimum: the surface grows or moves without end";
+  return stage == Stage::exhausted ? "the energy was still falling at the limit on iterations" : "";
+}
+
+template <class Backend>
+double farthest_from_origin(Backend& backend, Index count, const Vec3* x) {
+  return std::sqrt(reduce(
+      backend, count, 0.0, [=] FLO_KERNEL(Index i) { return dot(x[i], x[i]); }, Greatest{}));
+}
+
+template <class Backend>
+class Equilibrium {
+ public:
+  using Descent = Optimizer<Backend, AllKernels, ConstraintSet<Backend>>;
+
+  /// Starts at x. The formulation and the anchors must outlive this. See ProblemOptions for the tolerance.
+  Equilibrium(Backend& backend, Formulation<Backend>& formulation, const Anchors& anchors, const Vec3* x,
+              double tolerance)
+      : backend_(backend),
+        formulation_(formulation),
+        surface_(formulation.mesh().surface),
+        held_(anchors.held.marks.data()),
+        tolerance_(tolerance),
+        shifts_(ways_left(backend, surface_, anchors, x)),
+        optimizer_(formulation.energy().sum(), held_, x,
+                   {backend, formulation.mesh(), held_, formulation.quantities(), x}),
+        first_value_(optimizer_.value()) {
+    stage_ = optimizer_.constraints().starts_at_goals() && shifts_.empty() ? Stage::descending
+                                                                           : Stage::approaching;
+    reached_ = stage_ == Stage::approaching ? 0 : 1;
+    // The value makes up for so small an error, and a last move removes it.
+    optimizer_.constraints().set_tolerance(lesser(tolerance / 3, 1e-5));
+    optimizer_.refresh_metric();
+    recent_.restart(optimizer_.value());
+  }
+
+  /// Makes one visible move.
+  void step() {
+    if (stage_ == Stage::approaching) {
+      approach();
+    } else if (stage_ == Stage::probing) {
+      probe();
+    } else {
+      descend();
+    }
+    const bool is_constrained = !optimizer_.constraints().quantities().empty();
+    if (is_constrained || !formulation_.is_bending_alone()) watch_size();
+    if (!is_constrained || !has_ended()) return;
+    optimizer_.constraints().set_tolerance(0);
+    optimizer_.return_to(optimizer_.positions());
+  }
+
+  [[nodiscard]] Stage stage() const { return stage_; }
+  [[nodiscard]] bool has_ended() const { return stage_ >= Stage::settled; }
+  /// The share of their way that the constraints and the targets have come.
+  [[nodiscard]] double share_reached() const { return reached_; }
+  [[nodiscard]] int iterations() const { return iterations_; }
+  Descent& optimizer() { return optimizer_; }
+
+  /// The guards would weigh on them by a few per cent.
+  std::vector<double> multipliers_without_guards() {
+    const Array<Vec3> gradient(backend_, surface_.vertex_count);
+    formulation_.without_guards().value_at(optimizer_.positions(), gradient.data());
+    optimizer_.constraints().measure(optimizer_.positions());
+    return optimizer_.constraints().multipliers_for(gradient.data());
+  }
+
+  /// The gradient of the Lagrangian. At a held vertex it is the force that holds it.
+  Array<Vec3> forces() {
+    Array<Vec3> gradient(backend_, surface_.vertex_count);
+    optimizer_.terms().value_at(optimizer_.positions(), gradient.data());
+    ConstraintSet<Backend>& constraints = optimizer_.constraints();
+    constraints.measure(optimizer_.positions());
+    constraints.add_forces(optimizer_.views(), constraints.multipliers_for(gradient.data()), gradient.data());
+    return gradient;
+  }
+
+  /// The gradient times the metric's response to it: twice what a Newton step would gain.
+  double promise() {
+    const Array<Float4> response(backend_, surface_.vertex_count);
+    const Float4* moves = response.data();
+    const Float4* gradient = optimizer_.gradient();
+    optimizer_.metric().respond(gradient, response.data());
+    return positive_part(sum<double>(backend_, surface_.vertex_count,
+                                     [=] FLO_KERNEL(Index i) { return double{dot(gradient[i], moves[i])}; }));
+  }
+
+ private:
+  static constexpr int most_iterations = 5000;
+  static constexpr int iterations_per_step = 30;
+  /// Descent ends when this many iterations together gain next to nothing.
+  static constexpr int patience = 10;
+  /// A probe's nudge, in radii, and the iterations in which it must lead lower. Less would miss the saddle
+  /// between the oblate and the prolate vesicles.
+  static constexpr double probe_skew = 0.08;
+  static constexpr int iterations_per_probe = 120;
+  static constexpr int most_probes = 3;
+  /// A stride towards the goals may raise the value by this share. Longer ones would crumple the mesh.
+  static constexpr double rise_per_stride = 0.1;
+  static constexpr double shortest_stride = 1e-4;
+  /// The guards follow the total area once it has changed by these shares: on the way, and at the end. Each
+  /// time costs a few iterations.
+  static constexpr double unguarded_growth = 0.1;
+  static constexpr double last_unguarded_growth = 0.005;
+  /// A component has collapsed at this share of its area, and has run away at this many radii.
+  static constexpr double collapsed_area = 0.01;
+  static constexpr double runaway_distance = 1e5;
+
+  [[nodiscard]] double modulus() const { return optimizer_.metric().moduli().softest(); }
+
+  /// The size of the energy. A value may hold a large constant, so in general the stiffness bounds it.
+  [[nodiscard]] double scale() const {
+    const double size = greater(std::abs(optimizer_.value()), 0.01 * modulus());
+    if (formulation_.is_bending_alone()) return size;
+    return lesser(size, std::sqrt(modulus()) * std::sqrt(optimizer_.metric().moduli().overall));
+  }
+
+  [[nodiscard]] double negligible() const { return tolerance_ * scale(); }
+
+  /// Takes the largest share of the nudges that leaves the mesh sound. Returns whether there is one.
+  bool take(const std::vector<Nudge>& nudges) {
+    optimizer_.refresh_metric();
+    const Array<Float4> moves =
+        moves_of(backend_, optimizer_.metric(), surface_, held_, optimizer_.positions(), nudges);
+    // The input may be rough, but a shape that is probed is smooth.
+    if (stage_ == Stage::probing) keep_part_across(backend_, optimizer_.views(), moves);
+    for (const double share : {1.0, 0.3, 0.1, 0.03, 0.01}) {
+      if (optimizer_.leap(moves.data(), share, optimizer_.value() + 9 * scale() + 10 * modulus()))
+        return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] Nudge nudge_for(std::size_t part, const Inertia& inertia, double stretch, double skew) const {
+    return {inertia.centre, std::sqrt(formulation_.mesh().components[part].area / (4 * pi)),
+            inertia.longest_axis, stretch, skew};
+  }
+
+  /// At a sphere no move changes the reduced volume to first order. The prolate shapes are the lowest near
+  /// it.
+  void leave_spheres() {
+    ConstraintSet<Backend>& constraints = optimizer_.constraints();
+    const std::vector<HeldQuantity>& held = constraints.quantities();
+    if (held.size() < 2 || held[1].measure.kind != Measure::Kind::volume) return;
+    std::vector<Nudge> nudges;
+    bool is_any_round = false;
+    for (const Inertia& inertia : inertia_of_parts(backend_, surface_, optimizer_.views())) {
+      const std::size_t part = nudges.size();
+      const Component& component = formulation_.mesh().components[part];
+      const double* now = &constraints.values()[part * held.size()];
+      const bool is_round =
+          component.is_closed && component.genus == 0 && inertia.spreads[2] < 1.1 * inertia.spreads[0];
+      const double drop = is_round && held[0].goals[part] && held[1].goals[part]
+                              ? std::abs(now[1]) / sphere_volume(now[0]) -
+                                    std::abs(*held[1].goals[part]) / sphere_volume(*held[0].goals[part])
+                              : 0;
+      is_any_round = is_any_round || drop > 1e-8;
+      nudges.push_back(nudge_for(part, inertia, lesser(0.4, 2 * std::sqrt(positive_part(drop))), 0));
+    }
+    if (!is_any_round) return;
+    constraints.set_volume_free(true);
+    if (!take(nudges)) constraints.measure(optimizer_.positions());
+    constraints.set_volume_free(false);
+  }
+
+  /// Goes as far towards the goals and the targets as leaves the energy about what it is, and relaxes there.
+  void approach() {
+    if (reached_ == 0) leave_spheres();
+    optimizer_.refresh_metric();
+    const Array<Float4> moves =
+        moves_to_targets(backend_, optimizer_.metric(), surface_, held_, shifts_.data());
+    const double rise = rise_per_stride * (greater(scale(), optimizer_.value() - first_value_) + modulus());
+    for (;; stride_ /= 2) {
+      const double next = lesser(reached_ + stride_, 1.0);
+      optimizer_.constraints().hold_at(next);
+      if (optimizer_.leap(moves.data(), next - reached_, optimizer_.value() + rise)) {
+        reached_ = next;
+        break;
+      }
+      if (stride_ < shortest_stride || iterations_ >= most_iterations) {
+        optimizer_.constraints().hold_at(reached_);
+        optimizer_.return_to(optimizer_.positions());
+        stage_ = Stage::out_of_reach;
+        return;
+      }
+    }
+    const int relaxations = stride_ < 0.02 ? 20 : 4;
+    stride_ = lesser(2 * stride_, 1.0);
+    if (reached_ == 1) {
+      stage_ = Stage::descending;
+      recent_.restart(optimizer_.value());
+      return;
+    }
+    for (int count = 0; count < relaxations && optimizer_.iterate(); ++count) ++iterations_;
+  }
+
+  /// Returns the stage that follows.
+  Stage iterate() {
+    ++iterations_;
+    // One long step would smooth a rough mesh by distorting it, and a stiff term would fold it.
+    const double most_gain =
+        greater(std::abs(optimizer_.value()) / 2, formulation_.is_bending_alone() ? negligible() : modulus());
+    if (!optimizer_.iterate(most_gain)) {
+      const double unseen = greater(100 * negligible(), 1e-12 * std::abs(optimizer_.value()));
+      return std::abs(optimizer_.promise()) < unseen ? Stage::settled : Stage::stuck;
+    }
+    recent_.note(optimizer_.value());
+    // A probe need only show whether it falls back.
+    if (recent_.gain(patience) < (stage_ == Stage::probing ? 5 : 1) * negligible()) return Stage::settled;
+    return iterations_ < most_iterations ? Stage::descending : Stage::exhausted;
+  }
+
+  /// For a fifth of the energy at most.
+  void descend() {
+    const double goal = optimizer_.value() - 0.2 * greater(std::abs(optimizer_.value()), scale());
+    stage_ = iterate();
+    for (int count = 1;
+         count < iterations_per_step && stage_ == Stage::descending && optimizer_.value() >= goal; ++count)
+      stage_ = iterate();
+    if (stage_ == Stage::settled && probes_ < most_probes) stage_ = Stage::probing;
+  }
+
+  /// Symmetry can hold descent on a saddle. So the shape is nudged, and is taken back unless it falls lower.
+  void probe() {
+    ++probes_;
+    const double lower = optimizer_.value() - 10 * negligible();
+    const Array<Vec3> kept = copied(backend_, optimizer_.positions(), surface_.vertex_count);
+    std::vector<Nudge> nudges;
+    for (const Inertia& inertia : inertia_of_parts(backend_, surface_, optimizer_.views()))
+      nudges.push_back(nudge_for(nudges.size(), inertia, 0, probe_skew));
+    const bool may_fall = lower > 0 || !formulation_.is_bending_alone();
+    Stage outcome = may_fall && take(nudges) ? Stage::descending : Stage::settled;
+    recent_.restart(optimizer_.value());
+    for (int count = 0;
+         count < iterations_per_probe && outcome == Stage::descending && optimizer_.value() > lower; ++count)
+      outcome = iterate();
+    stage_ = optimizer_.value() <= lower ? Stage::descending : Stage::settled;
+    recent_.restart(optimizer_.value());
+    if (stage_ == Stage::settled) optimizer_.return_to(kept.data());
+  }
+
+  /// An energy need not have a minimum, and the guards must not pass for one.
+  void watch_size() {
+    const Vec3* x = optimizer_.positions();
+    const std::vector<double> areas = component_areas(backend_, surface_, x);
+    const std::vector<HeldQuantity>& held = optimizer_.constraints().quantities();
+    const bool holds_area = !held.empty() && held[0].measure.kind == Measure::Kind::area;
+    for (std::size_t part = 0; part < areas.size(); ++part) {
+      const bool is_free = !holds_area || !held[0].goals[part];
+      if (is_free && areas[part] < collapsed_area * formulation_.mesh().components[part].area)
+        stage_ = Stage::collapsed;
+    }
+    if (!(farthest_from_origin(backend_, surface_.vertex_count, x) < runaway_distance * first_reach_))
+      stage_ = Stage::unbounded;
+    const double growth = stage_ >= Stage::probing ? last_unguarded_growth : unguarded_growth;
+    if (stage_ > Stage::settled ||
+        !formulation_.follow_size(x, std::accumulate(areas.begin(), areas.end(), 0.0), growth))
+      return;
+    optimizer_.set_terms(formulation_.energy().sum());
+    recent_.restart(optimizer_.value());
+    if (stage_ != Stage::approaching) stage_ = Stage::descending;
+  }
+
+  Backend& backend_;
+  Formulation<Backend>& formulation_;
+  const Surface& surface_;
+  const std::uint8_t* held_;
+  double tolerance_;
+  Array<Vec3> shifts_;
+  Descent optimizer_;
+  double first_value_;
+  double first_reach_ = farthest_from_origin(backend_, surface_.vertex_count, optimizer_.positions());
+  Stage stage_ = Stage::descending;
+  double reached_ = 0;
+  double stride_ = 1;
+  RecentGain recent_;
+  int iterations_ = 0;
+  int probes_ = 0;
+};
+
+}  // namespace flo::detail

@@ -1,0 +1,217 @@
+// A surface's terms, with the guards that they bring, and its constraints.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "flo/detail/descent/constraint_set.hpp"
+#include "flo/terms/constraints.hpp"
+
+namespace flo::detail {
+
+template <class Backend>
+class Formulation {
+ public:
+  using Sum = TermSum<Backend, AllKernels>;
+  /// They are the first terms.
+  static constexpr std::size_t guards = 3;
+
+  /// The mesh must outlive this.
+  Formulation(Backend& backend, const Discretization& mesh)
+      : backend_(backend), mesh_(mesh), energy_(backend, mesh) {
+    const Vec3* rest = mesh.surface.rest.data();
+    energy_.add(terms::Folds(), 0, rest);
+    energy_.add(terms::Sliding(), 0, rest);
+    energy_.add(terms::Stretching(), 0, rest);
+    moduli_.resize(guards);
+    for (const Measure::Kind kind : {Measure::Kind::area, Measure::Kind::volume})
+      quantities_.push_back(unheld({kind}));
+  }
+
+  [[nodiscard]] const Discretization& mesh() const { return mesh_; }
+  [[nodiscard]] const Energy<Backend, AllKernels>& energy() const { return energy_; }
+
+  /// Binds a built-in term at the positions x, and returns its number. A guard only gets its weight.
+  template <class Term>
+  std::size_t add(const Term& term, double weight, const Vec3* x) {
+    constexpr std::size_t guard = is_one_of<Term, terms::Folds>        ? 0
+                                  : is_one_of<Term, terms::Sliding>    ? 1
+                                  : is_one_of<Term, terms::Stretching> ? 2
+                                                                       : guards;
+    const std::size_t number = guard < guards ? guard : energy_.add(term, weight, x);
+    if (guard == guards) moduli_.push_back(modulus_of(term));
+    is_bending_alone_ =
+        is_bending_alone_ && (guard < guards || is_one_of<Term, terms::Helfrich, terms::AreaDifference>);
+    set_weight(number, weight);
+    return number;
+  }
+
+  /// `modulus` is its stiffness against bending, beside Helfrich's.
+  std::size_t add(std::unique_ptr<SeparateTerm> term, double modulus, double weight) {
+    const std::size_t number = energy_.add(std::move(term), weight);
+    moduli_.push_back(modulus);
+    is_bending_alone_ = false;
+    set_weight(number, weight);
+    return number;
+  }
+
+  /// Until it is set, a guard has the weight of all the bending.
+  void set_weight(std::size_t number, double weight) {
+    energy_.set_weight(number, weight);
+    if (number < guards) is_guard_set_[number] = true;
+    double bending = 0;
+    for (std::size_t k = guards; k < energy_.size(); ++k) bending += moduli_[k] * energy_.weight(k);
+    for (std::size_t k = 0; k < guards; ++k) {
+      if (!is_guard_set_[k]) energy_.set_weight(k, positive_part(bending));
+    }
+  }
+
+  /// The value is then never negative, and has no constant in it, so it can serve as a scale.
+  [[nodiscard]] bool is_bending_alone() const { return is_bending_alone_; }
+
+  [[nodiscard]] Sum without_guards() const {
+    return energy_.sum([&](std::size_t number) { return number < guards ? 0 : energy_.weight(number); });
+  }
+
+  /// Keeps the guards from resisting a change of the whole surface's size. Returns whether they have changed.
+  bool follow_size(const Vec3* x, double area, double largest_growth) {
+    if (energy_.weight(2) == 0 || !(std::abs(std::log(area / guarded_area_)) > largest_growth)) return false;
+    energy_.replace(2, terms::Stretching(), energy_.weight(2), x);
+    guarded_area_ = area;
+    return true;
+  }
+
+  void hold(const constraints::Area& area) {
+    const std::optional<double> goal = scaled(area.goal, 2, "the area", 1e-300);
+    for (const std::size_t part : parts_with(area.component))
+      quantities_[0].goals[part] = goal.value_or(mesh_.components[part].area);
+  }
+
+  void hold(const constraints::Volume& volume) {
+    if (volume.goal && volume.reduced) throw OptionError("give a volume or a reduced volume, not both");
+    if (volume.reduced && !(*volume.reduced > 0 && *volume.reduced < 1))
+      throw OptionError("the reduced volume must be above 0 and under 1, not " + short_text(*volume.reduced));
+    const std::optional<double> goal = scaled(volume.goal, 3, "the volume", -HUGE_VAL);
+    const std::vector<std::size_t> parts = parts_with(volume.component);
+    for (const std::size_t part : parts) {
+      if (volume.reduced) require_closed(mesh_.components[part]);
+    }
+    for (const std::size_t part : parts) {
+      const Component& component = mesh_.components[part];
+      quantities_[1].goals[part] = goal ? mesh_.outwards() * *goal : component.volume;
+      reduced_volumes_[part] = volume.reduced;
+      if (volume.reduced && !quantities_[0].goals[part]) quantities_[0].goals[part] = component.area;
+    }
+  }
+
+  /// Holding the same domain again changes its goal.
+  void hold(const constraints::DomainArea& area) {
+    const std::optional<double> goal = scaled(area.goal, 2, "the domain's area", 1e-300);
+    const std::vector<std::size_t> parts = parts_with(area.component);
+    const std::size_t number =
+        std::find(domains_.begin(), domains_.end(), area.domain.values) - domains_.begin();
+    const bool is_new = number == domains_.size();
+    HeldQuantity quantity =
+        is_new ? unheld({Measure::Kind::area, field_of(area.domain)}) : quantities_[2 + number];
+    const std::vector<double> at_rest =
+        ConstraintSet<Backend>(backend_, mesh_, nullptr, {quantity}, mesh_.surface.rest.data()).values();
+    if (std::none_of(parts.begin(), parts.end(), [&](std::size_t part) { return at_rest[part] > 0; }))
+      throw InputError("the domain has no area");
+    for (const std::size_t part : parts) {
+      if (at_rest[part] > 0) quantity.goals[part] = goal.value_or(at_rest[part]);
+    }
+    if (is_new) {
+      domains_.push_back(area.domain.values);
+      quantities_.insert(quantities_.begin() + 2 + static_cast<std::ptrdiff_t>(number), quantity);
+    }
+    quantities_[2 + number] = quantity;
+  }
+
+  /// The function is a HeldQuantity's.
+  void hold(std::function<double(const Vec3*, Vec3*)> function, double goal) {
+    quantities_.push_back({{}, {goal}, std::move(function)});
+  }
+
+  /// Those that some component holds.
+  [[nodiscard]] std::vector<HeldQuantity> quantities() const {
+    std::vector<HeldQuantity> all = quantities_;
+    for (const auto& [part, reduced] : reduced_volumes_) {
+      if (reduced) all[1].goals[part] = mesh_.outwards() * *reduced * sphere_volume(*all[0].goals[part]);
+    }
+    const auto is_idle = [](const HeldQuantity& quantity) {
+      return std::none_of(quantity.goals.begin(), quantity.goals.end(),
+                          [](const auto& goal) { return goal.has_value(); });
+    };
+    all.erase(std::remove_if(all.begin(), all.end(), is_idle), all.end());
+    return all;
+  }
+
+  static void require_closed(const Component& component) {
+    if (component.is_closed) return;
+    throw InputError("a volume needs a closed surface, but the component with vertex " +
+                     std::to_string(component.vertex) + " has a boundary or a non-manifold edge");
+  }
+
+ private:
+  template <class Term, class... Others>
+  static constexpr bool is_one_of = (std::is_same_v<Term, Others> || ...);
+
+  template <class Term>
+  static double modulus_of([[maybe_unused]] const Term& term) {
+    if constexpr (is_one_of<Term, terms::Helfrich>) {
+      const std::vector<double>& values = term.stiffness.values;
+      return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+    } else {
+      return is_one_of<Term, terms::Willmore, terms::HingeBending> ? 1 : 0;
+    }
+  }
+
+  [[nodiscard]] HeldQuantity unheld(const Measure& measure) const {
+    return {measure, std::vector<std::optional<double>>(mesh_.components.size())};
+  }
+
+  VertexField field_of(const PerVertex& domain) {
+    if (domain.values.size() == 1) throw InputError("the domain needs a value for each vertex");
+    return Binding<Backend>(backend_, mesh_, nullptr, kept_).field(domain, "the domain", 1, 0, 1);
+  }
+
+  [[nodiscard]] std::optional<double> scaled(std::optional<double> goal, int dimension, const char* name,
+                                             double least) const {
+    if (!goal) return std::nullopt;
+    return Binding<Backend>::number(*goal, name, least) / std::pow(mesh_.caller.frame.scale, dimension);
+  }
+
+  [[nodiscard]] std::vector<std::size_t> parts_with(std::optional<Index> vertex) const {
+    std::vector<std::size_t> parts(vertex ? 1 : mesh_.components.size());
+    std::iota(parts.begin(), parts.end(), 0);
+    if (!vertex) return parts;
+    check_vertex(*vertex, mesh_.caller.vertex_count, "the constraint names");
+    const Index own = own_vertices(backend_, mesh_)[*vertex];
+    if (own == none) throw InputError("vertex " + std::to_string(*vertex) + " is in no component with area");
+    if (mesh_.components.size() > 1) parts[0] = fetch(backend_, mesh_.surface.parts().of_vertex + own);
+    return parts;
+  }
+
+  Backend& backend_;
+  const Discretization& mesh_;
+  Energy<Backend, AllKernels> energy_;
+  std::vector<double> moduli_;
+  std::array<bool, guards> is_guard_set_{};
+  bool is_bending_alone_ = true;
+  double guarded_area_ = mesh_.rest_area();
+  /// The area, the volume, the domains, and the functions.
+  std::vector<HeldQuantity> quantities_;
+  std::map<std::size_t, std::optional<double>> reduced_volumes_;
+  std::vector<std::vector<double>> domains_;
+  KeptArrays kept_;
+};
+
+}  // namespace flo::detail

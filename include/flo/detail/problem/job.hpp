@@ -1,0 +1,391 @@
+// The engine behind flo::Problem.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "flo/detail/core/stopwatch.hpp"
+#include "flo/detail/intersections/count.hpp"
+#include "flo/detail/problem/corner_term.hpp"
+#include "flo/detail/problem/function_term.hpp"
+#include "flo/detail/problem/hessian.hpp"
+#include "flo/detail/problem/joining.hpp"
+#include "flo/detail/problem/problem_engine.hpp"
+#include "flo/detail/problem/star_term.hpp"
+#include "flo/detail/surface/soundness.hpp"
+#include "flo/host/threads.hpp"
+#include "flo/types/problem_options.hpp"
+
+namespace flo::detail {
+
+template <class Backend>
+class ProblemJob final : public ProblemEngine {
+ public:
+  ProblemJob(const Placement& placement, const MeshView& mesh, const ProblemOptions& options)
+      : backend_(placement),
+        interrupt_(options.interrupt),
+        tolerance_(options.tolerance),
+        threads_(available_threads(placement.threads)) {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    const Stopwatch stopwatch;
+    loaded_ = load(backend_, mesh, {options.weld ? Seams::joined : Seams::open});
+    std::vector<Component> components = join_components(backend_, loaded_);
+    copies_ = Copies(backend_, loaded_.leaders);
+    const Surface& surface = loaded_.surfaces.front();
+    mesh_.emplace(backend_, surface,
+                  CallerSide{static_cast<Index>(mesh.positions.rows), &copies_, surface.frame},
+                  std::move(components));
+    rows_.emplace(backend_, *mesh_, loaded_.positions);
+    holds_.emplace(backend_, loaded_, options.held, options.targets, options.clamp);
+    anchors_ = anchors_on(backend_, surface, *holds_);
+    formulation_.emplace(backend_, *mesh_);
+    x_ = copied(backend_, surface.rest.data(), surface.rest.size());
+    report_.device = backend_.name();
+    report_.vertices = static_cast<Index>(mesh.positions.rows);
+    report_.triangles = static_cast<Index>(mesh.triangles.rows);
+    report_.warnings = loaded_.warnings;
+    note_shape();
+    report_.energy_before = report_.energy;
+    report_.seconds.setup = stopwatch.seconds();
+  }
+
+  std::string add(const Term& term, double weight, const std::string& name) override {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    Binding<Backend>::number(weight, "the weight");
+    if (!name.empty() && is_taken(name)) throw OptionError("the name '" + name + "' is taken");
+    restart();
+    const auto [number, usual_name] =
+        std::visit([&](const auto& own) { return std::pair(add_term(own, weight), own.name); }, term);
+    if (number < Formulation<Backend>::guards) return names_[number];
+    std::string chosen = name.empty() ? usual_name : name;
+    for (int k = 2; is_taken(chosen); ++k) chosen = usual_name + ('_' + std::to_string(k));
+    return names_.emplace_back(chosen);
+  }
+
+  void hold(const Constraint& constraint) override {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    restart();
+    std::visit([&](const auto& own) { hold_constraint(own); }, constraint);
+  }
+
+  void set_weight(const std::string& name, double weight) override {
+    const auto found = std::find(names_.begin(), names_.end(), name);
+    if (found == names_.end()) throw OptionError("there is no term '" + name + "'");
+    formulation_->set_weight(found - names_.begin(), Binding<Backend>::number(weight, "the weight"));
+    restart();
+  }
+
+  void set_positions(const View<const double>& positions) override {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    Array<Vec3> x = rows_->positions_in(positions);
+    copy_held(backend_, anchors_, x_, x.data());
+    restart();
+    x_ = std::move(x);
+    has_moved_ = true;
+    note_shape();
+  }
+
+  void resume() override {
+    if (report_.status != Status::running) restart();
+  }
+
+  bool step() override {
+    if (report_.status != Status::running) return false;
+    [[maybe_unused]] const auto scope = backend_.enter();
+    const Stopwatch stopwatch;
+    try {
+      const InterruptScope interruptible(interrupt_);
+      take_step();
+    } catch (const Interrupted&) {
+      equilibrium_.reset();
+      report_.status = Status::cancelled;
+      report_.reason = cancellation;
+    } catch (...) {
+      // The next step starts from the last one's result.
+      equilibrium_.reset();
+      throw;
+    }
+    report_.seconds.steps += stopwatch.seconds();
+    return report_.status == Status::running;
+  }
+
+  void write_positions(const View<double>& positions) override {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    export_rows(backend_, stored(), positions);
+  }
+
+  Report& report() override { return report_; }
+
+  std::vector<TermReading> terms() override {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    std::vector<TermReading> readings;
+    for (std::size_t k = 0; k < names_.size(); ++k) {
+      const std::size_t number = (k + Formulation<Backend>::guards) % names_.size();
+      readings.push_back({names_[number], energy().weight(number), value_of(number)});
+    }
+    return readings;
+  }
+
+  std::vector<ConstraintReading> constraints() override {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    const std::vector<double> multipliers = equilibrium().multipliers_without_guards();
+    const ConstraintSet<Backend>& set = equilibrium().optimizer().constraints();
+    std::vector<ConstraintReading> readings;
+    std::map<std::string, int> counts;
+    for (std::size_t place = 0; place < multipliers.size(); ++place) {
+      const HeldQuantity& quantity = set.quantities()[place % set.quantities().size()];
+      const std::size_t part = place / set.quantities().size();
+      if (!quantity.goals[part]) continue;
+      const bool is_volume = quantity.measure.kind == Measure::Kind::volume;
+      const double unit = quantity.function ? 1 : std::pow(mesh_->caller.frame.scale, is_volume ? 3 : 2);
+      std::string name = quantity.function                           ? "value"
+                         : is_volume                                 ? "volume"
+                         : quantity.measure.domain.values != nullptr ? "domain_area"
+                                                                     : "area";
+      if (const int count = ++counts[name]; count > 1) name += '_' + std::to_string(count);
+      readings.push_back({name, mesh_->components[part].vertex, unit * *quantity.goals[part],
+                          unit * set.values()[place], (is_volume ? -1 : 1) * multipliers[place] / unit});
+    }
+    return readings;
+  }
+
+  double evaluate(const View<const double>& positions, const View<double>& gradient) override {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    const Array<Vec3> own(backend_, x_.size());
+    const double value = energy().sum().value_at(rows_->positions_in(positions).data(), own.data());
+    export_rows(backend_, rows_->spread(own.data(), 1 / length(), /*is_force=*/true), gradient);
+    return value;
+  }
+
+  void write_forces(const View<double>& forces) override {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    export_rows(backend_, rows_->spread(equilibrium().forces().data(), -1 / length(), /*is_force=*/true),
+                forces);
+  }
+
+  void multiply_hessian(const View<const double>& direction, const View<double>& product) override {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    const Array<Vec3> move =
+        rows_->gathered(rows_->imported(direction, "the direction").data(), 1 / length(), /*is_force=*/false);
+    const Array<Vec3> own(backend_, x_.size());
+    detail::multiply_hessian(energy().sum(), Posed<double>(backend_, *mesh_, x_.data()).views, move.data(),
+                             own.data());
+    export_rows(backend_, rows_->spread(own.data(), 1 / length(), /*is_force=*/true), product);
+  }
+
+  std::vector<double> modes(int count, double* shapes) override {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    Vibrations found;
+    try {
+      const InterruptScope interruptible(interrupt_);
+      found = vibrations_of(backend_, *formulation_, equilibrium(), anchors_.held.marks.data(), count);
+    } catch (const Interrupted&) {
+      throw Error("the search for the modes was cancelled");
+    }
+    if (found.values.size() < static_cast<std::size_t>(count))
+      throw OptionError("the surface has only " + std::to_string(found.values.size()) + " modes");
+    if (!found.has_converged)
+      throw InputError(
+          "the modes did not converge; slivers and terms that are not smooth are the usual causes");
+    for (int k = 0; k < count; ++k) {
+      export_rows(backend_, rows_->spread(found.moves[k].data(), 1 / length(), /*is_force=*/false),
+                  {shapes + std::size_t{3} * k * report_.vertices, report_.vertices});
+      found.values[k] /= std::pow(length(), 4);
+    }
+    return found.values;
+  }
+
+ private:
+  [[nodiscard]] const Energy<Backend, AllKernels>& energy() const { return formulation_->energy(); }
+  [[nodiscard]] double value_of(std::size_t term) const { return energy().alone(term).value_at(x_.data()); }
+  [[nodiscard]] double length() const { return mesh_->caller.frame.scale; }
+
+  /// A term's value goes among the report's figures.
+  [[nodiscard]] bool is_taken(const std::string& name) const {
+    for (const char* figure : {"total", "gradient", "force", "self_intersections"}) {
+      if (name == figure) return true;
+    }
+    return std::find(names_.begin(), names_.end(), name) != names_.end();
+  }
+
+  void restart() {
+    equilibrium_.reset();
+    report_.status = Status::running;
+    report_.reason.clear();
+    report_.figures.clear();
+    report_.warnings = loaded_.warnings;
+  }
+
+  std::unique_ptr<SeparateTerm> separate(const terms::Function& term) {
+    return std::make_unique<FunctionTerm<Backend>>(backend_, *mesh_, *rows_, term);
+  }
+
+  std::unique_ptr<SeparateTerm> separate(const terms::Elements& term) {
+    if (Sampler<Backend>::is_relayed(term)) {
+      loaded_.warnings.emplace_back(
+          "a lambda runs on the host, which is slow beside the GPU; write it with FLO_LAMBDA, and compile it "
+          "with nvcc");
+      report_.warnings = loaded_.warnings;
+    }
+    if (term.kind == ElementKind::star) return std::make_unique<StarTerm<Backend>>(backend_, *mesh_, term);
+    return std::make_unique<CornerTerm<Backend>>(backend_, *mesh_, term);
+  }
+
+  template <class Own>
+  static constexpr bool is_separate =
+      std::is_same_v<Own, terms::Function> || std::is_same_v<Own, terms::Elements>;
+
+  template <class Own>
+  std::size_t add_term(const Own& term, double weight) {
+    if constexpr (is_separate<Own>) {
+      std::unique_ptr<SeparateTerm> own = separate(term);
+      const double modulus = std::is_same_v<Own, terms::Elements> ? bending_modulus(*own) : 0;
+      return formulation_->add(std::move(own), modulus, weight);
+    } else {
+      return formulation_->add(term, weight, x_.data());
+    }
+  }
+
+  /// It counts only if it bends most of the surface, and not by rounding alone.
+  double bending_modulus(SeparateTerm& term) {
+    const Posed<double> posed(backend_, *mesh_, x_.data());
+    Stiffness stiffness =
+        stiffness_of(backend_, mesh_->surface, posed.views, AllKernels{}, /*has_springs=*/true);
+    term.stiffen(posed.views, 1, stiffness);
+    const Moduli moduli = sum_up(backend_, posed.views, stiffness);
+    return moduli.bending > 1e-6 * moduli.overall ? moduli.bending : 0;
+  }
+
+  template <class Own>
+  void hold_constraint(const Own& constraint) {
+    formulation_->hold(constraint);
+  }
+
+  void hold_constraint(const constraints::Value& constraint) {
+    if (mesh_->components.size() > 1)
+      throw OptionError("only a surface of one component can hold the value of a term");
+    const auto own = std::make_shared<Energy<Backend, AllKernels>>(backend_, *mesh_);
+    std::visit(
+        [&](const auto& term) {
+          if constexpr (is_separate<std::decay_t<decltype(term)>>) {
+            own->add(separate(term), 1);
+          } else {
+            own->add(term, 1, x_.data());
+          }
+        },
+        constraint.term);
+    const double at_rest = own->sum().value_at(mesh_->surface.rest.data());
+    if (!std::isfinite(at_rest)) throw InputError("the held term or its gradient is not finite at the input");
+    formulation_->hold([own](const Vec3* x, Vec3* gradient) { return own->sum().value_at(x, gradient); },
+                       Binding<Backend>::number(constraint.goal.value_or(at_rest), "the goal"));
+  }
+
+  Equilibrium<Backend>& equilibrium() {
+    if (equilibrium_) return *equilibrium_;
+    if (energy().size() == Formulation<Backend>::guards)
+      throw OptionError("the problem has no term; add one");
+    if (!std::isfinite(energy().sum().value_at(x_.data()))) {
+      for (std::size_t number = 0; number < names_.size(); ++number) {
+        if (energy().weight(number) != 0 && !std::isfinite(energy().weight(number) * value_of(number)))
+          throw InputError("the term '" + names_[number] +
+                           "' or its gradient is not finite at the present positions");
+      }
+    }
+    return equilibrium_.emplace(backend_, *formulation_, anchors_, x_.data(), tolerance_);
+  }
+
+  void take_step() {
+    Equilibrium<Backend>& search = equilibrium();
+    const int before = search.iterations();
+    search.step();
+    const InterruptScope uninterrupted(nullptr);
+    backend_.copy(x_.data(), search.optimizer().positions(), x_.size() * sizeof(Vec3));
+    has_moved_ = true;
+    has_arrived_ = has_arrived_ || search.share_reached() == 1;
+    report_.steps_by_method.descent = ++report_.steps;
+    report_.named_iterations["descent"] += search.iterations() - before;
+    report_.figures["total"] = search.optimizer().value();
+    note_shape();
+    if (search.has_ended()) conclude(search);
+  }
+
+  void conclude(Equilibrium<Backend>& search) {
+    for (std::size_t number = 0; number < names_.size(); ++number) {
+      if (energy().weight(number) != 0) report_.figures[names_[number]] = value_of(number);
+    }
+    for (const ConstraintReading& held : constraints())
+      report_.figures[held.name + "_multiplier"] = held.multiplier;
+    report_.figures["gradient"] = std::sqrt(search.promise());
+    if (!holds_->places.empty())
+      report_.figures["force"] =
+          largest_force(backend_, mesh_->surface, *holds_, search.forces().data()) / length();
+    report_.reason = lack_of_minimum(search.stage());
+    if (search.stage() == Stage::out_of_reach) {
+      report_.reason = "the constraints and the targets came only " + percent(search.share_reached()) +
+                       " of their way; they contradict each other, or the mesh cannot follow them";
+    } else if (search.stage() == Stage::stuck) {
+      report_.reason =
+          "no step lowers the energy, although it is not at a minimum; either a gradient is wrong, "
+          "which check_gradient shows, or the triangles have degenerated";
+    }
+    report_.status = report_.reason.empty() ? Status::converged : Status::stalled;
+    HostMesh result = on_host(backend_, loaded_);
+    result.positions = downloaded(backend_, stored());
+    count_intersections(result, threads_, report_);
+  }
+
+  Array<Vec3> stored() {
+    Array<Vec3> result = copied(backend_, loaded_.positions.data(), loaded_.positions.size());
+    if (has_moved_)
+      store_anchored(backend_, mesh_->surface, *holds_, anchors_, x_.data(), has_arrived_, result.data());
+    follow_leaders(backend_, loaded_.leaders, result.data());
+    return result;
+  }
+
+  void note_shape() {
+    const Shape shape(backend_, mesh_->surface.vertex_count);
+    backend_.copy(shape.positions.data(), x_.data(), x_.size() * sizeof(Vec3));
+    report_.energy = report_.distortion = 0;
+    for (const ShapeFigures& part : assess_parts(backend_, mesh_->surface, shape)) {
+      report_.energy += part.totals.energy;
+      report_.distortion += part.distortion.mean * 4 * pi / mesh_->rest_area();
+    }
+  }
+
+  Backend backend_;
+  std::function<bool()> interrupt_;
+  double tolerance_;
+  int threads_;
+  /// Its positions stay the input's.
+  LoadedMesh loaded_;
+  Copies copies_;
+  std::optional<Discretization> mesh_;
+  std::optional<CallerRows<Backend>> rows_;
+  std::optional<Holds> holds_;
+  Anchors anchors_;
+  std::optional<Formulation<Backend>> formulation_;
+  std::vector<std::string> names_{terms::Folds::name, terms::Sliding::name, terms::Stretching::name};
+  /// The result of the last step.
+  Array<Vec3> x_;
+  bool has_moved_ = false;
+  bool has_arrived_ = false;
+  std::optional<Equilibrium<Backend>> equilibrium_;
+  Report report_;
+};
+
+template <>
+struct Job<ProblemOptions> {
+  template <class Backend>
+  static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
+                                       const ProblemOptions& options) {
+    return std::make_unique<ProblemJob<Backend>>(placement, mesh, options);
+  }
+};
+
+}  // namespace flo::detail
