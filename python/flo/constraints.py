@@ -46,7 +46,7 @@ class DomainArea:
 
 @dataclass(frozen=True)
 class Value:
-    """The value of any term or function. The surface must be one component."""
+    """The value of any term or function, on the whole surface."""
 
     term: Term | OwnFunction
     goal: float | None = None

@@ -65,6 +65,15 @@ def test_the_preconditioner_fits_a_sphere_in_far_fewer_steps(run_example, capsys
     assert int(capsys.readouterr().out.split()[-1]) <= 15
 
 
+def test_a_heavy_vesicle_sags_onto_the_floor(run_example, checkout, tmp_path, monkeypatch):
+    (tmp_path / "demo").symlink_to(checkout / "demo")
+    monkeypatch.chdir(tmp_path)
+    run_example("gravity.py")
+    x = flo.read("heavy_vesicle.obj").positions
+    width, height, depth = np.ptp(x, axis=0)
+    assert x[:, 1].min() == pytest.approx(-0.75, abs=0.02) and height < 0.6 * min(width, depth)
+
+
 def test_the_gradient_guides_loop_lowers_the_energy_of_a_sharp_shape(checkout):
     V, F = ball(1500)
     V = V / np.abs(V).max(axis=1, keepdims=True)
@@ -80,7 +89,8 @@ def test_the_guides_snippets_run(checkout, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "demo").symlink_to(checkout / "demo")
     text = "".join(
-        (checkout / page).read_text() for page in ("README.md", "docs/python.md", "docs/gradients.md")
+        (checkout / page).read_text()
+        for page in ("README.md", "docs/python.md", "docs/gradients.md", "docs/energies.md")
     )
     snippets = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
     names = {}

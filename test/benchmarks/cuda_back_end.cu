@@ -1,6 +1,7 @@
 #include "first_step.hpp"
 #include "flo/device/cuda_backend.cuh"
 #include "gpus.hpp"
+#include "problems.hpp"
 
 FLO_FROM_LIBRARY(CudaBackend)
 
@@ -20,6 +21,7 @@ const BackEnd on_cuda{cuda_memory, detail::start_on<CudaBackend, FlowOptions>, f
                       time_cuda_copy};
 
 [[maybe_unused]] const BackEnd* const announced = cuda_back_end = &on_cuda;
+[[maybe_unused]] const auto announced_area = area_on_cuda = area_as_a_lambda;
 
 }  // namespace
 }  // namespace flo::bench

@@ -105,6 +105,12 @@ class Installed(Consumer):
     def test_pkg_config(self):
         self.assertEqual(self.by_pkg_config("flo", LINKED), LINKED_SAYS)
 
+    def test_an_outside_program_adds_a_term_of_its_own(self):
+        source = (ROOT / "demo/examples/linked_gravity.cpp").read_text()
+        self.assertNotIn("detail", source)
+        (self.folder / "demo").symlink_to(ROOT / "demo")
+        self.assertIn("converged on", self.by_pkg_config("flo", source))
+
     def test_qmake(self):
         self.assertEqual(self.by_qmake(LINKED), LINKED_SAYS)
 

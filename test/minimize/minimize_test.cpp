@@ -165,32 +165,20 @@ TYPED_TEST(Minimizing, DrawsAShapeOutByItsAreaDifference) {
   EXPECT_GT(length_at(1.5), 1.5 * length_at(1.03));
 }
 
-TYPED_TEST(Minimizing, FindsTheSameVesicleUnderThePressureThatHeldItsVolume) {
-  // This curvature makes the volume fall steadily with the pressure, so that either can be given.
-  MinimizeOptions options;
-  options.curvature = {2.5};
-  options.pressure = 12;
-  const Shape start = ellipsoid(3, 1, 1, 1.6);
-  const auto free = run_on<TypeParam>(start, options).report.figures;
-  EXPECT_EQ(free.at("pressure"), 12);
-  options.volume = free.at("reduced_volume");
-  EXPECT_THROW(run_on<TypeParam>(start, options), OptionError);
-  options.pressure.reset();
-  const auto held = run_on<TypeParam>(start, options).report.figures;
-  EXPECT_NEAR(held.at("helfrich_energy"), free.at("helfrich_energy"), 0.005);
-}
-
-TYPED_TEST(Minimizing, GivesASphereTheSizeThatItsTensionLeaves) {
-  // 4 pi ((1 - H0 r)^2 + S r^2) is least at r = H0 / (H0^2 + S).
+TYPED_TEST(Minimizing, GivesASphereTheSizeThatItsTensionAndPressureLeave) {
+  // 4 pi ((1 - H0 r)^2 + S r^2 - P r^3 / 3) is least at r = 1 / 2.
   MinimizeOptions options;
   options.curvature = {0.8};
-  options.tension = 0.96;
+  options.tension = 1.36;
+  options.pressure = 1.6;
   const Shape start = ellipsoid(3);
   const Result result = run_on<TypeParam>(start, options);
   EXPECT_TRUE(result.report.converged()) << result.report.reason;
   EXPECT_NEAR(compare(start.V, result.positions, start.F).area_ratio, 0.25, 0.005);
   options.curvature = {};
   EXPECT_EQ(run_on<TypeParam>(start, options).report.reason.substr(0, 19), "the surface shrinks");
+  options.volume = 0.9;
+  EXPECT_THROW(run_on<TypeParam>(start, options), OptionError);
 }
 
 TYPED_TEST(Minimizing, BulgesAPatchAsLaplaceSaysAndPullsItAsAPlate) {

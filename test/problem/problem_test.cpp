@@ -93,7 +93,7 @@ TYPED_TEST(Problems, TakeAboutAsManyIterationsAtAnyWeightOfTheData) {
 
 TYPED_TEST(Problems, TieComponentsTogetherThroughTheStiffnessOfPairs) {
   const Shape one = icosphere(2);
-  const Shape both = joined(one, moved(ellipsoid(2), 5, 0, 0));
+  const Shape both = joined(one, moved(ellipsoid(2, 1.1, 1, 0.9), 5, 0, 0));
   const auto size = static_cast<Index>(one.V.rows());
   const terms::Function ties{[&](const Evaluation& call) {
     const auto x = Positions::Map(call.positions.data, 2 * size, 3);
@@ -109,6 +109,7 @@ TYPED_TEST(Problems, TieComponentsTogetherThroughTheStiffnessOfPairs) {
     Problem problem = problem_on<TypeParam>(both);
     problem.add(terms::Helfrich());
     problem.add(ties, weight);
+    problem.hold(constraints::Area{12});
     return problem.solve();
   };
   const Result result = tied(1e4);
@@ -167,6 +168,16 @@ TYPED_TEST(Problems, HoldTheValueOfAnyTerm) {
   EXPECT_TRUE(result.report.converged()) << result.report.reason;
   EXPECT_NEAR(value_of(spread, {result.positions, start.F}), 12, 1e-5);
   EXPECT_LT(result.report.figures.at("value_2_multiplier"), 0);
+
+  // What one component gives up, the other takes.
+  const Shape drops = joined(icosphere(2), moved(ellipsoid(2, 1.2, 1.2, 1.2), 4, 0, 0));
+  Problem shared = problem_on<TypeParam>(drops);
+  shared.add(terms::Helfrich());
+  shared.hold(constraints::Area{10, 0});
+  shared.hold(constraints::Value{terms::Tension()});
+  const Shape after{shared.solve().positions, drops.F};
+  EXPECT_NEAR(value_of(terms::Tension(), {after.V.topRows(162), icosphere(2).F}), 10, 1e-5);
+  EXPECT_NEAR(value_of(terms::Tension(), after), value_of(terms::Tension(), drops), 1e-4);
 }
 
 TYPED_TEST(Problems, HaveTheModesOfASphere) {

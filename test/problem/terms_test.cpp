@@ -44,7 +44,7 @@ std::vector<Shape> all_kinds() {
 }
 
 /// Compares the gradient and the Hessian's product with central differences.
-void expect_true_derivatives(Problem problem, const Positions& x, double step = 1e-7) {
+void expect_true_derivatives(Problem problem, const Positions& x, double step = 2e-8) {
   const Positions direction = random_rows(x.rows(), 2);
   const auto [value, gradient] = problem.evaluate(x);
   const ValueAndGradient ahead = problem.evaluate(x + step * direction);

@@ -34,7 +34,7 @@ struct DomainArea {
   std::optional<Index> component = {};
 };
 
-/// The value of any term, such as one of your own. The surface must be one component.
+/// The value of any term, such as one of your own. It is that of the whole surface.
 struct Value {
   Term term;
   std::optional<double> goal = {};

@@ -43,8 +43,8 @@ struct StretchingKernel {
       : rest(on.surface().rest_faces.data()),
         per_face(1 / on.faces_per_component()),
         elasticity(usual_elasticity),
-        common_growth(on.area() / on.rest_area()),
-        mean_area(on.area() / on.surface().face_count) {
+        common_growth(on.mean_growth()),
+        mean_area(common_growth * on.rest_area() / on.surface().face_count) {
     for (const auto& component : on.components()) {
       if (component.genus > 1) elasticity = elasticity_with_handles;
     }

@@ -25,6 +25,12 @@ JOBS = [
     ("`inflate`", "Cortex", "inflate/cortex/0"),
     ("`cortex`", "Cortex", "hemisphere/cortex/0"),
 ]
+PROBLEMS = {
+    "cell_by_minimize": "A cell, by `minimize`",
+    "cell": "A cell, by `Problem`",
+    "tension": "A tense vesicle, with `Tension`",
+    "tension_by_lambda": "A tense vesicle, with a lambda",
+}
 HEADLINES = {"flow/spot/4": "The flow of Spot", "hemisphere/cortex/0": "A hemisphere, to the atlas"}
 
 
@@ -38,6 +44,19 @@ def jobs(results: Results) -> str:
     rows = [[job, mesh, *times(results, name)] for job, mesh, name in JOBS]
     header = ["Job", "Mesh", "Vertices", *map(results.device_title, DEVICES)]
     return table(header, [row for row in rows if row[2]], text_columns=2)
+
+
+def problems(results: Results) -> str:
+    devices = ("cuda", "host:1")
+    rows = []
+    for level in (4, 6):
+        for name, title in PROBLEMS.items():
+            runs = [results.get("problem", name, level, device) for device in devices]
+            vertices = next((run["vertices"] for run in runs if run), None)
+            rows.append([title, figure(vertices), *(figure(run.get("real_time")) for run in runs)])
+    return table(
+        ["Problem", "Vertices", *map(results.device_title, devices)], [row for row in rows if row[1]]
+    )
 
 
 def hardware(results: Results) -> str:
@@ -62,4 +81,9 @@ def headlines(results: Results) -> str:
 
 
 def sections(results: Results) -> dict[str, str]:
-    return {"jobs": jobs(results), "hardware": hardware(results), "memory": memory(results)}
+    return {
+        "jobs": jobs(results),
+        "hardware": hardware(results),
+        "memory": memory(results),
+        "problems": problems(results),
+    }

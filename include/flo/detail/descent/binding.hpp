@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <cstddef>
-#include <numeric>
 #include <string>
 #include <vector>
 
@@ -34,12 +33,17 @@ class Binding {
   [[nodiscard]] double rest_area() const { return mesh_.rest_area(); }
   [[nodiscard]] std::vector<Index> own_vertices() const { return detail::own_vertices(backend_, mesh_); }
 
-  [[nodiscard]] double area() {
-    if (area_ == 0) {
-      const std::vector<double> areas = component_areas(backend_, surface(), x_);
-      area_ = std::accumulate(areas.begin(), areas.end(), 0.0);
-    }
-    return area_;
+  /// The geometric mean of the factors by which the faces' areas have grown.
+  [[nodiscard]] double mean_growth() const {
+    const Vec3* x = x_;
+    if (x == surface().rest.data()) return 1;
+    const Face* faces = surface().connectivity.faces.data();
+    const RestFace* rest = surface().rest_faces.data();
+    const auto totals = sum<Sums<2>>(backend_, surface().face_count, [=] FLO_KERNEL(Index f) {
+      const double area = norm(area_vector(edges_of(x, faces[f])));
+      return rest[f].area > 0 && area > 0 ? Sums<2>{{log(area / rest[f].area), 1}} : Sums<2>{};
+    });
+    return std::exp(totals[0] / greater(totals[1], 1.0));
   }
 
   [[nodiscard]] double faces_per_component() const {
@@ -126,7 +130,6 @@ class Binding {
   const Discretization& mesh_;
   const Vec3* x_;
   KeptArrays& kept_;
-  double area_ = 0;
 };
 
 }  // namespace flo::detail

@@ -1,13 +1,15 @@
 // Holds constraints by elimination, as the generalized reduced gradient method does (Lasdon, Waren, Jain and
 // Ratner 1978). After each move the surface goes back onto them along fixed directions, which are the
 // metric's responses to their forces. The optimizer thus sees a smooth problem without constraints.
-// Components share the arrays of directions, and each solves a small system of its own.
+// Unless something couples them, components share the
+// arrays of directions, and each solves a small system of its own.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <functional>
+#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -24,7 +26,7 @@ struct HeldQuantity {
   Measure measure;
   /// For each component, in the working frame.
   std::vector<std::optional<double>> goals;
-  /// For Measure::Kind::other, on a surface of one component: the value at x, and its gradient.
+  /// For Measure::Kind::other: the value at x, and its gradient. The first component has the goal.
   std::function<double(const Vec3* x, Vec3* gradient)> function = nullptr;
 };
 
@@ -52,12 +54,13 @@ struct Restraint {
   Index vertex_count;
   /// One after the other.
   const Float4* directions;
+  int direction_count;
   /// Likewise those of the functions, which come last.
   const Vec3* gradients;
   int first_function;
 
   [[nodiscard]] FLO_HD const Float4* direction(int k) const {
-    return directions + std::size_t{1} * lesser(k, loads.count - 1) * vertex_count;
+    return directions + std::size_t{1} * lesser(k, direction_count - 1) * vertex_count;
   }
 
   [[nodiscard]] FLO_HD Vec3 force_at(const Views& views, Index i) const {
@@ -89,17 +92,18 @@ class ConstraintSet {
   /// The area comes before the volume, and functions come last. Each is held where it is at x, until
   /// `hold_at`.
   ConstraintSet(Backend& backend, const Discretization& mesh, const std::uint8_t* held,
-                std::vector<HeldQuantity> quantities, const Vec3* x)
+                std::vector<HeldQuantity> quantities, const Vec3* x, bool is_coupled = false)
       : backend_(backend),
         mesh_(mesh),
         held_(held),
         quantities_(std::move(quantities)),
         size_(static_cast<int>(quantities_.size())),
         values_(mesh.components.size() * size_),
-        rates_(values_.size() * size_),
+        width_(is_coupled ? static_cast<int>(values_.size()) : size_),
+        rates_(values_.size() * width_),
         multipliers_(values_.size()),
         weights_(backend, values_.size()),
-        directions_(zeros<Float4>(backend, size_ * vertex_count())) {
+        directions_(zeros<Float4>(backend, width_ * vertex_count())) {
     std::vector<Measure> measures;
     for (const HeldQuantity& quantity : quantities_) {
       measures.push_back(quantity.measure);
@@ -162,7 +166,7 @@ class ConstraintSet {
     const Array<Float4> all_forces(backend_, vertex_count());
     Float4* forces = all_forces.data();
     const std::uint8_t* held = held_;
-    for (int k = 0; k < size_; ++k) {
+    for (int k = 0; k < width_; ++k) {
       const Restraint pushing = restraint(force_of(k));
       backend_.for_each(mesh_.surface.vertex_count, [=] FLO_KERNEL(Index i) {
         forces[i] = detail::is_held(held, i) ? Float4::zero() : narrowed(pushing.force_at(views, i));
@@ -192,8 +196,11 @@ class ConstraintSet {
       last_error = error;
       const Restraint moving = restraint(solved(shortfalls, /*is_transposed=*/false));
       backend_.for_each(mesh_.surface.vertex_count, [=] FLO_KERNEL(Index i) {
-        const double* lengths = moving.loads.weights + moving.loads.parts.of(i) * moving.loads.count;
-        for (int k = 0; k < moving.loads.count; ++k) x[i] += lengths[k] * widened(moving.direction(k)[i]).v;
+        const bool is_shared = moving.direction_count == moving.loads.count;
+        const double* lengths =
+            moving.loads.weights + (is_shared ? moving.loads.parts.of(i) * moving.loads.count : 0);
+        for (int k = 0; k < moving.direction_count; ++k)
+          x[i] += lengths[k] * widened(moving.direction(k)[i]).v;
       });
     }
     return false;
@@ -222,10 +229,11 @@ class ConstraintSet {
   /// Those that would balance another gradient.
   [[nodiscard]] std::vector<double> multipliers_for(const Vec3* gradient) const {
     std::vector<double> slopes(values_.size());
-    for (int k = 0; k < size_; k += 2) {
+    for (int k = 0; k < width_; k += 2) {
       const std::vector<Sums<2>> rates = rates_along(backend_, mesh_.surface, gradient, arrays(), k);
       for (std::size_t part = 0; part < rates.size(); ++part) {
-        for (int j = k; j < std::min(k + 2, size_); ++j) slopes[part * size_ + j] = -rates[part][j - k];
+        for (int j = k; j < std::min(k + 2, width_); ++j)
+          slopes[(width_ == size_ ? part * size_ : 0) + j] -= rates[part][j - k];
       }
     }
     return solved(slopes, /*is_transposed=*/true);
@@ -255,12 +263,12 @@ class ConstraintSet {
   void measure(const Vec3* x) {
     const Restraint own = arrays();
     const auto keep = [&](std::size_t part, int m, int k, double rate) {
-      if (k < size_) rates_[(part * size_ + m) * size_ + k] = rate;
+      if (k < width_) rates_[(part * size_ + m) * width_ + k] = rate;
     };
     const Array<MeasurePair> totals(backend_, mesh_.components.size());
     for (int m = 0; m < first_function_; m += 2) {
       const Measure second = m + 1 < size_ ? quantities_[m + 1].measure : Measure{};
-      for (int k = 0; k < size_; k += 2) {
+      for (int k = 0; k < width_; k += 2) {
         sum_over_faces(backend_, mesh_.surface, totals.data(),
                        MeasurePass{mesh_.surface.connectivity.faces.data(), x, own.loads.swept_from,
                                    quantities_[m].measure, second, own.direction(k), own.direction(k + 1)});
@@ -277,8 +285,9 @@ class ConstraintSet {
     for (int m = first_function_; m < size_; ++m) {
       Vec3* gradient = gradients_.data() + (m - first_function_) * vertex_count();
       values_[m] = quantities_[m].function(x, gradient);
-      for (int k = 0; k < size_; k += 2) {
-        const Sums<2> rates = rates_along(backend_, mesh_.surface, gradient, own, k).front();
+      for (int k = 0; k < width_; k += 2) {
+        const std::vector<Sums<2>> of_parts = rates_along(backend_, mesh_.surface, gradient, own, k);
+        const Sums<2> rates = std::accumulate(of_parts.begin(), of_parts.end(), Sums<2>{});
         for (int step = 0; step < 2; ++step) keep(0, m, k + step, rates[step]);
       }
     }
@@ -301,15 +310,17 @@ class ConstraintSet {
     const double area = mesh_.components[place / size_].area;
     if (kind(place) != Measure::Kind::other)
       return kind(place) == Measure::Kind::area ? area : sphere_volume(area);
+    if (!goal(place)) return 1;
     return std::max({reach_of(static_cast<int>(place)), std::abs(*goal(place) - starts_[place]), 1e-300});
   }
 
   /// The weights of the force to which direction k responds. Beside a held area, the volume's is that of the
   /// reduced volume, which stays apart from the area's on a sphere.
-  [[nodiscard]] std::vector<double> force_of(int k) const {
+  [[nodiscard]] std::vector<double> force_of(int direction) const {
     std::vector<double> weights(values_.size());
+    const int k = direction % size_;
     const bool follows_area = k == 1 && kind(1) == Measure::Kind::volume;
-    for (std::size_t first = 0; first < weights.size(); first += size_) {
+    for (std::size_t first = direction - k; first < weights.size(); first += width_) {
       weights[first + k] = goal(first + k) ? 1 : 0;
       if (follows_area && goal(first) && goal(first + 1) && mesh_.components[first / size_].is_closed)
         weights[first] = -1.5 * values_[first + 1] / values_[first];
@@ -320,15 +331,15 @@ class ConstraintSet {
   /// The lengths along the directions that change the quantities by `right`, or the transposed system's
   /// solution.
   [[nodiscard]] std::vector<double> solved(std::vector<double> right, bool is_transposed) const {
-    std::vector<double> matrix(std::size_t{1} * size_ * size_);
-    std::vector<bool> is_chosen(size_);
-    for (std::size_t first = 0; first < right.size(); first += size_) {
-      for (int m = 0; m < size_; ++m) {
+    std::vector<double> matrix(std::size_t{1} * width_ * width_);
+    std::vector<bool> is_chosen(width_);
+    for (std::size_t first = 0; first < right.size(); first += width_) {
+      for (int m = 0; m < width_; ++m) {
         is_chosen[m] = is_held(first + m);
-        for (int k = 0; k < size_; ++k)
-          matrix[is_transposed ? k * size_ + m : m * size_ + k] = rates_[(first + m) * size_ + k];
+        for (int k = 0; k < width_; ++k)
+          matrix[is_transposed ? k * width_ + m : m * width_ + k] = rates_[(first + m) * width_ + k];
       }
-      std::vector<double> own(&right[first], &right[first] + size_);
+      std::vector<double> own(&right[first], &right[first] + width_);
       solve_chosen(matrix, own, is_chosen);
       std::copy(own.begin(), own.end(), &right[first]);
     }
@@ -341,6 +352,7 @@ class ConstraintSet {
              surface.is_closed() ? nullptr : surface.rest.data(), has_domains_},
             surface.vertex_count,
             directions_.data(),
+            width_,
             gradients_.data(),
             first_function_};
   }
@@ -363,6 +375,8 @@ class ConstraintSet {
   double share_ = 0;
   double tolerance_ = finest_tolerance;
   std::vector<double> values_;
+  /// The number of directions, and of the unknowns of one system.
+  int width_;
   /// Of each value along each direction.
   std::vector<double> rates_;
   std::vector<double> multipliers_;

@@ -175,7 +175,7 @@ class QuasiNewton {
       const double gain =
           has_moved ? current_.value - trial.totals.value() : -std::numeric_limits<double>::infinity();
       if (gain > most_gain) {
-        length *= 0.9 * most_gain / foreseen;
+        length *= 0.9 * most_gain / greater(foreseen, gain);
       } else if (gain >= 1e-4 * foreseen && trial.totals.is_allowed()) {
         accept(trial);
         return true;

@@ -57,7 +57,8 @@ class Equilibrium {
         tolerance_(tolerance),
         shifts_(ways_left(backend, surface_, anchors, x)),
         optimizer_(formulation.energy().sum(), held_, x,
-                   {backend, formulation.mesh(), held_, formulation.quantities(), x}),
+                   {backend, formulation.mesh(), held_, formulation.quantities(), x,
+                    formulation.couples_components()}),
         first_value_(optimizer_.value()) {
     stage_ = optimizer_.constraints().starts_at_goals() && shifts_.empty() ? Stage::descending
                                                                            : Stage::approaching;
@@ -136,8 +137,10 @@ class Equilibrium {
   /// time costs a few iterations.
   static constexpr double unguarded_growth = 0.1;
   static constexpr double last_unguarded_growth = 0.005;
-  /// A component has collapsed at this share of its area, and has run away at this many radii.
+  /// A component has collapsed at this share of its area, and has run away at this multiple of it, or this
+  /// many radii.
   static constexpr double collapsed_area = 0.01;
+  static constexpr double runaway_area = 1e3;
   static constexpr double runaway_distance = 1e5;
 
   [[nodiscard]] double modulus() const { return optimizer_.metric().moduli().softest(); }
@@ -281,8 +284,9 @@ class Equilibrium {
     const bool holds_area = !held.empty() && held[0].measure.kind == Measure::Kind::area;
     for (std::size_t part = 0; part < areas.size(); ++part) {
       const bool is_free = !holds_area || !held[0].goals[part];
-      if (is_free && areas[part] < collapsed_area * formulation_.mesh().components[part].area)
-        stage_ = Stage::collapsed;
+      const double growth = is_free ? areas[part] / formulation_.mesh().components[part].area : 1;
+      if (growth < collapsed_area) stage_ = Stage::collapsed;
+      if (growth > runaway_area) stage_ = Stage::unbounded;
     }
     if (!(farthest_from_origin(backend_, surface_.vertex_count, x) < runaway_distance * first_reach_))
       stage_ = Stage::unbounded;

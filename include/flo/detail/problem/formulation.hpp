@@ -59,6 +59,7 @@ class Formulation {
     const std::size_t number = energy_.add(std::move(term), weight);
     moduli_.push_back(modulus);
     is_bending_alone_ = false;
+    has_separate_term_ = true;
     set_weight(number, weight);
     return number;
   }
@@ -137,7 +138,16 @@ class Formulation {
 
   /// The function is a HeldQuantity's.
   void hold(std::function<double(const Vec3*, Vec3*)> function, double goal) {
-    quantities_.push_back({{}, {goal}, std::move(function)});
+    quantities_.push_back(unheld({}));
+    quantities_.back().goals[0] = goal;
+    quantities_.back().function = std::move(function);
+  }
+
+  /// Whether one component's constraints must heed the others. That costs the square of their number, so for
+  /// the sake of a user's term it is done only for a few.
+  [[nodiscard]] bool couples_components() const {
+    constexpr std::size_t few = 8;
+    return quantities_.back().function || (has_separate_term_ && mesh_.components.size() <= few);
   }
 
   /// Those that some component holds.
@@ -206,6 +216,7 @@ class Formulation {
   std::vector<double> moduli_;
   std::array<bool, guards> is_guard_set_{};
   bool is_bending_alone_ = true;
+  bool has_separate_term_ = false;
   double guarded_area_ = mesh_.rest_area();
   /// The area, the volume, the domains, and the functions.
   std::vector<HeldQuantity> quantities_;

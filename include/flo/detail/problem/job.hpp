@@ -268,8 +268,6 @@ class ProblemJob final : public ProblemEngine {
   }
 
   void hold_constraint(const constraints::Value& constraint) {
-    if (mesh_->components.size() > 1)
-      throw OptionError("only a surface of one component can hold the value of a term");
     const auto own = std::make_shared<Energy<Backend, AllKernels>>(backend_, *mesh_);
     std::visit(
         [&](const auto& term) {
