@@ -3,17 +3,28 @@
 import flo
 import numpy as np
 
+mesh = flo.read("demo/data/spot.obj")
+F = mesh.triangles
+
 
 def gravity(x: np.ndarray) -> tuple[float, np.ndarray]:
-    height = x[:, 1] + 0.75
-    sunk = np.minimum(height, 0)
-    return np.mean(height + 500 * sunk**2), np.outer(1 + 1000 * sunk, [0, 1, 0]) / len(x)
+    """The integral of the height over the inside."""
+    heights = x[F, 1] + x[F, 1].sum(1, keepdims=True)
+    normals = np.cross(x[F[:, 1]] - x[F[:, 0]], x[F[:, 2]] - x[F[:, 0]]) / 24
+    gradient = np.zeros_like(x)
+    np.add.at(gradient, F, heights[..., None] * normals[:, None])
+    return np.vdot(gradient, x) / 4, gradient
 
 
-mesh = flo.read("demo/data/spot.obj")
-problem = flo.Problem(flo.sphere(mesh.positions, mesh.triangles, area=1).positions * 0.7, mesh.triangles)
+def floor(x: np.ndarray) -> tuple[float, np.ndarray]:
+    sunk = np.minimum(x + 1, 0) * [0, 1, 0]
+    return np.vdot(sunk, sunk), 2 * sunk
+
+
+problem = flo.Problem(mesh.positions, F)
 problem.add(flo.terms.Helfrich())
 problem.add(gravity, weight=3)
+problem.add(floor, weight=2)
 problem.hold(flo.constraints.Volume(reduced=0.85))
 mesh.positions, report = problem.solve()
 flo.write("heavy_vesicle.obj", mesh)

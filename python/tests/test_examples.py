@@ -71,7 +71,7 @@ def test_a_heavy_vesicle_sags_onto_the_floor(run_example, checkout, tmp_path, mo
     run_example("gravity.py")
     x = flo.read("heavy_vesicle.obj").positions
     width, height, depth = np.ptp(x, axis=0)
-    assert x[:, 1].min() == pytest.approx(-0.75, abs=0.02) and height < 0.6 * min(width, depth)
+    assert x[:, 1].min() == pytest.approx(-1, abs=0.02) and height < 0.6 * min(width, depth)
 
 
 def test_the_gradient_guides_loop_lowers_the_energy_of_a_sharp_shape(checkout):

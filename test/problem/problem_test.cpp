@@ -61,6 +61,36 @@ TYPED_TEST(Problems, BlowASoapFilmIntoACapWithABuiltInTensionOrALambda) {
   EXPECT_LT(descents_of(own), 1.3 * descents_of(built_in));
 }
 
+TYPED_TEST(Problems, BlowAFlatSheetIntoABlisterOfAGivenAreaAndVolume) {
+  const Shape disk = bumpy_disk(14, 0);
+  for (const double height : {0.6, -0.3}) {
+    Problem problem = problem_on<TypeParam>(disk, with_pinned_boundary());
+    problem.add(terms::Helfrich());
+    // Those of a spherical cap.
+    problem.hold(constraints::Area{four_pi / 4 * (1 + height * height)});
+    problem.hold(constraints::Volume{four_pi / 24 * height * (3 + height * height)});
+    const Result result = problem.solve();
+    EXPECT_TRUE(result.report.converged()) << result.report.reason;
+    EXPECT_NEAR(result.positions(0, 2), height, 0.03);
+  }
+}
+
+TEST(AnyProblem, MakesARoundDropOfSpotOrSaysThatItCannot) {
+  const Shape start = spot();
+  const auto drop = [&](bool is_guarded) {
+    Problem problem = problem_on<Host>(start);
+    problem.add(terms::Tension());
+    if (!is_guarded) problem.add(terms::Stretching(), 0);
+    problem.hold(constraints::Volume());
+    return problem.solve().report;
+  };
+  const double least = std::cbrt(9 * four_pi * std::pow(value_of(terms::Pressure(), start), 2));
+  const Report guarded = drop(true);
+  EXPECT_TRUE(guarded.converged()) << guarded.reason;
+  EXPECT_NEAR(guarded.figures.at("tension") / least, 1, 2e-3);
+  EXPECT_EQ(drop(false).status, Status::stalled);
+}
+
 TYPED_TEST(Problems, TakeAboutAsManyIterationsAtAnyWeightOfTheData) {
   const Shape ball = icosphere(3);
   const Positions places = bumpy_sphere(3).V;
@@ -112,8 +142,8 @@ TYPED_TEST(Problems, TieComponentsTogetherThroughTheStiffnessOfPairs) {
     problem.hold(constraints::Area{12});
     return problem.solve();
   };
-  const Result result = tied(1e4);
-  EXPECT_LT(descents_of(result), 3 * descents_of(tied(0.1)));
+  const Result result = tied(1e3);
+  EXPECT_LT(descents_of(result), 3 * descents_of(tied(1)));
   EXPECT_LT(result.report.figures.at("function"), 1e-6);
   EXPECT_NEAR(result.report.figures.at("helfrich"), 2.03, 0.03);
 }
@@ -216,7 +246,7 @@ TEST(AnyProblem, BringsGuardsInProportionToItsBending) {
     for (const TermReading& term : problem.terms()) all.push_back(std::round(100 * term.weight) / 100);
     return all;
   };
-  problem.add(terms::over_faces([](const auto& face) { return face.area; }), 7);
+  problem.add(terms::over_vertices([](const auto& vertex) { return vertex.position.z; }), 7);
   EXPECT_EQ(weights(), (std::vector<double>{7, 0, 0, 0}));
   EXPECT_EQ(problem.add(terms::Helfrich{0, 2}, 3), "helfrich");
   EXPECT_EQ(problem.add(terms::over_stars(

@@ -5,6 +5,8 @@ Draws the jobs' pictures. Those of a brain need a subject's folder and a templat
 
 from __future__ import annotations
 
+import contextlib
+import runpy
 import shutil
 import sys
 import tempfile
@@ -22,6 +24,14 @@ STYLE: dict[str, Any] = {"size": (800, 380), "bare": True, "transparent": True}
 
 def draw(path: Path, V: Any, F: Any, after: Any, **style: Any) -> None:
     flo.render(flo.Mesh(after, F), path, before=flo.Mesh(V, F), **STYLE | style)
+
+
+def draw_gravity(images: Path, checkout: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        Path("demo").symlink_to(checkout / "demo")
+        heavy = runpy.run_path(str(checkout / "python/examples/gravity.py"))["mesh"]
+    start = flo.read(checkout / "demo/data/spot.obj").positions
+    draw(images / "gravity.png", start, heavy.triangles, heavy.positions, view=(90, 5))
 
 
 def draw_spot(images: Path, data: Path) -> None:
@@ -70,5 +80,6 @@ if __name__ == "__main__":
     docs, *brain = map(Path, sys.argv[1:])
     draw_spot(docs / "images", docs.parent / "demo/data")
     draw_shapes(docs / "images")
+    draw_gravity(docs / "images", docs.resolve().parent)
     if brain:
         draw_brain(docs / "images", *brain)

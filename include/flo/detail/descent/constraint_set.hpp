@@ -123,9 +123,7 @@ class ConstraintSet {
   /// The energy plus these times the quantities is stationary along the directions.
   [[nodiscard]] const std::vector<double>& multipliers() const { return multipliers_; }
 
-  [[nodiscard]] bool is_held(std::size_t place) const {
-    return goal(place).has_value() && !(is_volume_free_ && kind(place) == Measure::Kind::volume);
-  }
+  [[nodiscard]] bool is_held(std::size_t place) const { return goal(place).has_value() && !is_freed(place); }
 
   [[nodiscard]] bool starts_at_goals() const {
     for (std::size_t place = 0; place < starts_.size(); ++place) {
@@ -141,12 +139,14 @@ class ConstraintSet {
   /// The error that `restore` may leave, as a share of each quantity.
   void set_tolerance(double tolerance) { tolerance_ = greater(tolerance, finest_tolerance); }
 
-  /// When the volume is held again, its way starts from its present value.
-  void set_volume_free(bool is_free) {
-    is_volume_free_ = is_free;
+  enum class Freed { nothing, volume, all };
+
+  /// What was free starts its way from its present value.
+  void set_freed(Freed freed) {
     for (std::size_t place = 0; place < starts_.size(); ++place) {
-      if (kind(place) == Measure::Kind::volume) starts_[place] = values_[place];
+      if (is_freed(place)) starts_[place] = values_[place];
     }
+    freed_ = freed;
   }
 
   /// The tension that holds an area stiffens the surface as any other does.
@@ -302,6 +302,10 @@ class ConstraintSet {
     return quantities_[place % size_].goals[place / size_];
   }
 
+  [[nodiscard]] bool is_freed(std::size_t place) const {
+    return freed_ == Freed::all || (freed_ == Freed::volume && kind(place) == Measure::Kind::volume);
+  }
+
   [[nodiscard]] double excess(std::size_t place) const {
     return is_held(place) ? values_[place] - (starts_[place] + share_ * (*goal(place) - starts_[place])) : 0;
   }
@@ -371,7 +375,7 @@ class ConstraintSet {
   int size_;
   int first_function_ = 0;
   bool has_domains_ = false;
-  bool is_volume_free_ = false;
+  Freed freed_ = Freed::nothing;
   double share_ = 0;
   double tolerance_ = finest_tolerance;
   std::vector<double> values_;

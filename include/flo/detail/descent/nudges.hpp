@@ -61,6 +61,26 @@ void keep_part_across(Backend& backend, const Views views, const Array<Float4>& 
   });
 }
 
+/// How the shell gives to a pressure, scaled so that the largest move is 1.
+template <class Backend>
+Array<Float4> response_to_pressure(Backend& backend, const ShellMetric<Backend>& metric, const Views views,
+                                   const std::uint8_t* held, Index count) {
+  const Array<Float4> all_forces(backend, count);
+  Array<Float4> result(backend, count);
+  Float4* forces = all_forces.data();
+  Float4* moves = result.data();
+  backend.for_each(count, [=] FLO_KERNEL(Index i) {
+    forces[i] = is_held(held, i) ? Float4::zero() : narrowed(views.star(i).volume_gradient);
+  });
+  metric.respond(forces, moves);
+  const double largest = reduce(
+      backend, count, 1e-300, [=] FLO_KERNEL(Index i) { return norm(widened(moves[i]).v); }, Greatest{});
+  backend.for_each(count, [=] FLO_KERNEL(Index i) {
+    moves[i] = narrowed(widened(moves[i]).v / greater(largest, 1e-300));
+  });
+  return result;
+}
+
 /// What is left of each held vertex's way from the input. It is empty once they are all there.
 template <class Backend>
 Array<Vec3> ways_left(Backend& backend, const Surface& surface, const Anchors& anchors, const Vec3* x) {

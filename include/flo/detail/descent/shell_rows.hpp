@@ -79,7 +79,7 @@ void set_rows(Backend& backend, const Views views, const Stiffness& stiffness, c
   Triple<float>* cotangents = all_cotangents.data();
   const FaceStiffness* of_faces = stiffness.faces.data();
   ShearRows* shear = storage.shear.data();
-  Float4* tilts = fit(storage.tilts, moduli.has_tension ? storage.shear.size() : 0);
+  Float4* tilts = fit(storage.tilts, moduli.tension > 0 ? storage.shear.size() : 0);
   backend.for_each(static_cast<Index>(storage.shear.size()), [=] FLO_KERNEL(Index f) {
     const FaceView<double> face = views.face(f);
     const double tilt = positive_part(of_faces[f].tilt);

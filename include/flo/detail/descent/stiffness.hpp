@@ -78,7 +78,8 @@ struct Moduli {
   double bending;
   /// With tension, shear and springs, at the scale of the whole surface.
   double overall;
-  bool has_tension;
+  /// The integral of the tension, where it is positive.
+  double tension;
 
   /// That of the softest way in which the surface gives.
   [[nodiscard]] double softest() const { return bending > 0 ? bending : overall; }
@@ -116,7 +117,7 @@ Moduli sum_up(Backend& backend, const Views views, const Stiffness& stiffness) {
         return own;
       });
   return {totals[1] > 0 ? std::exp(totals[0] / totals[1]) : 0,
-          totals[3] > 0 ? std::exp(totals[2] / totals[3]) : 0, totals[4] > 0};
+          totals[3] > 0 ? std::exp(totals[2] / totals[3]) : 0, totals[4] / 3};
 }
 
 }  // namespace flo::detail

@@ -9,6 +9,7 @@
 #include "flo/detail/engine/parts_engine.hpp"
 #include "flo/detail/intersections/count.hpp"
 #include "flo/detail/problem/equilibrium.hpp"
+#include "flo/detail/problem/resolution.hpp"
 #include "flo/minimize.hpp"
 #include "flo/types/problem_options.hpp"
 
@@ -86,31 +87,13 @@ class PartMinimize final : public PartJob {
           4 * pi * largest_force(backend_, mesh_.surface, demands_.holds, equilibrium_.forces().data());
     progress_.reason = reason();
     progress_.conclude();
-    if (progress_.reason.empty() && uncertainty_ > 0.05)
-      progress_.warning =
-          "the mesh is coarse for this shape, so its energy is uncertain by more than 5%; subdivide it";
+    if (progress_.reason.empty() && resolution_.is_doubtful()) progress_.warning = Resolution::warning;
   }
 
   void store(Vec3* positions) override {
     if (progress_.steps == 0) return;
     store_anchored(backend_, mesh_.surface, demands_.holds, anchors_, equilibrium_.optimizer().positions(),
                    equilibrium_.share_reached() == 1, positions);
-  }
-
-  /// The Helfrich energy, the Willmore energy that errs on the high side, and the volume.
-  Sums<3> readings() {
-    const Views views = equilibrium_.optimizer().views();
-    const KernelRun<HelfrichKernel> bending = bending_.fused;
-    const Sums<4> totals = sum<Sums<4>>(backend_, mesh_.surface.vertex_count, [=] FLO_KERNEL(Index i) {
-      const StarView<double> star = views.star(i);
-      StarDerivatives<double> unused{};
-      return Sums<4>{{bending.items->on_star(star, unused), HelfrichKernel().on_star(star, unused),
-                      dot(star.position, star.volume_gradient) / 3,
-                      star.mass * mean_curvature(star, 0.0, unused)}};
-    });
-    const MinimizeOptions& options = demands_.options;
-    const double strain = mesh_.outwards() * totals[3] / (4 * pi) - options.area_difference;
-    return {{totals[0] + options.area_difference_stiffness * strain * strain, totals[1], totals[2]}};
   }
 
  private:
@@ -126,10 +109,8 @@ class PartMinimize final : public PartJob {
              " of their way; going on would fold the mesh" +
              (mesh_.surface.is_closed() ? ", or need more area" : "");
     }
-    const bool is_unresolved = stage == Stage::settled && uncertainty_ > 0.08 && progress_.distortion > 2;
-    if (stage != Stage::stuck && !is_unresolved) return lack_of_minimum(stage);
-    return "the mesh cannot follow the shape, as at a narrow neck or a long limb; give it more and evener "
-           "triangles, or round it with flow first";
+    if (stage == Stage::stuck) return Resolution::too_coarse;
+    return stage == Stage::settled ? resolution_.reason() : lack_of_minimum(stage);
   }
 
   void note_figures(const std::vector<double>& multipliers) {
@@ -137,21 +118,25 @@ class PartMinimize final : public PartJob {
     backend_.copy(shape.positions.data(), equilibrium_.optimizer().positions(),
                   shape.positions.size() * sizeof(Vec3));
     const ShapeFigures figures = assess(backend_, mesh_.surface, shape);
-    const Sums<3> found = readings();
+    const BendingSums found =
+        sum_bending(backend_, mesh_.surface, equilibrium_.optimizer().views(), bending_.fused);
+    const MinimizeOptions& options = demands_.options;
+    const double strain = mesh_.outwards() * found.curvature / (4 * pi) - options.area_difference;
     progress_.energy = figures.totals.energy;
     progress_.distortion = figures.distortion.mean;
     progress_.named_iterations["descent"] = equilibrium_.iterations();
-    uncertainty_ = (found[1] - progress_.energy) / greater(found[1], 1.0);
-    progress_.figures["helfrich_energy"] = {found[0], Figure::Summary::total};
+    resolution_ = {found.willmore, progress_.energy, progress_.distortion};
+    progress_.figures["helfrich_energy"] = {
+        found.helfrich + options.area_difference_stiffness * strain * strain, Figure::Summary::total};
     progress_.figures["gradient"] = {std::sqrt(equilibrium_.promise()), Figure::Summary::largest};
     progress_.figures["force"] = {0, Figure::Summary::largest};
 
-    const MinimizeOptions& options = demands_.options;
     const bool is_closed = mesh_.surface.is_closed();
     const auto note = [&](const char* name, double value) {
       progress_.figures[name] = {value, Figure::Summary::mean};
     };
-    if (is_closed) note("reduced_volume", mesh_.outwards() * found[2] / sphere_volume(figures.totals.area));
+    if (is_closed)
+      note("reduced_volume", mesh_.outwards() * found.volume / sphere_volume(figures.totals.area));
     if (is_closed || options.tension)
       note("tension", options.tension ? *options.tension : 4 * pi * multipliers.front());
     if (is_closed || options.pressure) {
@@ -169,8 +154,7 @@ class PartMinimize final : public PartJob {
   Equilibrium<Backend> equilibrium_;
   TermSum<Backend, AllKernels> bending_;
   Progress progress_;
-  /// How far the two estimates of the Willmore energy are apart, as a share.
-  double uncertainty_ = 0;
+  Resolution resolution_;
 };
 
 }  // namespace membrane

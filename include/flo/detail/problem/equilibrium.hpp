@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "flo/detail/descent/inertia.hpp"
@@ -80,6 +81,12 @@ class Equilibrium {
     }
     const bool is_constrained = !optimizer_.constraints().quantities().empty();
     if (is_constrained || !formulation_.is_bending_alone()) watch_size();
+    // Triangles that are about to turn over can hold the steps back, which then gain as little as at a
+    // minimum.
+    if (stage_ == Stage::settled && !formulation_.is_bending_alone()) {
+      optimizer_.refresh_metric();
+      if (promise() > unseen_gain()) stage_ = Stage::stuck;
+    }
     if (!is_constrained || !has_ended()) return;
     optimizer_.constraints().set_tolerance(0);
     optimizer_.return_to(optimizer_.positions());
@@ -121,6 +128,8 @@ class Equilibrium {
   }
 
  private:
+  using Freed = typename ConstraintSet<Backend>::Freed;
+
   static constexpr int most_iterations = 5000;
   static constexpr int iterations_per_step = 30;
   /// Descent ends when this many iterations together gain next to nothing.
@@ -133,6 +142,8 @@ class Equilibrium {
   /// A stride towards the goals may raise the value by this share. Longer ones would crumple the mesh.
   static constexpr double rise_per_stride = 0.1;
   static constexpr double shortest_stride = 1e-4;
+  /// In radii.
+  static constexpr double first_bulge = 0.2;
   /// The guards follow the total area once it has changed by these shares: on the way, and at the end. Each
   /// time costs a few iterations.
   static constexpr double unguarded_growth = 0.1;
@@ -153,6 +164,11 @@ class Equilibrium {
   }
 
   [[nodiscard]] double negligible() const { return tolerance_ * scale(); }
+
+  /// What a gradient may promise at a minimum, where the metric is only a rough model.
+  [[nodiscard]] double unseen_gain() const {
+    return greater(100 * negligible(), 1e-12 * std::abs(optimizer_.value()));
+  }
 
   /// Takes the largest share of the nudges that leaves the mesh sound. Returns whether there is one.
   bool take(const std::vector<Nudge>& nudges) {
@@ -195,9 +211,27 @@ class Equilibrium {
       nudges.push_back(nudge_for(part, inertia, lesser(0.4, 2 * std::sqrt(positive_part(drop))), 0));
     }
     if (!is_any_round) return;
-    constraints.set_volume_free(true);
+    constraints.set_freed(Freed::volume);
     if (!take(nudges)) constraints.measure(optimizer_.positions());
-    constraints.set_volume_free(false);
+    constraints.set_freed(Freed::nothing);
+  }
+
+  /// On a flat or a minimal surface no move changes the area to first order, so this blows it up a little,
+  /// towards the volume that it should have. Returns whether it has.
+  bool bulge() {
+    ConstraintSet<Backend>& constraints = optimizer_.constraints();
+    const std::vector<HeldQuantity>& held = constraints.quantities();
+    if (std::exchange(has_bulged_, true) || held.empty() || held_ == nullptr || surface_.is_closed())
+      return false;
+    const bool is_sucked =
+        held.size() > 1 && held[1].measure.kind == Measure::Kind::volume && held[1].goals[0].value_or(0) < 0;
+    const Array<Float4> moves =
+        response_to_pressure(backend_, optimizer_.metric(), optimizer_.views(), held_, surface_.vertex_count);
+    constraints.set_freed(Freed::all);
+    const bool has_moved = optimizer_.leap(moves.data(), is_sucked ? -first_bulge : first_bulge, HUGE_VAL);
+    if (!has_moved) constraints.measure(optimizer_.positions());
+    constraints.set_freed(Freed::nothing);
+    return has_moved;
   }
 
   /// Goes as far towards the goals and the targets as leaves the energy about what it is, and relaxes there.
@@ -217,7 +251,8 @@ class Equilibrium {
       if (stride_ < shortest_stride || iterations_ >= most_iterations) {
         optimizer_.constraints().hold_at(reached_);
         optimizer_.return_to(optimizer_.positions());
-        stage_ = Stage::out_of_reach;
+        stride_ = 1;
+        if (reached_ > 0 || !bulge()) stage_ = Stage::out_of_reach;
         return;
       }
     }
@@ -238,8 +273,7 @@ class Equilibrium {
     const double most_gain =
         greater(std::abs(optimizer_.value()) / 2, formulation_.is_bending_alone() ? negligible() : modulus());
     if (!optimizer_.iterate(most_gain)) {
-      const double unseen = greater(100 * negligible(), 1e-12 * std::abs(optimizer_.value()));
-      return std::abs(optimizer_.promise()) < unseen ? Stage::settled : Stage::stuck;
+      return std::abs(optimizer_.promise()) < unseen_gain() ? Stage::settled : Stage::stuck;
     }
     recent_.note(optimizer_.value());
     // A probe need only show whether it falls back.
@@ -314,6 +348,7 @@ class Equilibrium {
   RecentGain recent_;
   int iterations_ = 0;
   int probes_ = 0;
+  bool has_bulged_ = false;
 };
 
 }  // namespace flo::detail

@@ -17,6 +17,14 @@
 
 namespace flo::detail {
 
+/// What a term at a weight of 1 asks of the guards.
+struct GuardNeeds {
+  /// Its stiffness, beside Helfrich's.
+  double bending = 0;
+  /// Its tension, times the area of a component.
+  double tension = 0;
+};
+
 template <class Backend>
 class Formulation {
  public:
@@ -31,7 +39,7 @@ class Formulation {
     energy_.add(terms::Folds(), 0, rest);
     energy_.add(terms::Sliding(), 0, rest);
     energy_.add(terms::Stretching(), 0, rest);
-    moduli_.resize(guards);
+    needs_.resize(guards);
     for (const Measure::Kind kind : {Measure::Kind::area, Measure::Kind::volume})
       quantities_.push_back(unheld({kind}));
   }
@@ -47,32 +55,43 @@ class Formulation {
                                   : is_one_of<Term, terms::Stretching> ? 2
                                                                        : guards;
     const std::size_t number = guard < guards ? guard : energy_.add(term, weight, x);
-    if (guard == guards) moduli_.push_back(modulus_of(term));
+    if (guard == guards) needs_.push_back(needs_of(term));
     is_bending_alone_ =
         is_bending_alone_ && (guard < guards || is_one_of<Term, terms::Helfrich, terms::AreaDifference>);
     set_weight(number, weight);
     return number;
   }
 
-  /// `modulus` is its stiffness against bending, beside Helfrich's.
-  std::size_t add(std::unique_ptr<SeparateTerm> term, double modulus, double weight) {
+  std::size_t add(std::unique_ptr<SeparateTerm> term, GuardNeeds needs, double weight) {
     const std::size_t number = energy_.add(std::move(term), weight);
-    moduli_.push_back(modulus);
+    needs_.push_back(needs);
     is_bending_alone_ = false;
     has_separate_term_ = true;
     set_weight(number, weight);
     return number;
   }
 
-  /// Until it is set, a guard has the weight of all the bending.
+  /// Until it is set, a guard has the weight of all the bending. A soap film has none, and needs only that
+  /// against stretching, without which its triangles would degenerate.
   void set_weight(std::size_t number, double weight) {
+    // It lets Spot shrink to a drop, and moves a cap by 1e-4 of its radius.
+    constexpr double stretching_per_tension = 3;
     energy_.set_weight(number, weight);
     if (number < guards) is_guard_set_[number] = true;
-    double bending = 0;
-    for (std::size_t k = guards; k < energy_.size(); ++k) bending += moduli_[k] * energy_.weight(k);
+    const GuardNeeds all = needs();
     for (std::size_t k = 0; k < guards; ++k) {
-      if (!is_guard_set_[k]) energy_.set_weight(k, positive_part(bending));
+      const double without_bending = k == 2 ? stretching_per_tension * positive_part(all.tension) : 0;
+      if (!is_guard_set_[k]) energy_.set_weight(k, all.bending > 0 ? all.bending : without_bending);
     }
+  }
+
+  [[nodiscard]] GuardNeeds needs() const {
+    GuardNeeds all;
+    for (std::size_t k = guards; k < energy_.size(); ++k) {
+      all.bending += needs_[k].bending * energy_.weight(k);
+      all.tension += needs_[k].tension * energy_.weight(k);
+    }
+    return all;
   }
 
   /// The value is then never negative, and has no constant in it, so it can serve as a scale.
@@ -175,13 +194,15 @@ class Formulation {
   static constexpr bool is_one_of = (std::is_same_v<Term, Others> || ...);
 
   template <class Term>
-  static double modulus_of([[maybe_unused]] const Term& term) {
-    if constexpr (is_one_of<Term, terms::Helfrich>) {
-      const std::vector<double>& values = term.stiffness.values;
-      return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-    } else {
-      return is_one_of<Term, terms::Willmore, terms::HingeBending> ? 1 : 0;
-    }
+  [[nodiscard]] GuardNeeds needs_of([[maybe_unused]] const Term& term) const {
+    [[maybe_unused]] const auto mean = [](const PerVertex& field) {
+      return std::accumulate(field.values.begin(), field.values.end(), 0.0) /
+             static_cast<double>(field.values.size());
+    };
+    if constexpr (is_one_of<Term, terms::Helfrich>) return {mean(term.stiffness), 0};
+    if constexpr (is_one_of<Term, terms::Tension>)
+      return {0, mean(term.tension) * 4 * pi * std::pow(mesh_.caller.frame.scale, 2)};
+    return {is_one_of<Term, terms::Willmore, terms::HingeBending> ? 1.0 : 0.0, 0};
   }
 
   [[nodiscard]] HeldQuantity unheld(const Measure& measure) const {
@@ -213,7 +234,7 @@ class Formulation {
   Backend& backend_;
   const Discretization& mesh_;
   Energy<Backend, AllKernels> energy_;
-  std::vector<double> moduli_;
+  std::vector<GuardNeeds> needs_;
   std::array<bool, guards> is_guard_set_{};
   bool is_bending_alone_ = true;
   bool has_separate_term_ = false;

@@ -17,6 +17,7 @@
 #include "flo/detail/problem/hessian.hpp"
 #include "flo/detail/problem/joining.hpp"
 #include "flo/detail/problem/problem_engine.hpp"
+#include "flo/detail/problem/resolution.hpp"
 #include "flo/detail/problem/star_term.hpp"
 #include "flo/detail/surface/soundness.hpp"
 #include "flo/host/threads.hpp"
@@ -245,21 +246,22 @@ class ProblemJob final : public ProblemEngine {
   std::size_t add_term(const Own& term, double weight) {
     if constexpr (is_separate<Own>) {
       std::unique_ptr<SeparateTerm> own = separate(term);
-      const double modulus = std::is_same_v<Own, terms::Elements> ? bending_modulus(*own) : 0;
-      return formulation_->add(std::move(own), modulus, weight);
+      const GuardNeeds needs = std::is_same_v<Own, terms::Elements> ? measured_needs(*own) : GuardNeeds{};
+      return formulation_->add(std::move(own), needs, weight);
     } else {
       return formulation_->add(term, weight, x_.data());
     }
   }
 
-  /// It counts only if it bends most of the surface, and not by rounding alone.
-  double bending_modulus(SeparateTerm& term) {
+  GuardNeeds measured_needs(SeparateTerm& term) {
     const Posed<double> posed(backend_, *mesh_, x_.data());
     Stiffness stiffness =
         stiffness_of(backend_, mesh_->surface, posed.views, AllKernels{}, /*has_springs=*/true);
     term.stiffen(posed.views, 1, stiffness);
     const Moduli moduli = sum_up(backend_, posed.views, stiffness);
-    return moduli.bending > 1e-6 * moduli.overall ? moduli.bending : 0;
+    // Less is rounding.
+    const auto clear = [&](double modulus) { return modulus > 1e-6 * moduli.overall ? modulus : 0; };
+    return {clear(moduli.bending), clear(moduli.tension / static_cast<double>(mesh_->components.size()))};
   }
 
   template <class Own>
@@ -330,7 +332,13 @@ class ProblemJob final : public ProblemEngine {
     } else if (search.stage() == Stage::stuck) {
       report_.reason =
           "no step lowers the energy, although it is not at a minimum; either a gradient is wrong, "
-          "which check_gradient shows, or the triangles have degenerated";
+          "which check_gradient shows, or the triangles have degenerated, which the guards resist";
+    } else if (report_.reason.empty() && formulation_->needs().bending > 0) {
+      const double high = sum_bending(backend_, mesh_->surface, search.optimizer().views()).willmore;
+      const Resolution resolution(high, report_.energy, report_.distortion);
+      report_.reason = resolution.reason();
+      if (report_.reason.empty() && resolution.is_doubtful())
+        report_.warnings.emplace_back(Resolution::warning);
     }
     report_.status = report_.reason.empty() ? Status::converged : Status::stalled;
     HostMesh result = on_host(backend_, loaded_);

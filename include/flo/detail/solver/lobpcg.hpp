@@ -183,7 +183,7 @@ class Lobpcg {
   }
 
  private:
-  static constexpr double tolerance = 1e-7;
+  static constexpr double tolerance = 2e-6;
 
   [[nodiscard]] Array<double> room(int count) const {
     return zeros<double>(backend_, std::size_t{1} * count * length_);
