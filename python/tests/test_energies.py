@@ -161,6 +161,8 @@ def test_energies_can_be_pickled_and_copied(module):
     library = pytest.importorskip(module.removeprefix("flo."))
     x = library.tensor(BATCH[0]) if module == "flo.torch" else np.float32(BATCH[0])
     energies = importlib.import_module(module).Energies(V, F, threads=1)
+    if module == "flo.jax":
+        x = library.device_put(x, library.devices("cpu")[0])
     expected = energies(x).distortion
     for other in (pickle.loads(pickle.dumps(energies)), copy.deepcopy(energies), copy.copy(energies)):
         assert type(other) is type(energies) and (other(x).distortion == expected).all()

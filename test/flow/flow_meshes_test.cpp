@@ -171,10 +171,11 @@ TYPED_TEST(FlowingMeshes, RealMeshesReachTheirCost) {
   for (const Goal& goal :
        {Goal{"meshes/fertility.off", 3.65, 4, 1.5}, Goal{"meshes/femur.off", 5.6, 18, 1.5},
         Goal{"meshes/plate_holes.STL", 3.5, 0, 1.5}, Goal{"meshes/rocker-arm.obj", 1.87, 2.1, 1.5},
-        Goal{"meshes/demosthenes-low-res.obj", 0.35, 0, 0}, Goal{"meshes/cow.off", 2.55, 0, 0.95},
-        Goal{"meshes/dino.off", 2.75, 0, 0.95}, Goal{"cases/pinholes.ply", 0.02, 0, 0}}) {
+        Goal{"meshes/demosthenes-low-res.obj", 0.35, 0, 0}, Goal{"cases/pinholes.ply", 0.02, 0, 0}}) {
     SCOPED_TRACE(goal.path);
     const Shape shape = read_shape(*test_data() / goal.path);
+    // Thrust's build is barely optimized, and larger meshes reach no other code.
+    if (std::is_same_v<TypeParam, ThrustOpenMp> && shape.V.rows() > 5000) continue;
     const Flowed flow = flowed<TypeParam>(shape);
     EXPECT_TRUE(flow.report.converged()) << flow.report.reason;
     EXPECT_LE(cost(flow.figures), goal.cost);
@@ -187,12 +188,14 @@ TYPED_TEST(FlowingMeshes, RealMeshesReachTheirCost) {
 
 TYPED_TEST(FlowingMeshes, RealMeshesWithThinLimbsReachTheSphere) {
   if (!test_data()) GTEST_SKIP() << "FLO_TEST_DATA is not set";
-  for (const auto& [name, distortion] : {std::pair{"cow.off", 1.6}, {"dino.off", 1.36}}) {
+  for (const auto& [name, distortion, most_cost] :
+       {std::tuple{"cow.off", 1.6, 2.55}, {"dino.off", 1.36, 2.75}}) {
     SCOPED_TRACE(name);
     const Flowed flow = flowed<TypeParam>(read_shape(*test_data() / "meshes" / name));
     expect_sphere(flow);
-    EXPECT_LE(flow.figures.energy, 1.25);
+    EXPECT_NEAR(flow.figures.energy, 1.1, 0.15);
     EXPECT_LE(flow.figures.distortion, distortion);
+    EXPECT_LE(cost(flow.figures), most_cost);
   }
 }
 

@@ -117,8 +117,10 @@ class PartDenoise final : public PartJob {
   /// detail has gone too, so the later rounds assume less noise.
   void spare_detail() {
     constexpr double of_noise_alone = -0.062;
+    constexpr double lowering_per_correlation = 5;
+    constexpr double least_share_of_noise = 0.7;
     const double excess = correlation_of_removal(backend_, surface_, x(), normals_.data()) - of_noise_alone;
-    scales_.noise *= std::clamp(1 - 5 * excess, 0.7, 1.0);
+    scales_.noise *= std::clamp(1 - lowering_per_correlation * excess, least_share_of_noise, 1.0);
   }
 
   Tangles untangle_once() {

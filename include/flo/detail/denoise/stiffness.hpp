@@ -17,6 +17,18 @@ struct Penalty {
   float floor;
 };
 
+/// A hinge's stiffness is a product of powers. These, and the penalties below, trade sharp creases against
+/// smooth curves.
+inline constexpr float power_of_length = 0.75F;
+inline constexpr float power_of_smallness = -0.23F;
+inline constexpr float power_of_misfit = -0.82F;
+inline constexpr double power_of_noise = -0.2;
+/// Beside the hinge's own misfit, these weigh the roughness around it, that of the whole surface, and its
+/// expected bend.
+inline constexpr float weight_of_nearby = 0.5F;
+inline constexpr float weight_of_overall = 1.45F;
+inline constexpr float weight_of_bend = 0.35F;
+
 /// The first rounds are nearly convex, so that the data decide where the creases are. `progress` runs from 0
 /// to 1.
 inline Penalty penalty_at(double progress) {
@@ -68,17 +80,19 @@ Array<float> stiffness_of_hinges(Backend& backend, Index face_count, const Hinge
   const auto per_edge = static_cast<float>(1 / scales.mean_edge);
   // That of two equilateral faces of the mean edge length.
   const auto usual_angle_per_bend = static_cast<float>(4 / std::sqrt(3.0) / scales.mean_edge);
-  const auto scale = static_cast<float>(penalty.scale * std::pow(5 * scales.noise / scales.mean_edge, -0.2));
+  const auto scale =
+      static_cast<float>(penalty.scale * std::pow(5 * scales.noise / scales.mean_edge, power_of_noise));
   backend.for_each_costly(mesh.count, [=] FLO_KERNEL(Index h) {
     const float nearby = (roughness[mesh.faces[h].left] + roughness[mesh.faces[h].right]) / 2;
     const auto overall = static_cast<float>(*root * *root);
-    const Float4 terms = per_length * Float4::of(bends[h].actual - bends[h].expected, 0.5F * nearby,
-                                                 1.45F * overall, 0.35F * bends[h].expected);
+    const Float4 terms =
+        per_length * Float4::of(bends[h].actual - bends[h].expected, weight_of_nearby * nearby,
+                                weight_of_overall * overall, weight_of_bend * bends[h].expected);
     // A long edge stands for more of the surface, and a mesh has small triangles where it has detail.
     const float length = bends[h].edge_length * per_edge;
     const float smallness = frames[h].angle_per_bend() / usual_angle_per_bend;
-    const float exponent = 0.75F * std::log(length) - 0.23F * std::log(smallness) -
-                           0.82F * std::log(dot(terms, terms) + penalty.floor * penalty.floor);
+    const float exponent = power_of_length * std::log(length) + power_of_smallness * std::log(smallness) +
+                           power_of_misfit * std::log(dot(terms, terms) + penalty.floor * penalty.floor);
     stiffness[h] = smallness > 0 ? scale * std::exp(exponent) : 0;
   });
   return result;

@@ -78,13 +78,17 @@ Tangles mark_tangles(Backend& backend, const Tangled& mesh, Index* marks) {
   const Vec3* x = mesh.x;
   const Float4* normals = mesh.normals;
   return sum<Tangles>(backend, mesh.surface.face_count, [=] FLO_KERNEL(Index f) {
+    // A face is folded once it looks this far against the sum of its three vertices' normals.
+    constexpr double folded = -1.2;
+    // It is squeezed if it is this thin, and has lost most of the thickness that it had.
+    constexpr double thin = 0.04;
     const Face face = faces[f];
     const Edges edges = edges_of(x, face);
     const Vec3 own = area_vector(edges);
     const Vec3 around = widened(normals[face[0]] + normals[face[1]] + normals[face[2]]).v;
-    const bool is_folded = dot(own, around) < -1.2 * norm(own);
+    const bool is_folded = dot(own, around) < folded * norm(own);
     const double thickness = thickness_of(edges);
-    const bool is_squeezed = thickness < 0.04 && thickness < 0.25 * thickness_of(edges_of(input, face));
+    const bool is_squeezed = thickness < thin && thickness < 0.25 * thickness_of(edges_of(input, face));
     for (int c = 0; c < 3 && (is_folded || is_squeezed); ++c) atomic_store(marks + face[c], 1);
     return Tangles{is_folded ? 1 : 0, is_squeezed ? 1 : 0};
   });

@@ -66,7 +66,7 @@ struct Restraint {
   [[nodiscard]] FLO_HD Vec3 force_at(const Views& views, Index i) const {
     Vec3 force = loads.gradient_at(views, i);
     for (int k = first_function; k < loads.count; ++k)
-      force += loads.weights[k] * gradients[std::size_t{1} * (k - first_function) * vertex_count + i];
+      force += loads.weight(k) * gradients[std::size_t{1} * (k - first_function) * vertex_count + i];
     return force;
   }
 };
@@ -102,7 +102,7 @@ class ConstraintSet {
         width_(is_coupled ? static_cast<int>(values_.size()) : size_),
         rates_(values_.size() * width_),
         multipliers_(values_.size()),
-        weights_(backend, values_.size()),
+        weights_(backend, values_.size() > 4 ? values_.size() : 0),
         directions_(zeros<Float4>(backend, width_ * vertex_count())) {
     std::vector<Measure> measures;
     for (const HeldQuantity& quantity : quantities_) {
@@ -172,7 +172,6 @@ class ConstraintSet {
         forces[i] = detail::is_held(held, i) ? Float4::zero() : narrowed(pushing.force_at(views, i));
       });
       metric.respond(forces, directions_.data() + k * vertex_count());
-      backend_.wait();
     }
     measure(views.x);
     return true;
@@ -197,10 +196,9 @@ class ConstraintSet {
       const Restraint moving = restraint(solved(shortfalls, /*is_transposed=*/false));
       backend_.for_each(mesh_.surface.vertex_count, [=] FLO_KERNEL(Index i) {
         const bool is_shared = moving.direction_count == moving.loads.count;
-        const double* lengths =
-            moving.loads.weights + (is_shared ? moving.loads.parts.of(i) * moving.loads.count : 0);
+        const Index first = is_shared ? moving.loads.parts.of(i) * moving.loads.count : 0;
         for (int k = 0; k < moving.direction_count; ++k)
-          x[i] += lengths[k] * widened(moving.direction(k)[i]).v;
+          x[i] += moving.loads.weight(first + k) * widened(moving.direction(k)[i]).v;
       });
     }
     return false;
@@ -249,7 +247,6 @@ class ConstraintSet {
     pushing.gradients = of_functions.data();
     backend_.for_each(mesh_.surface.vertex_count,
                       [=] FLO_KERNEL(Index i) { gradient[i] += pushing.force_at(views, i); });
-    backend_.wait();
   }
 
   /// The sum of the lengths of a function's gradient: how much a move of 1 could change it.
@@ -352,8 +349,13 @@ class ConstraintSet {
 
   [[nodiscard]] Restraint arrays() const {
     const Surface& surface = mesh_.surface;
-    return {{measures_.data(), size_, weights_.data(), surface.parts(),
-             surface.is_closed() ? nullptr : surface.rest.data(), has_domains_},
+    return {{measures_.data(),
+             size_,
+             weights_.data(),
+             {},
+             surface.parts(),
+             surface.is_closed() ? nullptr : surface.rest.data(),
+             has_domains_},
             surface.vertex_count,
             directions_.data(),
             width_,
@@ -361,11 +363,15 @@ class ConstraintSet {
             first_function_};
   }
 
-  /// It does not wait for the copy, so the back end must be waited for before the next call.
+  /// It is valid until the next call.
   Restraint restraint(const std::vector<double>& weights) {
-    staged_ = weights;
-    backend_.copy(weights_.data(), staged_.data(), staged_.size() * sizeof(double));
-    return arrays();
+    Restraint result = arrays();
+    if (weights_.empty()) {
+      std::copy(weights.begin(), weights.end(), result.loads.few_weights.item);
+    } else {
+      backend_.upload(weights_.data(), weights.data(), weights.size() * sizeof(double));
+    }
+    return result;
   }
 
   Backend& backend_;
@@ -386,7 +392,6 @@ class ConstraintSet {
   std::vector<double> multipliers_;
   std::vector<double> starts_;
   std::vector<double> units_;
-  std::vector<double> staged_;
   Array<double> weights_;
   Array<Measure> measures_;
   /// They are 0 until the first refresh.

@@ -62,28 +62,35 @@ struct MeasurePass {
 struct Loads {
   const Measure* measures;
   int count;
-  /// `count` for each part.
+  /// `count` for each part. A few travel with the launch, which saves a copy, and then the pointer is null.
   const double* weights;
+  Sums<4> few_weights;
   Partition parts;
   const Vec3* swept_from;
   bool has_domains;
 
+  [[nodiscard]] FLO_HD double weight(Index k) const {
+    if (weights != nullptr) return weights[k];
+    return k < 2 ? (k == 0 ? few_weights[0] : few_weights[1]) : (k == 2 ? few_weights[2] : few_weights[3]);
+  }
+
   [[nodiscard]] FLO_HD double tension_on(Face face) const {
-    const double* own = weights + parts.of(face[0]) * count;
+    const Index first = parts.of(face[0]) * count;
     double tension = 0;
     for (int m = 0; m < count; ++m) {
-      if (measures[m].kind == Measure::Kind::area) tension += own[m] * measures[m].domain.mean_on(face);
+      if (measures[m].kind == Measure::Kind::area)
+        tension += weight(first + m) * measures[m].domain.mean_on(face);
     }
     return tension;
   }
 
   [[nodiscard]] FLO_HD Vec3 gradient_at(const Views& views, Index i) const {
-    const double* own = weights + parts.of(i) * count;
+    const Index first = parts.of(i) * count;
     double by_area = 0;
     double by_volume = 0;
     for (int m = 0; m < count; ++m) {
-      if (measures[m].kind == Measure::Kind::area) by_area += own[m];
-      if (measures[m].kind == Measure::Kind::volume) by_volume += own[m];
+      if (measures[m].kind == Measure::Kind::area) by_area += weight(first + m);
+      if (measures[m].kind == Measure::Kind::volume) by_volume += weight(first + m);
     }
     if (!has_domains && swept_from == nullptr) {
       const StarView<double> star = views.star(i);

@@ -118,6 +118,9 @@ class QuasiNewton {
  private:
   using Totals = typename Objective::Totals;
 
+  /// Armijo's condition: a step must gain this share of what its slope foresees.
+  static constexpr double sufficient_decrease = 1e-4;
+  static constexpr int most_trials = 20;
   struct Iterate {
     Array<Vec3> positions;
     Array<Float4> gradient;
@@ -163,7 +166,7 @@ class QuasiNewton {
   bool search(double most_gain) {
     find_direction();
     double length = 1;
-    for (int trials = 0; trials < 20; ++trials) {
+    for (int trials = 0; trials < most_trials; ++trials) {
       const bool has_moved = move_trial(length, spare_move());
       const GradientReceiver receiver{held_,        trial_.gradient.data(), current_.gradient.data(),
                                       spare_move(), spare_change(),         static_cast<float>(1 / length)};
@@ -176,7 +179,7 @@ class QuasiNewton {
           has_moved ? current_.value - trial.totals.value() : -std::numeric_limits<double>::infinity();
       if (gain > most_gain) {
         length *= 0.9 * most_gain / greater(foreseen, gain);
-      } else if (gain >= 1e-4 * foreseen && trial.totals.is_allowed()) {
+      } else if (gain >= sufficient_decrease * foreseen && trial.totals.is_allowed()) {
         accept(trial);
         return true;
       } else {

@@ -55,7 +55,8 @@ class FairSchedule {
   bool take_diffusion(const FairTrial& trial) {
     if (!goes_on()) return false;
     const double time = next_time();
-    const bool has_nothing_to_remove = trial.detail < 0.02 * greater(energy_, 1.0);
+    constexpr double negligible_detail = 0.02;
+    const bool has_nothing_to_remove = trial.detail < negligible_detail * greater(energy_, 1.0);
     const bool is_accepted = accept(trial);
     if (is_accepted || has_nothing_to_remove) {
       next_step_ = 2 * longest_step();
@@ -82,8 +83,10 @@ class FairSchedule {
 
   /// The energy may rise a little while a thin part closes up.
   bool accept(const FairTrial& trial) {
+    constexpr double tolerated_rise = 1.2;
     const double energy = trial.figures.totals.energy;
-    if (!is_sound(trial.figures, Tears::tolerated) || energy >= lesser(first_energy_, 1.2 * least_energy_))
+    if (!is_sound(trial.figures, Tears::tolerated) ||
+        energy >= lesser(first_energy_, tolerated_rise * least_energy_))
       return false;
     least_energy_ = lesser(least_energy_, energy_ = energy);
     return true;

@@ -102,7 +102,7 @@ class PartFlatten final : public PartJob {
 
   void start() {
     const Array<SolveTally> tally = zeros<SolveTally>(backend_, 1);
-    goals_ = maps::goals_of(backend_, surface_, {0.02, 0.02});
+    goals_ = maps::goals_of(backend_, surface_, maps::usual_fattening);
     Array<Vec3> map = first_map(backend_, surface_, sheet(), maps::Prices{}.floor, tally.data());
     enlarge(backend_, surface_.vertex_count, map.data());
     map_ = std::move(map);
@@ -121,7 +121,7 @@ class PartFlatten final : public PartJob {
     const maps::Descended outcome =
         maps::descend(backend_, problem, {is_unfolded_ ? 0.005 : 0.05, 40}, map_.data());
     progress_.named_iterations["descent"] += outcome.iterations;
-    const bool has_gained = before - outcome.value > 0.02 * outcome.value + 1e-7;
+    const bool has_gained = before - outcome.value > maps::least_gain_of_round * outcome.value + 1e-7;
     if (has_gained && (is_unfolded_ || !outcome.has_converged)) return true;
     if (std::exchange(is_unfolded_, true)) return false;
     goals_ = maps::goals_of(backend_, surface_, {1e-6, 1e-3});

@@ -71,6 +71,9 @@ class Descending {
   /// A recent gain under this share of the cost seldom leaves 0.5% to gain.
   static constexpr double negligible_share = 3e-4;
 
+  /// The rounding ends at this share of the distortion, which then hardly feels it.
+  static constexpr double rounding_share = 0.2;
+  static constexpr double least_rounding = 0.002;
   /// At its kink the price stiffens a mesh against every small move, so a way down shows only under a wide
   /// rounding.
   static constexpr double saddle_rounding = 0.1;
@@ -99,7 +102,8 @@ class Descending {
   /// The kink of q - 1 is rounded widely at first, which is quick. Then the rounding shrinks until it is
   /// small beside the distortion. Returns whether it has changed.
   bool sharpen_price(const ShapeFigures& figures, bool has_stopped) {
-    const double wanted = std::clamp(0.2 * (figures.distortion.mean - 1), 0.002, rounding_);
+    const double wanted =
+        std::clamp(rounding_share * (figures.distortion.mean - 1), least_rounding, rounding_);
     if (wanted > 0.6 * rounding_ || (!has_stopped && iterations_ <= sharpens_from_)) return false;
     rounding_ = greater(wanted, rounding_ / 4);
     energy_.round_price(rounding_, optimizer_.positions());

@@ -10,6 +10,10 @@
 
 namespace flo::detail {
 
+/// A little under the least energy with a handle, and a little over a sphere's, to allow for the mesh.
+inline constexpr double least_energy_with_handle = 1.5;
+inline constexpr double smooth_energy = 1.01;
+
 struct Contender {
   ShapeFigures figures;
   /// Always false for a component that does not head for the sphere.
@@ -45,11 +49,12 @@ struct FlowSetting {
   /// No closed surface with a handle has an energy under pi / 2 (Marques and Neves 2014). A mesh that falls
   /// clearly below that has hidden a neck between its vertices.
   [[nodiscard]] bool hides_neck(const ShapeFigures& figures) const {
-    return surface.is_closed() && surface.euler_characteristic() <= 0 && figures.totals.energy < 1.5;
+    return surface.is_closed() && surface.euler_characteristic() <= 0 &&
+           figures.totals.energy < least_energy_with_handle;
   }
 };
 
-inline bool is_smooth(const ShapeFigures& figures) { return figures.totals.energy <= 1.01; }
+inline bool is_smooth(const ShapeFigures& figures) { return figures.totals.energy <= smooth_energy; }
 
 struct Incumbent {
   /// Measured, and at the origin with area 4 pi unless vertices are held.

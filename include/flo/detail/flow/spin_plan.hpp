@@ -24,7 +24,7 @@ class SpinPlan {
   /// do, and can safely span all of it.
   [[nodiscard]] double reach(const ShapeFigures& before) const {
     if (!setting_->heads_for_sphere() || share_ < 1) return 1;
-    return std::clamp(3 / greater(before.totals.energy - 1, 1e-6), 1.0, longest_reach_);
+    return std::clamp(reach_per_energy / greater(before.totals.energy - 1, 1e-6), 1.0, longest_reach_);
   }
 
   /// How strongly the next attempt's rotations are drawn to the identity. That only slows the last steps to a
@@ -46,7 +46,7 @@ class SpinPlan {
       if (has_reached) longest_reach_ = greater(reach(before) / 6, 1.0);
       if (!has_reached) share_ /= 2;
       const bool is_hopeless = setting_->has_quick_map && after.distortion.torn > 0 && !has_reached;
-      return {false, share_ < 0.25 || is_hopeless ? std::optional(StepOutcome::failed) : std::nullopt};
+      return {false, share_ < least_share || is_hopeless ? std::optional(StepOutcome::failed) : std::nullopt};
     }
     const bool has_more = has_gained(before, after);
     const bool was_whole = std::exchange(share_, 1) == 1;
@@ -58,8 +58,8 @@ class SpinPlan {
   /// hardly feels the last of an ellipsoid's shape.
   StepOutcome reconsider(const Roundness& round, int steps) {
     const double before = std::exchange(off_sphere_, round.off_sphere);
-    const bool helps =
-        round.off_sphere > 0.15 * most_off_sphere && round.off_sphere < (1 - 0.15 * setting_->tau) * before;
+    const bool helps = round.off_sphere > 0.15 * most_off_sphere &&
+                       round.off_sphere < (1 - worthwhile_rounding * setting_->tau) * before;
     return helps && steps * setting_->tau < most_full_steps ? StepOutcome::gained : StepOutcome::settled;
   }
 
@@ -68,6 +68,13 @@ class SpinPlan {
   static constexpr double negligible = 1e-3;
   /// Away from the sphere, descent must finish anyway, and takes over once a step gains less than this share.
   static constexpr double worthwhile = 0.03;
+  /// A refused step is halved down to this share.
+  static constexpr double least_share = 0.25;
+  /// Settling spans this many times its usual area, over the energy that is left. More would flatten limbs
+  /// too soon.
+  static constexpr double reach_per_energy = 3;
+  /// A settled flow goes on while a step removes this share of its distance from the sphere.
+  static constexpr double worthwhile_rounding = 0.15;
   static constexpr int most_full_steps = 30;
 
   /// The way to the sphere is taken whatever it costs in distortion.

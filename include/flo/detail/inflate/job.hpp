@@ -136,7 +136,7 @@ class PartInflate final : public PartJob {
 
   /// Negative weights would fold the surface, and slivers slow the solves.
   static Array<float> weights_of(Backend& backend, const Surface& surface) {
-    const Array<maps::Goal> goals = maps::goals_of(backend, surface, {0.02, 0.02});
+    const Array<maps::Goal> goals = maps::goals_of(backend, surface, maps::usual_fattening);
     const maps::Sheet sheet{surface.vertex_count, surface.face_count, surface.rings(), goals.data(), false};
     return maps::positive_weights(backend, sheet, surface.laplacian().entries, 0.02F);
   }

@@ -84,7 +84,7 @@ template <class Backend>
 Balancer<Backend>::Balancer(Backend& backend, const Surface& surface, maps::Prices prices)
     : backend_(backend),
       surface_(surface),
-      goals_(maps::goals_of(backend, surface, {0.02, 0.02})),
+      goals_(maps::goals_of(backend, surface, maps::usual_fattening)),
       problem_{{surface.vertex_count, surface.face_count, surface.rings(), goals_.data(), true}, prices},
       solves_(zeros<SolveTally>(backend, 1)),
       descent_(backend, rough_map(backend, surface, problem_, solves_.data())) {}
@@ -102,7 +102,7 @@ bool Balancer<Backend>::improve() {
     const int most = grid_size_ == 8 ? 60 : rounds_ == 0 ? 8 : 12;
     const double before = maps::value_of(backend_, problem_, map());
     const double after = descent_.improve(problem_, maps::finest, {1e-3, most}).value;
-    helps = before - after > 0.02 * after + 1e-6;
+    helps = before - after > maps::least_gain_of_round * after + 1e-6;
     is_exhausted_ = ++rounds_ >= most_rounds && helps;
   }
   line_up(backend_, domain, sign_of(surface_), map());

@@ -1,7 +1,8 @@
 #pragma once
 
 // The first map: a few solves with the input's Laplacian. It is nearly the best one wherever double can
-// hold a conformal map, and promises nothing elsewhere.
+// hold a conformal map, and promises nothing elsewhere. It starts from the dipole of Angenent, Haker,
+// Tannenbaum and Kikinis, "On the Laplace-Beltrami Operator and Brain Surface Flattening" (1999).
 
 #include <cmath>
 #include <limits>

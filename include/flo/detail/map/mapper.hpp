@@ -99,19 +99,24 @@ class Mapper {
 
   /// Lowers the distortion, and leaves the map centred and lined up. Returns whether more would help.
   bool improve() {
+    // A sweep that gains less of the distortion is the last.
+    constexpr double least_gain = 2e-4;
+    // Centring is dear, so it waits until the map is this far off.
+    constexpr double tolerated_imbalance = 0.01;
     Array<Vec3> before = copied(backend_, map_.data(), map_.size());
     bool helps = true;
     for (int pass = 0; pass < 8 && helps; ++pass) {
       const double gain = relax(sweep_count_++ == 0);
-      helps = gain > 2e-4 * (cost_ - 1) + 1e-5;
+      helps = gain > least_gain * (cost_ - 1) + 1e-5;
       is_exhausted_ = helps && sweep_count_ >= most_sweeps;
       helps = helps && !is_exhausted_;
-      if (helps && imbalance(moments(backend_, domain_, map_.data())) > 0.01) helps = centre();
+      if (helps && imbalance(moments(backend_, domain_, map_.data())) > tolerated_imbalance) helps = centre();
     }
     if (centre()) {
       is_centred_ = true;
     } else {
       map_.swap(before);
+      is_exhausted_ = true;
       helps = false;
     }
     line_up(backend_, domain_, sign_, map_.data());
@@ -124,7 +129,7 @@ class Mapper {
   /// The solves of the first, harmonic map.
   [[nodiscard]] SolveTally solves() const { return solves_; }
   [[nodiscard]] bool is_centred() const { return is_centred_; }
-  /// Whether the sweeps were still gaining at their limit.
+  /// Whether the sweeps or the centring reached their limit.
   [[nodiscard]] bool is_exhausted() const { return is_exhausted_; }
   /// Asks less height of a face than the stages do, since lining up has rounded the map once more.
   [[nodiscard]] Coverage check() const { return coverage(backend_, domain_, map_.data(), 0, 10); }
@@ -165,7 +170,8 @@ class Mapper {
 
   /// Where the faces cannot bear a whole step, sweeps spread the strain before the next.
   bool centre() {
-    for (int step = 0; step < 200; ++step) {
+    constexpr int most_steps = 200;
+    for (int step = 0; step < most_steps; ++step) {
       const Moments sums = moments(backend_, domain_, map_.data());
       if (imbalance(sums) < 1e-10) return true;
       if (shift_by(centring_shift(sums))) continue;
@@ -177,11 +183,12 @@ class Mapper {
 
   /// Goes as far as raises the cost little, and returns whether that was all the way.
   bool shift_by(Vec3 c) {
+    constexpr double tolerated_rise = 1.05;
     Array<Vec3> trial(backend_, map_.size());
     for (int attempt = 0; attempt < 12; ++attempt, c = 0.4 * c) {
       shift(backend_, domain_.vertex_count, map_.data(), c, trial.data());
       const double cost = mean_cost(backend_, sweeps_, trial.data());
-      if (cost < 1.05 * cost_) {
+      if (cost < tolerated_rise * cost_) {
         cost_ = cost;
         map_.swap(trial);
         return attempt == 0;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Untangles a map on the host, by collapsing its flawed parts and growing them again.
+// Untangles a map on the host, by collapsing its flawed parts and growing them again, as in Praun and Hoppe,
+// "Spherical Parametrization and Remeshing" (2003).
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 // A mesh that is being mapped to the unit sphere, or to the plane z = 1, and what its distortion costs. In
 // both, det[a, b, c] is about twice a face's area and has the sign of its orientation, so one energy serves
-// both.
+// both. Its k is half of the MIPS energy (Hormann and Greiner 2000).
 
 #include <cmath>
 
@@ -102,6 +102,11 @@ struct Fattening {
   /// No goal has less area than this, over the sum of its squared lengths: 0.144 is equilateral.
   double thinnest;
 };
+
+/// Enough to keep the slivers of a scan from deciding a map, and too little to change an even mesh.
+inline constexpr Fattening usual_fattening{0.02, 0.02};
+/// A round of descent that lowers the cost by less than this share is the last.
+inline constexpr double least_gain_of_round = 0.02;
 
 /// Goals whose areas add up to 4 pi.
 template <class Backend>

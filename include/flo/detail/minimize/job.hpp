@@ -105,7 +105,7 @@ class PartMinimize final : public PartJob {
              "; the mesh is too coarse for more, or its held vertices leave no room";
     }
     if (stage == Stage::out_of_reach) {
-      return "the targets came only " + percent(equilibrium_.share_reached()) +
+      return "the targets came only " + percent(lesser(equilibrium_.share_reached(), 0.99)) +
              " of their way; going on would fold the mesh" +
              (mesh_.surface.is_closed() ? ", or need more area" : "");
     }

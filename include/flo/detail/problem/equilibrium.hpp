@@ -80,7 +80,7 @@ class Equilibrium {
       descend();
     }
     const bool is_constrained = !optimizer_.constraints().quantities().empty();
-    if (is_constrained || !formulation_.is_bending_alone()) watch_size();
+    if (!formulation_.is_bending_alone() || formulation_.asks_for_another_size()) watch_size();
     // Triangles that are about to turn over can hold the steps back, which then gain as little as at a
     // minimum.
     if (stage_ == Stage::settled && !formulation_.is_bending_alone()) {

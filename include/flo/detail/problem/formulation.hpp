@@ -101,6 +101,16 @@ class Formulation {
     return energy_.sum([&](std::size_t number) { return number < guards ? 0 : energy_.weight(number); });
   }
 
+  /// Whether a constraint may change the size of a component.
+  [[nodiscard]] bool asks_for_another_size() const {
+    for (std::size_t part = 0; part < mesh_.components.size(); ++part) {
+      const std::optional<double>& area = quantities_[0].goals[part];
+      if (area ? *area != mesh_.components[part].area : quantities_[1].goals[part] || quantities_.size() > 2)
+        return true;
+    }
+    return false;
+  }
+
   /// Keeps the guards from resisting a change of the whole surface's size. Returns whether they have changed.
   bool follow_size(const Vec3* x, double area, double largest_growth) {
     if (energy_.weight(2) == 0 || !(std::abs(std::log(area / guarded_area_)) > largest_growth)) return false;

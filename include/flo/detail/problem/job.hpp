@@ -327,7 +327,8 @@ class ProblemJob final : public ProblemEngine {
           largest_force(backend_, mesh_->surface, *holds_, search.forces().data()) / length();
     report_.reason = lack_of_minimum(search.stage());
     if (search.stage() == Stage::out_of_reach) {
-      report_.reason = "the constraints and the targets came only " + percent(search.share_reached()) +
+      report_.reason = "the constraints and the targets came only " +
+                       percent(lesser(search.share_reached(), 0.99)) +
                        " of their way; they contradict each other, or the mesh cannot follow them";
     } else if (search.stage() == Stage::stuck) {
       report_.reason =

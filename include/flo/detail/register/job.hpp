@@ -235,7 +235,8 @@ class PartRegister final : public PartJob {
     }
     // The smaller the mesh, the cheaper its iterations.
     const int most = stage.grid_size == maps::finest && balancer_->descent().can_warp(32) ? 8 : 30;
-    const maps::Effort effort{0.005, is_last ? most_iterations : most};
+    constexpr double least_gain = 0.005;
+    const maps::Effort effort{least_gain, is_last ? most_iterations : most};
     return balancer_->descent().improve(problem, stage.grid_size, effort, stage.passes).has_converged;
   }
 

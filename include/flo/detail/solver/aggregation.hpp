@@ -1,7 +1,8 @@
 #pragma once
 
 // Groups strongly coupled vertices around roots that lie three edges apart: a distance-2 maximal
-// independent set, found in parallel rounds.
+// independent set, found in parallel rounds (Bell, Dalton and Olson, "Exposing Fine-Grained Parallelism in
+// Algebraic Multigrid Methods", 2012).
 
 #include <cmath>
 #include <cstddef>
@@ -11,6 +12,11 @@
 #include "flo/detail/solver/sparse.hpp"
 
 namespace flo::detail {
+
+/// The share of the diagonal above which an edge is strong, and how that falls on each level, as in Vanek,
+/// Mandel and Brezina (1996).
+inline constexpr float first_strength = 0.08F;
+inline constexpr float strength_decay = 0.6F;
 
 struct Aggregates {
   Index count = 0;

@@ -3,7 +3,8 @@
 // Multigrid for the motions of a surface. A node of a coarse level carries a similarity, and the level above
 // follows its nodes as a skin. So bending and conformal motions, which are soft, are told from shear, which
 // is stiff, and a part that has shrunk a thousandfold still moves as a whole. The patterns are found once,
-// and the values are refreshed as the surface moves.
+// and the values are refreshed as the surface moves. It is the aggregation of Vanek, Mandel and Brezina
+// (1996), with the similarities as its near null space.
 
 #include <algorithm>
 #include <cstdint>
@@ -78,7 +79,7 @@ BlockHierarchy skin_levels(Backend& backend, Rows graph, const std::uint8_t* hel
   constexpr Index coarsest_nodes = 16;
   BlockHierarchy hierarchy;
   Sparse coarse_graph;
-  for (float threshold = 0.08F;; threshold *= 0.6F) {
+  for (float threshold = first_strength;; threshold *= strength_decay) {
     const bool is_first = hierarchy.levels.empty();
     const int spacing = is_first ? 3 : 2;
     Aggregates aggregates = aggregate_widely(backend, graph, threshold, spacing);

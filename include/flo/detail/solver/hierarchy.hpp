@@ -1,6 +1,7 @@
 #pragma once
 
-// Smoothed aggregation, built once from a Laplacian and shared by every solve.
+// Smoothed aggregation (Vanek, Mandel and Brezina, "Algebraic Multigrid by Smoothed Aggregation", 1996),
+// built once from a Laplacian and shared by every solve.
 
 #include <array>
 #include <cmath>
@@ -163,11 +164,11 @@ Coarsening coarsen(Backend& backend, const Rows a, float threshold) {
 template <class Backend>
 Hierarchy build_hierarchy(Backend& backend, Rows laplacian) {
   Hierarchy hierarchy{laplacian, {}};
-  float threshold = 0.08F;
+  float threshold = first_strength;
   do {
     hierarchy.coarsenings.push_back(coarsen(backend, laplacian, threshold));
     laplacian = hierarchy.coarsenings.back().laplacian.rows();
-    threshold *= 0.6F;
+    threshold *= strength_decay;
   } while (laplacian.count > Hierarchy::coarsest_rows && laplacian.entries > 0 &&
            hierarchy.level_count() < Hierarchy::max_levels);
   return hierarchy;

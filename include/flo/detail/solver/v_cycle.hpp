@@ -1,6 +1,7 @@
 #pragma once
 
-// One multigrid V-cycle for (L + diagonal), on four columns, as a program for a team.
+// One multigrid V-cycle (Saad, "Iterative Methods for Sparse Linear Systems", 2003, algorithm 13.3) for (L +
+// diagonal), on four columns, as a program for a team.
 
 #include <cmath>
 #include <cstddef>

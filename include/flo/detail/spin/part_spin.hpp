@@ -163,8 +163,10 @@ class PartSpin final : public PartJob {
     balance_.holds_vertices = balance_.holds_vertices || holds_vertices();
     progress_.status = Status::converged;
     if (is_reached() || (holds_vertices() && !is_cut_short)) return;
+    // A result that misses more of rho than this is a stall.
+    constexpr double most_missed = 0.75;
     const double missed = residual_ / std::sqrt(asked_.squared);
-    if (missed <= 0.75 && progress_.steps > 0 && !is_cut_short) return;
+    if (missed <= most_missed && progress_.steps > 0 && !is_cut_short) return;
     progress_.status = Status::stalled;
     progress_.reason = "no sound step comes closer to the curvature asked for, which is missed by " +
                        percent(missed) + " of rho; use a smaller scale, or a finer and more even mesh";

@@ -1,6 +1,7 @@
 #pragma once
 
-// From turned edges back to positions.
+// From turned edges back to positions, by the Poisson equation L x = div(edges) of Crane, Pinkall and
+// Schroeder (2011).
 
 #include <cmath>
 #include <cstdint>

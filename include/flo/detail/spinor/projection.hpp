@@ -1,6 +1,7 @@
 #pragma once
 
-// Takes from a change of curvature what would keep the new edges from closing up into a surface.
+// Takes from a change of curvature what would keep the new edges from closing up into a surface (Crane,
+// Pinkall and Schroeder, "Robust Fairing via Conformal Curvature Flow", 2013).
 
 #include <utility>
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// The quaternions whose turns of the edges change a shape's curvature by rho.
+// The quaternions whose turns of the edges change a shape's curvature by rho: the solution of (D - rho)
+// lambda = 0 in Crane, Pinkall and Schroeder (2011).
 
 #include <cstdint>
 
