@@ -49,6 +49,12 @@ def test_a_function_is_the_built_in_springs_with_any_form_of_stiffness(stiffness
     assert report.named_iterations["descent"] <= 1.3 * built_in.named_iterations["descent"]
 
 
+def test_a_function_can_be_the_only_term():
+    problem = flo.Problem(V * [1, 1, 0.35], F)
+    problem.add(misfit)
+    assert_allclose(problem.solve().positions, PLACES, atol=1e-6)
+
+
 @settings(max_examples=8)
 @given(st.floats(-6, 6), st.integers(0, 99))
 def test_a_function_works_in_the_callers_order_and_units(exponent, seed):

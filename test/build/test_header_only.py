@@ -6,6 +6,19 @@ from workspace import BUILD_DIR, EIGEN, ROOT, Workspace
 
 COMPILE = ("g++", "-std=c++17", f"-I{ROOT}/include", f"-I{EIGEN}")
 
+OWN_TERM = """
+#include <cstdio>
+#include <flo/problem.hpp>
+int main() {
+  const flo::Positions tent{{1, 0, 0}, {0, 1, 0}, {-1, 0, 0}, {0, -1, 0}, {0, 0, 1}};
+  flo::ProblemOptions options;
+  options.held.boundary = true;
+  flo::Problem film(tent, flo::Triangles{{0, 1, 4}, {1, 2, 4}, {2, 3, 4}, {3, 0, 4}}, options);
+  film.add(flo::terms::over_faces([](const auto& face) { return face.area; }));
+  std::printf("%f", film.solve().report.figures.at("own"));
+}
+"""
+
 
 class HeaderOnly(Workspace):
     def test_links_from_two_translation_units_without_a_warning(self):
@@ -30,6 +43,14 @@ class HeaderOnly(Workspace):
         (self.folder / "demo").symlink_to(ROOT / "demo")
         (self.folder / "build").mkdir()
         self.call(program)
+
+    def test_a_term_of_ones_own_runs_and_a_misspelt_one_does_not_compile(self):
+        self.call(*COMPILE, self.write("own.cpp", OWN_TERM), "-o", "own")
+        self.assertAlmostEqual(float(self.call("./own")), 2, delta=1e-3)
+        for right, wrong in (("over_faces", "over_face"), ("face.area", "face.aera")):
+            source = self.write("wrong.cpp", OWN_TERM.replace(right, wrong))
+            output = self.call(*COMPILE, "-DFLO_LINKED", "-fsyntax-only", source, succeeds=False)
+            self.assertIn(wrong.rpartition(".")[2], output)
 
     @staticmethod
     def built_example(text):

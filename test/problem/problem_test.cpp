@@ -224,6 +224,18 @@ TYPED_TEST(Problems, HaveTheModesOfASphere) {
   }
 }
 
+TEST(AnyProblem, GivesASphereThatHoldsItsVolumeNoPressure) {
+  Problem problem = problem_on<Host>(icosphere(3));
+  problem.add(terms::Helfrich());
+  problem.hold(constraints::Area());
+  problem.hold(constraints::Volume());
+  EXPECT_EQ(problem.constraints()[1].multiplier, 0);
+  EXPECT_NEAR(problem.modes(8).values[7], 24 / (2 * four_pi), 0.05);
+  problem.hold(constraints::reduced_volume(0.99));
+  // The prolate branch leaves the sphere at a pressure of -6.
+  EXPECT_NEAR(four_pi * problem.solve().report.figures.at("volume_multiplier"), -5.8, 0.4);
+}
+
 TYPED_TEST(Problems, TellAMinimumFromASaddle) {
   Problem problem = vesicle<TypeParam>(ellipsoid(3, 1, 1, 0.35), 0.7);
   problem.solve();
@@ -311,7 +323,9 @@ TEST(AnyProblem, NamesWhatIsWrongAndStaysUsable) {
   EXPECT_THROW(problem.hold(constraints::reduced_volume(1)), OptionError);
   EXPECT_THROW(problem.hold(constraints::DomainArea{std::vector<double>(162, 0)}), InputError);
   EXPECT_THROW(problem.set_weight("helfrich", 1), OptionError);
-  problem.add(terms::Helfrich());
+  problem.add(terms::Helfrich(), 1e-45);
+  EXPECT_THROW(problem.solve(), OptionError);
+  problem.set_weight("helfrich", 1);
   problem.add(terms::over_vertices([](const auto& vertex) { return log(vertex.position.x); }), 1,
               "logarithm");
   EXPECT_EQ(message_of<InputError>([&] { problem.solve(); }).substr(0, 20), "the term 'logarithm'");

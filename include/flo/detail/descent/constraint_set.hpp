@@ -125,6 +125,15 @@ class ConstraintSet {
 
   [[nodiscard]] bool is_held(std::size_t place) const { return goal(place).has_value() && !is_freed(place); }
 
+  /// Whether it is a volume that cannot change but with the area that is held before it.
+  [[nodiscard]] bool is_volume_of_sphere(std::size_t place) const {
+    if (place % size_ != 1 || kind(place) != Measure::Kind::volume || !is_held(place - 1)) return false;
+    const double* of_area = &rates_[(place - 1) * width_ + (place - 1) % width_];
+    const double* of_volume = of_area + width_;
+    return std::abs(of_volume[1] * of_area[0] - of_volume[0] * of_area[1]) <
+           1e-6 * of_volume[0] * of_volume[0];
+  }
+
   [[nodiscard]] bool starts_at_goals() const {
     for (std::size_t place = 0; place < starts_.size(); ++place) {
       if (goal(place) && std::abs(*goal(place) - starts_[place]) > 0.1 * finest_tolerance * units_[place])
@@ -224,8 +233,9 @@ class ConstraintSet {
     });
   }
 
-  /// Those that would balance another gradient.
-  [[nodiscard]] std::vector<double> multipliers_for(const Vec3* gradient) const {
+  /// Those that would balance another gradient. On a sphere any pressure has a tension that balances it, so
+  /// there a reading has no pressure.
+  [[nodiscard]] std::vector<double> multipliers_for(const Vec3* gradient, bool is_reading = false) const {
     std::vector<double> slopes(values_.size());
     for (int k = 0; k < width_; k += 2) {
       const std::vector<Sums<2>> rates = rates_along(backend_, mesh_.surface, gradient, arrays(), k);
@@ -234,7 +244,7 @@ class ConstraintSet {
           slopes[(width_ == size_ ? part * size_ : 0) + j] -= rates[part][j - k];
       }
     }
-    return solved(slopes, /*is_transposed=*/true);
+    return solved(slopes, /*is_transposed=*/true, is_reading);
   }
 
   /// Adds the gradient of the quantities at any positions, with these weights.
@@ -331,12 +341,13 @@ class ConstraintSet {
 
   /// The lengths along the directions that change the quantities by `right`, or the transposed system's
   /// solution.
-  [[nodiscard]] std::vector<double> solved(std::vector<double> right, bool is_transposed) const {
+  [[nodiscard]] std::vector<double> solved(std::vector<double> right, bool is_transposed,
+                                           bool is_reading = false) const {
     std::vector<double> matrix(std::size_t{1} * width_ * width_);
     std::vector<bool> is_chosen(width_);
     for (std::size_t first = 0; first < right.size(); first += width_) {
       for (int m = 0; m < width_; ++m) {
-        is_chosen[m] = is_held(first + m);
+        is_chosen[m] = is_held(first + m) && !(is_reading && is_volume_of_sphere(first + m));
         for (int k = 0; k < width_; ++k)
           matrix[is_transposed ? k * width_ + m : m * width_ + k] = rates_[(first + m) * width_ + k];
       }

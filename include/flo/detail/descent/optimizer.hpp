@@ -123,9 +123,11 @@ class Optimizer : public QuasiNewton<Backend, SurfaceObjective<Backend, Terms, C
 
   /// Goes back to earlier positions, or after a leap that failed to the present ones.
   void return_to(const Vec3* x) {
+    const Array<Vec3> restored = copied(this->backend(), x, this->count());
+    const Vec3* chosen = constraints().restore(restored.data()) ? restored.data() : x;
     Vec3* own = this->own_positions();
-    if (x != own) this->backend().copy(own, x, this->count() * sizeof(Vec3));
-    constraints().restore(own);
+    if (chosen != own) this->backend().copy(own, chosen, this->count() * sizeof(Vec3));
+    constraints().measure(own);
     this->restart();
   }
 };

@@ -159,8 +159,11 @@ struct Responses {
     for (int k = 0; k < 3; ++k) {
       Vec3 spring = widened(rows[k]).v;
       if (dot(spring, spring) == 0) continue;
-      const double grip = j == none ? shell.grips[i] : lesser(shell.grips[i], shell.grips[j]);
-      if (grip > 0) spring = std::sqrt(grip / (grip + dot(spring, spring))) * spring;
+      const double stiffness = dot(spring, spring);
+      const double own_grip = j == none ? shell.grips[i] : lesser(shell.grips[i], shell.grips[j]);
+      // A softer one would magnify the rounding that the smoother leaves.
+      const double grip = greater(own_grip, 1e-4 * stiffness);
+      spring = std::sqrt(grip / (grip + stiffness)) * spring;
       const auto row = [&](Index node) {
         return j == none ? load_on(node, i, spring) : load_on(node, i, spring) + load_on(node, j, -spring);
       };

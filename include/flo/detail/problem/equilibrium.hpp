@@ -15,6 +15,7 @@
 namespace flo::detail {
 
 enum class Stage {
+  easing,
   approaching,
   descending,
   probing,
@@ -61,18 +62,28 @@ class Equilibrium {
                    {backend, formulation.mesh(), held_, formulation.quantities(), x,
                     formulation.couples_components()}),
         first_value_(optimizer_.value()) {
-    stage_ = optimizer_.constraints().starts_at_goals() && shifts_.empty() ? Stage::descending
-                                                                           : Stage::approaching;
-    reached_ = stage_ == Stage::approaching ? 0 : 1;
+    reached_ = optimizer_.constraints().starts_at_goals() && shifts_.empty() ? 1 : 0;
     // The value makes up for so small an error, and a last move removes it.
     optimizer_.constraints().set_tolerance(lesser(tolerance / 3, 1e-5));
     optimizer_.refresh_metric();
     recent_.restart(optimizer_.value());
+    // The metric has floats.
+    if (!(modulus() > 1e-31 && optimizer_.metric().moduli().overall < 1e31))
+      throw OptionError(
+          "the terms are too faint or too stiff; scale their weights to bring the energy between 1e-30 and "
+          "1e30");
+    if (!formulation.is_bending_alone() && formulation.needs().bending > 0) {
+      const double bending = std::abs(formulation.scaled(1, 0).value_at(x)) + modulus();
+      firming_ = greater(1.0, promise() / (tolerated_pull * bending));
+    }
+    stage_ = firming_ > 1 ? Stage::easing : reached_ < 1 ? Stage::approaching : Stage::descending;
   }
 
   /// Makes one visible move.
   void step() {
-    if (stage_ == Stage::approaching) {
+    if (stage_ == Stage::easing) {
+      ease();
+    } else if (stage_ == Stage::approaching) {
       approach();
     } else if (stage_ == Stage::probing) {
       probe();
@@ -104,7 +115,7 @@ class Equilibrium {
     const Array<Vec3> gradient(backend_, surface_.vertex_count);
     formulation_.without_guards().value_at(optimizer_.positions(), gradient.data());
     optimizer_.constraints().measure(optimizer_.positions());
-    return optimizer_.constraints().multipliers_for(gradient.data());
+    return optimizer_.constraints().multipliers_for(gradient.data(), /*is_reading=*/true);
   }
 
   /// The gradient of the Lagrangian. At a held vertex it is the force that holds it.
@@ -139,6 +150,10 @@ class Equilibrium {
   static constexpr double probe_skew = 0.08;
   static constexpr int iterations_per_probe = 120;
   static constexpr int most_probes = 3;
+  /// What the gradient may promise, as a multiple of the bending energy, before bending is made firmer.
+  static constexpr double tolerated_pull = 10;
+  static constexpr double easing_factor = 10;
+  static constexpr int iterations_per_easing = 6;
   /// A stride towards the goals may raise the value by this share. Longer ones would crumple the mesh.
   static constexpr double rise_per_stride = 0.1;
   static constexpr double shortest_stride = 1e-4;
@@ -232,6 +247,20 @@ class Equilibrium {
     if (!has_moved) constraints.measure(optimizer_.positions());
     constraints.set_freed(Freed::nothing);
     return has_moved;
+  }
+
+  /// Terms that pull far harder than the surface resists would crumple it on their way. So bending starts
+  /// firm, and is eased to its own weight.
+  void ease() {
+    optimizer_.set_terms(formulation_.scaled(firming_, 1));
+    for (int count = 0; count < iterations_per_easing && optimizer_.iterate(); ++count) ++iterations_;
+    firming_ = greater(1.0, firming_ / easing_factor);
+    optimizer_.set_terms(formulation_.energy().sum());
+    if (firming_ > 1) return;
+    optimizer_.refresh_metric();
+    first_value_ = optimizer_.value();
+    recent_.restart(first_value_);
+    stage_ = reached_ < 1 ? Stage::approaching : Stage::descending;
   }
 
   /// Goes as far towards the goals and the targets as leaves the energy about what it is, and relaxes there.
@@ -330,7 +359,7 @@ class Equilibrium {
       return;
     optimizer_.set_terms(formulation_.energy().sum());
     recent_.restart(optimizer_.value());
-    if (stage_ != Stage::approaching) stage_ = Stage::descending;
+    if (stage_ > Stage::approaching) stage_ = Stage::descending;
   }
 
   Backend& backend_;
@@ -345,6 +374,8 @@ class Equilibrium {
   Stage stage_ = Stage::descending;
   double reached_ = 0;
   double stride_ = 1;
+  /// Multiplies the bending while it is eased.
+  double firming_ = 1;
   RecentGain recent_;
   int iterations_ = 0;
   int probes_ = 0;

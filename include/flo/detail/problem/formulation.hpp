@@ -97,6 +97,14 @@ class Formulation {
   /// The value is then never negative, and has no constant in it, so it can serve as a scale.
   [[nodiscard]] bool is_bending_alone() const { return is_bending_alone_; }
 
+  /// With the bending terms and the guards at one multiple of their weights, and the others at another.
+  [[nodiscard]] Sum scaled(double of_bending, double of_others) const {
+    return energy_.sum([&](std::size_t number) {
+      return (number < guards || needs_[number].bending > 0 ? of_bending : of_others) *
+             energy_.weight(number);
+    });
+  }
+
   [[nodiscard]] Sum without_guards() const {
     return energy_.sum([&](std::size_t number) { return number < guards ? 0 : energy_.weight(number); });
   }
@@ -120,7 +128,7 @@ class Formulation {
   }
 
   void hold(const constraints::Area& area) {
-    const std::optional<double> goal = scaled(area.goal, 2, "the area", 1e-300);
+    const std::optional<double> goal = in_frame(area.goal, 2, "the area", 1e-300);
     for (const std::size_t part : parts_with(area.component))
       quantities_[0].goals[part] = goal.value_or(mesh_.components[part].area);
   }
@@ -129,7 +137,7 @@ class Formulation {
     if (volume.goal && volume.reduced) throw OptionError("give a volume or a reduced volume, not both");
     if (volume.reduced && !(*volume.reduced > 0 && *volume.reduced < 1))
       throw OptionError("the reduced volume must be above 0 and under 1, not " + short_text(*volume.reduced));
-    const std::optional<double> goal = scaled(volume.goal, 3, "the volume", -HUGE_VAL);
+    const std::optional<double> goal = in_frame(volume.goal, 3, "the volume", -HUGE_VAL);
     const std::vector<std::size_t> parts = parts_with(volume.component);
     for (const std::size_t part : parts) {
       if (volume.reduced) require_closed(mesh_.components[part]);
@@ -144,7 +152,7 @@ class Formulation {
 
   /// Holding the same domain again changes its goal.
   void hold(const constraints::DomainArea& area) {
-    const std::optional<double> goal = scaled(area.goal, 2, "the domain's area", 1e-300);
+    const std::optional<double> goal = in_frame(area.goal, 2, "the domain's area", 1e-300);
     const std::vector<std::size_t> parts = parts_with(area.component);
     const std::size_t number =
         std::find(domains_.begin(), domains_.end(), area.domain.values) - domains_.begin();
@@ -224,8 +232,8 @@ class Formulation {
     return Binding<Backend>(backend_, mesh_, nullptr, kept_).field(domain, "the domain", 1, 0, 1);
   }
 
-  [[nodiscard]] std::optional<double> scaled(std::optional<double> goal, int dimension, const char* name,
-                                             double least) const {
+  [[nodiscard]] std::optional<double> in_frame(std::optional<double> goal, int dimension, const char* name,
+                                               double least) const {
     if (!goal) return std::nullopt;
     return Binding<Backend>::number(*goal, name, least) / std::pow(mesh_.caller.frame.scale, dimension);
   }

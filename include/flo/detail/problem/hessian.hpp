@@ -65,7 +65,7 @@ Vibrations vibrations_of(Backend& backend, const Formulation<Backend>& formulati
                         multiply_hessian(terms, optimizer.views(), move, product, &constraints, multipliers);
                       }};
   for (std::size_t place = 0; place < multipliers.size(); ++place) {
-    if (!constraints.is_held(place)) continue;
+    if (!constraints.is_held(place) || constraints.is_volume_of_sphere(place)) continue;
     std::vector<double> weights(multipliers.size());
     weights[place] = 1;
     request.workless_forces.push_back(zeros<Vec3>(backend, vertex_count));
