@@ -43,7 +43,7 @@ class Evaluator:
         self._core = _core.Energies(mesh, placement(device, threads, memory_limit))
         self._lock = threading.Lock()
         # A copy is made from arrays on the host, so it must be told of the GPU.
-        self._options = {
+        self._options: dict[str, Any] = {
             "device": device if mesh.cuda_device < 0 else self.device,
             "threads": threads,
             "memory_limit": memory_limit,
@@ -157,7 +157,7 @@ class Energies(Evaluator):
         area: float = 0,
         volume: float = 0,
     ) -> NDArray[Any]:
-        """The Hessian of the sum of the terms with these weights, times a direction of the positions' shape."""
+        """The Hessian of the sum of the terms with these weights, times a direction."""
         x = _packed(positions, "positions")
         move = np.ascontiguousarray(on_host(direction, "the direction"), x.dtype)
         if move.shape != x.shape:

@@ -17,12 +17,15 @@ OwnFunction: TypeAlias = Callable[[Any], tuple[Any, ...]]
 
 @dataclass(frozen=True, eq=False)
 class Stiffness:
-    """What a function may tell of its second derivatives. An estimate that is right to a factor of a few will do.
+    """What a function may tell of its second derivatives.
+
+    An estimate that is right to a factor of a few will do.
 
     Attributes:
         vertices: By each vertex's position. It is a number, or one for each vertex, or n x 3 x 3.
         pairs: m x 2 vertices.
-        between: By the difference of each pair's positions. It is a number, or one for each pair, or m x 3 x 3.
+        between: By the difference of each pair's positions. It is a number, or one for each pair, or m x 3 x
+            3.
     """
 
     vertices: float | Array | None = None

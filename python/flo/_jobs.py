@@ -262,9 +262,10 @@ def minimize(
         clamp: Holds the boundary and its tangent planes.
         area_difference_stiffness: Adds this times (m - area_difference)^2 to the energy, where m is the
             integral of H, as a multiple of that of a sphere of the same area.
-        tension: Adds this times the area to the integral, instead of holding the area. The unit of length is the
-            radius of the sphere with the input's area.
-        pressure: Takes this times the volume from it. That of an open component is the volume that it has swept.
+        tension: Adds this times the area to the integral, instead of holding the area. The unit of length is
+            the radius of the sphere with the input's area.
+        pressure: Takes this times the volume from it. That of an open component is the volume that it has
+            swept.
     """
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)

@@ -34,8 +34,8 @@ class ConstraintReading(NamedTuple):
 
     Attributes:
         component: A vertex of that component.
-        multiplier: The weight of the term that would do the same, such as the tension that holds an area, or the
-            pressure that holds a volume. It leaves out the guards.
+        multiplier: The weight of the term that would do the same, such as the tension that holds an area, or
+            the pressure that holds a volume. It leaves out the guards.
     """
 
     component: int
@@ -90,8 +90,8 @@ class _Compiler:
 class Problem:
     """A surface with terms, constraints and held vertices.
 
-    It keeps the mesh on its device, and after any change it goes on from the shape that it has reached. All components
-    share one frame. Arrays come back of the kind that `flo.flow` returns.
+    It keeps the mesh on its device, and after any change it goes on from the shape that it has reached. All
+    components share one frame. Arrays come back of the kind that `flo.flow` returns.
 
         problem = flo.Problem(V, F)
         problem.add(flo.terms.Helfrich())
@@ -99,8 +99,8 @@ class Problem:
         positions, report = problem.solve()
 
     Args:
-        tolerance: Descent ends when ten iterations together gain less than this share of the energy. The other
-            arguments are those of `flo.minimize`.
+        tolerance: Descent ends when ten iterations together gain less than this share of the energy. The
+            other arguments are those of `flo.minimize`.
     """
 
     def __init__(
@@ -132,10 +132,12 @@ class Problem:
     def add(self, term: Term | OwnFunction, weight: float = 1.0, name: str = "") -> str:
         """Adds one of `flo.terms`, or your own function, and returns its name.
 
-        A function takes n x 3 positions, as an array of V's kind on V's device, and returns (value, gradient). It may
-        return a stiffness too, as a `flo.Stiffness` or as that class's `vertices`. Otherwise flo estimates one.
+        A function takes n x 3 positions, as an array of V's kind on V's device, and returns (value,
+        gradient). It may return a stiffness too, as a `flo.Stiffness` or as that class's `vertices`.
+        Otherwise flo estimates one.
 
-        A term that resists bending brings the three guards at its own weight. Adding a guard sets its weight instead.
+        A term that resists bending brings the three guards at its own weight. Adding a guard sets its weight
+        instead.
         """
         with self._turn() as problem:
             return problem.add(self._compiler.term(term), real(weight, "the weight"), str(name))
@@ -150,12 +152,18 @@ class Problem:
             problem.hold(self._compiler.constraint(constraint))
 
     def set_positions(self, positions: Array) -> None:
-        """Goes on from another shape. The input stays the rest shape, and held vertices stay where they are."""
+        """Goes on from another shape.
+
+        The input stays the rest shape, and held vertices stay where they are.
+        """
         with self._turn() as problem:
             problem.set_positions(in_place(detached(positions), "positions"))
 
     def solve(self, *, progress: Progress | None = None) -> Result:
-        """Finds a local minimum. The report's figures have each term's value, and each constraint's multiplier."""
+        """Finds a local minimum.
+
+        The report's figures have each term's value, and each constraint's multiplier.
+        """
         with self._turn() as problem:
             problem.resume()
         self._warned = []
@@ -202,7 +210,10 @@ class Problem:
             return value, in_library(gradient, self._compiler.library)
 
     def forces(self) -> Any:
-        """The force of the terms and the constraints on each vertex. At an equilibrium only held vertices feel one."""
+        """The force of the terms and the constraints on each vertex.
+
+        At an equilibrium only held vertices feel one.
+        """
         with self._turn() as problem:
             return in_library(problem.forces(), self._compiler.library)
 
@@ -214,7 +225,9 @@ class Problem:
             )
 
     def modes(self, count: int) -> Modes:
-        """The lowest modes of the present shape along its normals, under the constraints and without the guards."""
+        """The lowest modes of the present shape along its normals, under the constraints and without the
+        guards.
+        """
         with self._turn() as problem:
             values, shapes = problem.modes(whole(count, "the number of modes"))
         return Modes(np.array(values), np.array(shapes))

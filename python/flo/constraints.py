@@ -1,7 +1,7 @@
 """What a `flo.Problem` can hold.
 
-Each component holds its own area, volume and share of a domain. `component` names a vertex of the one component that
-should, where by default all do. A goal that is not given is the input's value.
+Each component holds its own area, volume and share of a domain. `component` names a vertex of the one
+component that should, where by default all do. A goal that is not given is the input's value.
 """
 
 from __future__ import annotations
@@ -27,7 +27,8 @@ class Volume:
     """That of an open component is the volume which it has swept along its normals.
 
     Attributes:
-        reduced: Instead of a goal, a share of the volume of the sphere with the held area. It holds the area too.
+        reduced: Instead of a goal, a share of the volume of the sphere with the held area. It holds the area
+            too.
     """
 
     goal: float | None = None

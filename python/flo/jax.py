@@ -26,7 +26,10 @@ _DLPACK_CUDA = 2
 
 
 def _primitive(method: str, gives_rows: bool) -> Any:
-    """One of the evaluator's methods, whose first array is the positions. It gives rows like those, or four numbers."""
+    """One of the evaluator's methods, whose first array is the positions.
+
+    It gives rows like those, or four numbers.
+    """
     primitive = Primitive(f"flo{method}")
 
     def shape_for(x: Any) -> tuple[int, ...]:
@@ -48,7 +51,8 @@ def _primitive(method: str, gives_rows: bool) -> Any:
     return primitive
 
 
-# Each is linear in all its arrays but the positions, so their derivatives and transposes are among these four.
+# Each is linear in all its arrays but the positions, so their derivatives and transposes are among these
+# four.
 _VALUES = _primitive("_values_into", gives_rows=False)
 _SLOPES = _primitive("_slopes_into", gives_rows=False)
 _GRADIENT = _primitive("_gradients_into", gives_rows=True)
@@ -102,7 +106,10 @@ class Energies(Evaluator):
     """As flo.Energies. For arrays on a GPU, give V on that GPU, or name the device."""
 
     def __call__(self, positions: jax.Array) -> Terms:
-        """The terms have first and second derivatives, in both modes. Asking for third ones is an OptionError."""
+        """The terms have first and second derivatives, in both modes.
+
+        Asking for third ones is an OptionError.
+        """
         x = jax.numpy.asarray(positions)
         self._layout(x.shape, x.dtype)
         return Terms(*jax.numpy.moveaxis(_VALUES.bind(x, energies=self), -1, 0))

@@ -76,7 +76,9 @@ class Willmore(Term):
 
 @dataclass(frozen=True, eq=False)
 class AreaDifference(Term):
-    """(m - preferred)^2 for each component, where m is the integral of H over that of a sphere of the input's area."""
+    """(m - preferred)^2 for each component, where m is the integral of H over that of a sphere of the input's
+    area.
+    """
 
     preferred: float = 1.0
 
@@ -93,7 +95,10 @@ class Tension(Term):
 
 @dataclass(frozen=True, eq=False)
 class Pressure(Term):
-    """Minus the pressure times the volume. That of an open component is what it has swept along its normals."""
+    """Minus the pressure times the volume.
+
+    That of an open component is what it has swept along its normals.
+    """
 
     pressure: float = 1.0
 
@@ -148,7 +153,8 @@ class LineTension(Term):
     """The tension times the length of the line around a domain.
 
     Attributes:
-        domain: Its vertices, or a mask, or a share from 0 to 1 for each vertex. The line is where that is a half.
+        domain: Its vertices, or a mask, or a share from 0 to 1 for each vertex. The line is where that is a
+            half.
     """
 
     domain: Vertices
@@ -179,7 +185,9 @@ class AreaFloor(Term):
 
 @dataclass(frozen=True, eq=False)
 class AreaChange(Term):
-    """ln^2 of the total area over the input's, with one price while it is larger and another while it is smaller."""
+    """ln^2 of the total area over the input's, with one price while it is larger and another while it is
+    smaller.
+    """
 
     growing: float = 1.0
     shrinking: float = 1.0

@@ -45,7 +45,9 @@ class _Batched(torch.autograd.Function):  # type: ignore[misc]
 
 @contextmanager
 def _saved_primals(context: Any) -> Iterator[list[torch.Tensor]]:
-    """PyTorch turns forward mode off within a `jvp`, so that a forward derivative of that would silently be 0."""
+    """PyTorch turns forward mode off within a `jvp`, so that a forward derivative of that would silently be
+    0.
+    """
     with forward_ad._set_fwd_grad_enabled(True):
         yield [forward_ad.unpack_dual(tensor).primal for tensor in context.saved_tensors]
 
@@ -69,7 +71,10 @@ class _Final(_Batched):
 
 
 class _Rates(_Batched):
-    """How the gradient and the values change with the positions and the weights. It is linear and symmetric."""
+    """How the gradient and the values change with the positions and the weights.
+
+    It is linear and symmetric.
+    """
 
     @staticmethod
     def forward(energies: Energies, *given: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
@@ -173,7 +178,7 @@ class _Smoothed(_Batched):
 
 
 def _is_followed(tensor: torch.Tensor) -> bool:
-    """By autograd in either mode, or by a transform of torch.func, whose tensors have no memory of their own."""
+    """By autograd in either mode, or by a transform of torch.func."""
     return bool(
         (tensor.requires_grad and torch.is_grad_enabled())
         or torch._C._functorch.is_functorch_wrapped_tensor(tensor)
@@ -190,7 +195,10 @@ class Energies(Evaluator):
         super().__init__(detached(V), F, device=device, threads=threads, memory_limit=memory_limit)
 
     def __call__(self, positions: torch.Tensor) -> Terms:
-        """The terms have first and second derivatives, in both modes. Asking for third ones is an OptionError."""
+        """The terms have first and second derivatives, in both modes.
+
+        Asking for third ones is an OptionError.
+        """
         if _is_followed(positions):
             return Terms(*_Values.apply(self, positions)[:4])
         x = positions.contiguous()
