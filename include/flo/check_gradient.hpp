@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "flo/detail/core/atomics.hpp"
 #include "flo/problem.hpp"
 
 namespace flo {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <memory>
 #include <string>
 
@@ -90,7 +91,9 @@ class Energies {
 
   static std::array<double, 4> checked(const EnergyTerms& weights) {
     const std::array<double, 4> factors{weights.bending, weights.distortion, weights.area, weights.volume};
-    if (!Eigen::Vector4d::Map(factors.data()).allFinite()) throw OptionError("the weights must be finite");
+    for (const double factor : factors) {
+      if (!std::isfinite(factor)) throw OptionError("the weights must be finite");
+    }
     return factors;
   }
 

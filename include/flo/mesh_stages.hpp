@@ -14,20 +14,20 @@ class MeshStages : detail::Stages {
  public:
   template <class JobOptions = StageOptions>  // so that only programs that use it compile the stages
   explicit MeshStages(const MeshView& mesh, const StageOptions& options = {})
-      : Stages(detail::with_engine<JobOptions>(
+      : BasicStages(detail::with_engine<JobOptions>(
             mesh, placed(mesh, options), [](std::unique_ptr<detail::Engine> engine) { return engine; })) {}
 
-  using Stages::areas;
-  using Stages::cotangent_laplacian;
-  using Stages::dirac_energy;
-  using Stages::dirac_operator;
-  using Stages::masses;
-  using Stages::mean_curvature;
-  using Stages::normals;
-  using Stages::positions;
-  using Stages::project;
-  using Stages::report;
-  using Stages::rotations;
+  using BasicStages::areas;
+  using BasicStages::cotangent_laplacian;
+  using BasicStages::dirac_energy;
+  using BasicStages::dirac_operator;
+  using BasicStages::masses;
+  using BasicStages::mean_curvature;
+  using BasicStages::normals;
+  using BasicStages::positions;
+  using BasicStages::project;
+  using BasicStages::report;
+  using BasicStages::rotations;
 
  private:
   static StageOptions placed(const MeshView& mesh, StageOptions options) {

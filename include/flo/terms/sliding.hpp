@@ -1,7 +1,7 @@
 #pragma once
 
 #include "flo/detail/descent/term.hpp"
-#include "flo/detail/surface/shape.hpp"
+#include "flo/detail/solver/rows.hpp"
 
 namespace flo::terms {
 

@@ -21,10 +21,12 @@ using Quaternions = Eigen::Matrix<double, Eigen::Dynamic, 4, Eigen::RowMajor>;
 namespace detail {
 
 /// stages.inl documents each member.
-class Stages {
+template <class Real>  // compiled only where used
+class BasicStages {
  public:
   /// The engine must have been started with StageOptions.
-  explicit Stages(std::unique_ptr<Engine> engine) : operators_(static_cast<Operators*>(engine.release())) {}
+  explicit BasicStages(std::unique_ptr<Engine> engine)
+      : operators_(static_cast<Operators*>(engine.release())) {}
 
   [[nodiscard]] const Report& report() const { return operators_->report(); }
 
@@ -37,14 +39,14 @@ class Stages {
   [[nodiscard]] Positions normals() const { return measure().normals; }
   [[nodiscard]] Eigen::VectorXd mean_curvature() const { return in_range(measure().curvature); }
 
-  [[nodiscard]] Eigen::SparseMatrix<double> cotangent_laplacian() const {
-    return scalar_matrix(operators_->laplacian(), count(), count());
+  [[nodiscard]] Eigen::SparseMatrix<Real> cotangent_laplacian() const {
+    return scalar_matrix<Real>(operators_->laplacian(), count(), count());
   }
-  [[nodiscard]] Eigen::SparseMatrix<double> dirac_operator(const Eigen::VectorXd& rho) const {
-    return quaternion_matrix(operators_->dirac_operator(checked(rho)), report().triangles, count());
+  [[nodiscard]] Eigen::SparseMatrix<Real> dirac_operator(const Eigen::VectorXd& rho) const {
+    return quaternion_matrix<Real>(operators_->dirac_operator(checked(rho)), report().triangles, count());
   }
-  [[nodiscard]] Eigen::SparseMatrix<double> dirac_energy(const Eigen::VectorXd& rho) const {
-    return quaternion_matrix(operators_->dirac_energy(checked(rho)), count(), count());
+  [[nodiscard]] Eigen::SparseMatrix<Real> dirac_energy(const Eigen::VectorXd& rho) const {
+    return quaternion_matrix<Real>(operators_->dirac_energy(checked(rho)), count(), count());
   }
 
   [[nodiscard]] Eigen::VectorXd project(const Eigen::VectorXd& rho) const {
@@ -91,7 +93,7 @@ class Stages {
     return all;
   }
 
-  [[nodiscard]] const double* checked(const Eigen::VectorXd& rho) const {
+  [[nodiscard]] const double* checked(const Eigen::Matrix<Real, Eigen::Dynamic, 1>& rho) const {
     check_values(rho, "rho", count());
     return rho.data();
   }
@@ -104,6 +106,8 @@ class Stages {
 
   std::unique_ptr<Operators> operators_;
 };
+
+using Stages = BasicStages<double>;
 
 inline namespace FLO_LINKAGE {
 

@@ -6,19 +6,10 @@
 #include "flo/detail/core/atomics.hpp"
 #include "flo/detail/core/float4.hpp"
 #include "flo/detail/core/reductions.hpp"
+#include "flo/detail/solver/rows.hpp"
 #include "flo/types/errors.hpp"
 
 namespace flo::detail {
-
-/// Compressed rows. As a Laplacian it holds only the edge weights: (A x)_i = sum of values[k] (x_i - x_j).
-/// Working on differences keeps constants exactly in the kernel, and lets floats resolve fine meshes.
-struct Rows {
-  Index count;
-  Index entries;
-  const Index* offsets;
-  const Index* columns;
-  const float* values;
-};
 
 /// The sum of term(i, k) over the entries k of row i.
 template <class Term>

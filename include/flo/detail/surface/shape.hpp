@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "flo/detail/core/reductions.hpp"
+#include "flo/detail/solver/rows.hpp"
 #include "flo/detail/surface/surface.hpp"
 
 namespace flo::detail {
@@ -69,15 +70,6 @@ std::vector<double> mean_edge_lengths(Backend& backend, const Surface& surface) 
   std::vector<double> means;
   for (const Sums<2>& total : downloaded(backend, totals)) means.push_back(total[0] / total[1]);
   return means;
-}
-
-/// Row i of L x, in double.
-template <class T>
-FLO_HD Vector3<T> laplacian_at(const Rows& a, const Vector3<T>* x, Index i) {
-  Vector3<T> total{};
-  for (Index k = a.offsets[i], end = a.offsets[i + 1]; k < end; ++k)
-    total += a.values[k] * (x[i] - x[a.columns[k]]);
-  return total;
 }
 
 /// Sets the shape's masses, normals and curvature from its positions, and the totals of each part.
