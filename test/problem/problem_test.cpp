@@ -286,6 +286,19 @@ TEST(AnyProblem, TakesAboutAsManyIterationsOnAFinerMesh) {
   EXPECT_LE(iterations_to_clifford(144), 3 * iterations_to_clifford(48));
 }
 
+TEST(AnyProblem, FitsDataOfQuiteAnotherSize) {
+  const Shape ball = icosphere(2);
+  const auto bending_at = [&](double size) {
+    Problem problem = problem_on<Host>(ball);
+    problem.add(terms::Helfrich());
+    problem.add(springs_to(size * bumpy_sphere(2).V), 0.5 / (size * size));
+    const Result result = problem.solve();
+    EXPECT_TRUE(result.report.converged()) << result.report.reason;
+    return result.report.figures.at("helfrich");
+  };
+  for (const double size : {0.01, 100.0}) EXPECT_NEAR(bending_at(size), bending_at(1), 0.005) << size;
+}
+
 TEST(AnyProblem, SolvesHundredsOfComponents) {
   Shape all = bumpy_sphere(1);
   for (int k = 1; k < 200; ++k)

@@ -9,6 +9,7 @@ namespace flo::detail {
 
 /// How a component's area is spread around its centre.
 struct Inertia {
+  double area;
   Vec3 centre;
   /// The root mean squares along the principal axes, from the thinnest to the longest.
   Triple<double> spreads;
@@ -30,7 +31,7 @@ std::vector<Inertia> inertia_of_parts(Backend& backend, const Surface& surface, 
     const Eigenpairs3 eigen = ascending(eigenpairs({{Vec3{m[4], m[5], m[6]} / m[0] - centre.x * centre,
                                                      Vec3{m[5], m[7], m[8]} / m[0] - centre.y * centre,
                                                      Vec3{m[6], m[8], m[9]} / m[0] - centre.z * centre}}));
-    Inertia& own = result.emplace_back(Inertia{centre, {}, eigen.vectors[2]});
+    Inertia& own = result.emplace_back(Inertia{m[0], centre, {}, eigen.vectors[2]});
     for (int k = 0; k < 3; ++k) own.spreads[k] = std::sqrt(positive_part(eigen.values[k]));
   }
   return result;

@@ -73,7 +73,7 @@ class ShellMetric {
   }
 
   void refresh(const Views& views, Stiffness stiffness) {
-    moduli_ = sum_up(backend_, views, stiffness);
+    moduli_ = sum_up(backend_, surface_, views, stiffness);
     // Only forces are left, so any scale will do.
     if (!(moduli_.overall > 0)) moduli_.overall = 1;
     set_rows(backend_, views, stiffness, moduli_, storage_);

@@ -92,7 +92,8 @@ void set_rows(Backend& backend, const Views views, const Stiffness& stiffness, c
 
   const double* of_vertices = stiffness.bending.data();
   const Symmetric3* blocks = stiffness.springs.data();
-  const double spring_per_mass = moduli.bending > 0 ? 0 : least_spring * moduli.overall / (4 * pi);
+  const double spring_per_mass =
+      moduli.bending > 0 ? 0 : least_spring * moduli.overall / (4 * pi * moduli.growth * moduli.growth);
   float* weights = storage.weights.data();
   BendingRow* bending = storage.bending.data();
   Matrix3* springs =
@@ -106,7 +107,8 @@ void set_rows(Backend& backend, const Views views, const Stiffness& stiffness, c
       if (rings.left[k] != none) mass += views.facets[rings.left[k] / 3].area / 3;
     }
     const double own = of_vertices[i] + least_bending * moduli.bending / (8 * pi * mass);
-    bending[i] = {static_cast<float>(lesser(own, 1e20 * moduli.bending)), static_cast<float>(mass)};
+    bending[i] = {static_cast<float>(lesser(own, 1e20 * moduli.bending)),
+                  static_cast<float>(mass / moduli.growth)};
     if (springs != nullptr)
       springs[i] = rows_of(blocks != nullptr ? blocks[i] : Symmetric3{}, spring_per_mass * mass);
   });

@@ -1,6 +1,7 @@
 // What the terms tell the metric of their second derivatives.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <vector>
@@ -80,6 +81,10 @@ struct Moduli {
   double overall;
   /// The integral of the tension, where it is positive.
   double tension;
+  /// The factor by which the area has left the usual range of the working frame, or 1.
+  double growth;
+  /// Whether springs hold most of the surface, and so decide its size.
+  bool is_sprung;
 
   /// That of the softest way in which the surface gives.
   [[nodiscard]] double softest() const { return bending > 0 ? bending : overall; }
@@ -87,37 +92,40 @@ struct Moduli {
 
 /// Adds the hinges' bending to that of the vertices.
 template <class Backend>
-Moduli sum_up(Backend& backend, const Views views, const Stiffness& stiffness) {
+Moduli sum_up(Backend& backend, const Surface& surface, const Views views, const Stiffness& stiffness) {
   const FaceStiffness* faces = stiffness.faces.data();
   double* bending = stiffness.bending.data();
   const Symmetric3* springs = stiffness.springs.data();
-  const auto totals =
-      sum<Sums<5>>(backend, static_cast<Index>(stiffness.bending.size()), [=] FLO_KERNEL(Index i) {
-        double area = 0;
-        double of_hinges = 0;
-        double tilt = 0;
-        double shear = 0;
-        for (Index k = views.rings.offsets[i]; k < views.rings.offsets[i + 1]; ++k) {
-          if (views.rings.left[k] == none) continue;
-          const Index f = views.rings.left[k] / 3;
-          area += views.facets[f].area;
-          of_hinges += views.facets[f].area * faces[f].bending_modulus;
-          tilt += positive_part(faces[f].tilt);
-          shear += positive_part(faces[f].shear);
-        }
-        const double mass = area / 3;
-        bending[i] = positive_part(bending[i] + of_hinges / (area * mass));
-        const double modulus = 8 * pi * bending[i] * mass;
-        const double spring =
-            springs == nullptr ? 0 : positive_part(springs[i][0].x + springs[i][1].y + springs[i][2].z);
-        const double overall = modulus + 4 * pi * (tilt + shear + spring) / area;
-        Sums<5> own{{0, 0, 0, 0, tilt}};
-        if (modulus > 0) own[0] = mass * std::log(modulus), own[1] = mass;
-        if (overall > 0) own[2] = mass * std::log(overall), own[3] = mass;
-        return own;
-      });
-  return {totals[1] > 0 ? std::exp(totals[0] / totals[1]) : 0,
-          totals[3] > 0 ? std::exp(totals[2] / totals[3]) : 0, totals[4] / 3};
+  const auto total_area =
+      sum<double>(backend, surface.face_count, [=] FLO_KERNEL(Index f) { return views.facets[f].area; });
+  const double size = total_area / (4 * pi * surface.parts().count);
+  const double growth = size / std::clamp(size, 0.5, 2.0);
+  const auto totals = sum<Sums<6>>(backend, surface.vertex_count, [=] FLO_KERNEL(Index i) {
+    double area = 0;
+    double of_hinges = 0;
+    double tilt = 0;
+    double shear = 0;
+    for (Index k = views.rings.offsets[i]; k < views.rings.offsets[i + 1]; ++k) {
+      if (views.rings.left[k] == none) continue;
+      const Index f = views.rings.left[k] / 3;
+      area += views.facets[f].area;
+      of_hinges += views.facets[f].area * faces[f].bending_modulus;
+      tilt += positive_part(faces[f].tilt);
+      shear += positive_part(faces[f].shear);
+    }
+    const double mass = area / 3;
+    bending[i] = positive_part(bending[i] + of_hinges / (area * mass));
+    const double modulus = 8 * pi * bending[i] * mass;
+    const double spring =
+        springs == nullptr ? 0 : growth * positive_part(springs[i][0].x + springs[i][1].y + springs[i][2].z);
+    const double overall = modulus + 4 * pi * growth * (tilt + shear + spring) / area;
+    Sums<6> own{{0, 0, 0, 0, tilt / 3, spring > 1e-6 * (tilt + shear) ? mass : 0}};
+    if (modulus > 0) own[0] = mass * std::log(modulus), own[1] = mass;
+    if (overall > 0) own[2] = mass * std::log(overall), own[3] = mass;
+    return own;
+  });
+  const auto mean = [&](int k) { return totals[k + 1] > 0 ? std::exp(totals[k] / totals[k + 1]) : 0; };
+  return {mean(0), mean(2), totals[4], growth, totals[5] > 0.9 * total_area};
 }
 
 }  // namespace flo::detail

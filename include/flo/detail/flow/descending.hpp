@@ -50,7 +50,8 @@ class Descending {
         if (!tighten_sphere()) return StepOutcome::failed;
       } else if (!sharpen_price(figures, has_stopped) && has_stopped &&
                  !(outcome == StepOutcome::settled && leave_saddle(incumbent))) {
-        return outcome;
+        // A way down from a saddle that led nowhere leaves the shape that had settled.
+        return setting_.cost(incumbent.figures) == cost_at_saddle_ ? StepOutcome::settled : outcome;
       }
       if (is_exhausted()) return StepOutcome::failed;
       if (is_better) return StepOutcome::gained;

@@ -74,7 +74,7 @@ class Equilibrium {
           "1e30");
     if (!formulation.is_bending_alone() && formulation.needs().bending > 0) {
       const double bending = std::abs(formulation.scaled(1, 0).value_at(x)) + modulus();
-      firming_ = greater(1.0, promise() / (tolerated_pull * bending));
+      firming_ = lesser(greater(1.0, promise() / (tolerated_pull * bending)), most_firming);
     }
     stage_ = firming_ > 1 ? Stage::easing : reached_ < 1 ? Stage::approaching : Stage::descending;
   }
@@ -152,6 +152,7 @@ class Equilibrium {
   static constexpr int most_probes = 3;
   /// What the gradient may promise, as a multiple of the bending energy, before bending is made firmer.
   static constexpr double tolerated_pull = 10;
+  static constexpr double most_firming = 1e12;
   static constexpr double easing_factor = 10;
   static constexpr int iterations_per_easing = 6;
   /// A stride towards the goals may raise the value by this share. Longer ones would crumple the mesh.
@@ -168,6 +169,8 @@ class Equilibrium {
   static constexpr double collapsed_area = 0.01;
   static constexpr double runaway_area = 1e3;
   static constexpr double runaway_distance = 1e5;
+  /// Springs may draw a surface to data of quite another size, so with them the areas go this much further.
+  static constexpr double further_with_springs = 1e5;
 
   [[nodiscard]] double modulus() const { return optimizer_.metric().moduli().softest(); }
 
@@ -199,9 +202,8 @@ class Equilibrium {
     return false;
   }
 
-  [[nodiscard]] Nudge nudge_for(std::size_t part, const Inertia& inertia, double stretch, double skew) const {
-    return {inertia.centre, std::sqrt(formulation_.mesh().components[part].area / (4 * pi)),
-            inertia.longest_axis, stretch, skew};
+  static Nudge nudge_for(const Inertia& inertia, double stretch, double skew) {
+    return {inertia.centre, std::sqrt(inertia.area / (4 * pi)), inertia.longest_axis, stretch, skew};
   }
 
   /// At a sphere no move changes the reduced volume to first order. The prolate shapes are the lowest near
@@ -223,7 +225,7 @@ class Equilibrium {
                                     std::abs(*held[1].goals[part]) / sphere_volume(*held[0].goals[part])
                               : 0;
       is_any_round = is_any_round || drop > 1e-8;
-      nudges.push_back(nudge_for(part, inertia, lesser(0.4, 2 * std::sqrt(positive_part(drop))), 0));
+      nudges.push_back(nudge_for(inertia, lesser(0.4, 2 * std::sqrt(positive_part(drop))), 0));
     }
     if (!is_any_round) return;
     constraints.set_freed(Freed::volume);
@@ -301,9 +303,8 @@ class Equilibrium {
     // One long step would smooth a rough mesh by distorting it, and a stiff term would fold it.
     const double most_gain =
         greater(std::abs(optimizer_.value()) / 2, formulation_.is_bending_alone() ? negligible() : modulus());
-    if (!optimizer_.iterate(most_gain)) {
+    if (!optimizer_.iterate(most_gain))
       return std::abs(optimizer_.promise()) < unseen_gain() ? Stage::settled : Stage::stuck;
-    }
     recent_.note(optimizer_.value());
     // A probe need only show whether it falls back.
     if (recent_.gain(patience) < (stage_ == Stage::probing ? 5 : 1) * negligible()) return Stage::settled;
@@ -327,7 +328,7 @@ class Equilibrium {
     const Array<Vec3> kept = copied(backend_, optimizer_.positions(), surface_.vertex_count);
     std::vector<Nudge> nudges;
     for (const Inertia& inertia : inertia_of_parts(backend_, surface_, optimizer_.views()))
-      nudges.push_back(nudge_for(nudges.size(), inertia, 0, probe_skew));
+      nudges.push_back(nudge_for(inertia, 0, probe_skew));
     const bool may_fall = lower > 0 || !formulation_.is_bending_alone();
     Stage outcome = may_fall && take(nudges) ? Stage::descending : Stage::settled;
     recent_.restart(optimizer_.value());
@@ -345,11 +346,12 @@ class Equilibrium {
     const std::vector<double> areas = component_areas(backend_, surface_, x);
     const std::vector<HeldQuantity>& held = optimizer_.constraints().quantities();
     const bool holds_area = !held.empty() && held[0].measure.kind == Measure::Kind::area;
+    const double further = optimizer_.metric().moduli().is_sprung ? further_with_springs : 1;
     for (std::size_t part = 0; part < areas.size(); ++part) {
       const bool is_free = !holds_area || !held[0].goals[part];
       const double growth = is_free ? areas[part] / formulation_.mesh().components[part].area : 1;
-      if (growth < collapsed_area) stage_ = Stage::collapsed;
-      if (growth > runaway_area) stage_ = Stage::unbounded;
+      if (growth < collapsed_area / further) stage_ = Stage::collapsed;
+      if (growth > runaway_area * further) stage_ = Stage::unbounded;
     }
     if (!(farthest_from_origin(backend_, surface_.vertex_count, x) < runaway_distance * first_reach_))
       stage_ = Stage::unbounded;

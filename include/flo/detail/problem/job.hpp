@@ -258,7 +258,7 @@ class ProblemJob final : public ProblemEngine {
     Stiffness stiffness =
         stiffness_of(backend_, mesh_->surface, posed.views, AllKernels{}, /*has_springs=*/true);
     term.stiffen(posed.views, 1, stiffness);
-    const Moduli moduli = sum_up(backend_, posed.views, stiffness);
+    const Moduli moduli = sum_up(backend_, mesh_->surface, posed.views, stiffness);
     // Less is rounding.
     const auto clear = [&](double modulus) { return modulus > 1e-6 * moduli.overall ? modulus : 0; };
     return {clear(moduli.bending), clear(moduli.tension / static_cast<double>(mesh_->components.size()))};
