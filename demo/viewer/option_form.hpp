@@ -63,7 +63,7 @@ class OptionForm : public QWidget {
   static constexpr double largest = 1e4;
 
   static bool is_set(const QDoubleSpinBox& box) {
-    return box.specialValueText().isEmpty() || box.value() > box.minimum();
+    return box.suffix().isEmpty() && (box.specialValueText().isEmpty() || box.value() > box.minimum());
   }
 
   static void describe(QWidget* field, const Option& option) {
@@ -90,6 +90,12 @@ class OptionForm : public QWidget {
                   std::min(range.most, largest) - (range.why_open != nullptr ? resolution : 0));
     if (starts_unset) box->setSpecialValueText("Not set");
     box->setValue(option.number().value_or(0));
+    if (!option.number() && !starts_unset) {
+      // Qt's special text stands for the minimum, which is far from where a signed number starts.
+      const auto mark = [box](double value) { box->setSuffix(value == 0 ? " (not set)" : ""); };
+      connect(box, &QDoubleSpinBox::valueChanged, box, mark);
+      mark(0);
+    }
     form_->addRow(caption_for(option.name), box);
   }
 

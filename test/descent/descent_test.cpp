@@ -31,9 +31,9 @@ TEST(Descent, TheMetricIsSymmetricAndPositiveWithEveryKindOfStiffness) {
   const auto random_block = [&] {
     return detail::Symmetric3{{random_point(random), random_point(random), random_point(random)}};
   };
-  std::vector<detail::Symmetric3> springs;
+  std::vector<detail::Symmetric3> springs(count);
   std::vector<detail::PairStiffness> pairs;
-  for (Index i = 0; i < count; ++i) springs.push_back(random_block());
+  for (detail::Symmetric3& spring : springs) spring = random_block();
   for (Index i = 1; i < count / 2; i += 7) pairs.push_back({i, count - i, random_block()});
   detail::ShellMetric<detail::HostBackend> metric(backend, mesh.surface, held.data());
   metric.refresh(
@@ -44,8 +44,8 @@ TEST(Descent, TheMetricIsSymmetricAndPositiveWithEveryKindOfStiffness) {
 
   const auto noise = [&](unsigned seed) {
     std::mt19937 own(seed);
-    std::vector<detail::Float4> vectors;
-    for (Index i = 0; i < count; ++i) vectors.push_back(detail::narrowed(random_point(own)));
+    std::vector<detail::Float4> vectors(count);
+    for (detail::Float4& vector : vectors) vector = detail::narrowed(random_point(own));
     return vectors;
   };
   const auto work = [&](unsigned of_forces, unsigned of_probe) {

@@ -114,14 +114,17 @@ void check_data(const std::string& bytes) {
   constexpr flo::Index vertices = 6;
   flo::VertexData data;
   std::vector<std::string> warnings;
+  std::string name = fuzzed_name;
   std::string again;
   try {
-    data = data_files::parse(fuzzed_name, bytes, vertices);
-    again = data_files::serialize(fuzzed_name, data, warnings);
+    data = data_files::parse(name, bytes, vertices);
+    // A GIFTI file's name decides whether it is written as labels.
+    if (data.is_labels && files::extension_of(name) == "gii") name = "fuzzed.label.gii";
+    again = data_files::serialize(name, data, warnings);
   } catch (const flo::InputError&) {
     return;
   }
-  const flo::VertexData copy = data_files::parse(fuzzed_name, again, vertices);
+  const flo::VertexData copy = data_files::parse(name, again, vertices);
   require(copy.rows() == data.rows() && copy.columns == data.columns && copy.is_labels == data.is_labels,
           "data keep their shape");
 }
