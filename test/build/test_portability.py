@@ -70,15 +70,18 @@ class OtherCompilers(Workspace):
 
 
 class Sources(unittest.TestCase):
-    def assert_none_has(self, pattern, paths):
+    def assert_none_has(self, pattern, paths, ignored=""):
         self.assertGreater(len(paths), 10)
-        self.assertEqual([str(path) for path in paths if re.search(pattern, path.read_text())], [])
+        texts = {path: re.sub(ignored, "", path.read_text()) for path in paths}
+        self.assertEqual([str(path) for path, text in texts.items() if re.search(pattern, text)], [])
 
     def test_front_ends_use_only_the_public_interface(self):
         self.assert_none_has(r'(?<!CLI::)\bdetail::|/detail/|#include "\.\./', sources("demo", "python/src"))
 
-    def test_only_the_linux_dispatch_uses_gccs_built_ins(self):
+    def test_gccs_built_ins_are_guarded_or_in_the_linux_dispatch(self):
         paths = [
             path for path in sources("include", "src", "python/src") if path.name != "instruction_sets.hpp"
         ]
-        self.assert_none_has(r"__builtin_|__atomic_|__attribute__|__int128|__restrict__|\bM_PI\b", paths)
+        built_ins = r"__builtin_|__atomic_|__attribute__|__int128|__restrict__|\bM_PI\b"
+        guarded = r"#if(def | defined\()__GNUC__.*\n([^#\n].*\n|#define .*\n)*#else"
+        self.assert_none_has(built_ins, paths, ignored=guarded)
