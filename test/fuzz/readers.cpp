@@ -119,7 +119,7 @@ void check_data(const std::string& bytes) {
   try {
     data = data_files::parse(name, bytes, vertices);
     // A GIFTI file's name decides whether it is written as labels.
-    if (data.is_labels && files::extension_of(name) == "gii") name = "fuzzed.label.gii";
+    if (data.is_labels && name.find(".gii") != std::string::npos) name = "fuzzed.label.gii";
     again = data_files::serialize(name, data, warnings);
   } catch (const flo::InputError&) {
     return;
