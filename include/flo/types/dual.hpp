@@ -26,6 +26,7 @@ struct Dual {
   FLO_HD friend Dual chain(const Dual& a, double f, double by_a) {
     Dual result;
     result.value = f;
+    FLO_UNROLL_ALL
     for (int k = 0; k < N; ++k) result.slopes[k] = by_a * a.slopes[k];
     return result;
   }
@@ -33,6 +34,7 @@ struct Dual {
   FLO_HD friend Dual chain(const Dual& a, const Dual& b, double f, double by_a, double by_b) {
     Dual result;
     result.value = f;
+    FLO_UNROLL_ALL
     for (int k = 0; k < N; ++k) result.slopes[k] = by_a * a.slopes[k] + by_b * b.slopes[k];
     return result;
   }

@@ -63,6 +63,7 @@ struct Samples {
 
   template <int N>
   FLO_HD void keep(Index e, const Dual<N>& result) const {
+    FLO_UNROLL_ALL
     for (int k = 0; k < N; ++k) results.at(e, k) = result.slopes[k];
     results.at(e, N) = result.value;
   }
