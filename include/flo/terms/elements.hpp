@@ -56,9 +56,26 @@ struct Face {
     for (int c = 0; c < 3; ++c) vertices[c] = all.site<Site>(all.vertices[3 * e + c]);
     corners = {{all.vector<9>(e, 0), all.vector<9>(e, 3), all.vector<9>(e, 6)}};
     centre = (corners[0] + corners[1] + corners[2]) / 3;
-    const Vector3<T> twice = cross(corners[1] - corners[0], corners[2] - corners[0]);
-    area = norm(twice) / 2;
-    normal = normalized(twice);
+    const detail::Edges edges =
+        detail::edges_of(all.variables.vector(e, 0), all.variables.vector(e, 3), all.variables.vector(e, 6));
+    const Vec3 vector = detail::area_vector(edges);
+    const Vec3 unit = normalized(vector);
+    area.value = norm(vector);
+    normal = {unit.x, unit.y, unit.z};
+    // Their derivatives in closed form take a fraction of the time that the chain rule would.
+    FLO_UNROLL
+    for (int c = 0; c < 3; ++c) {
+      const auto set = [&](T& number, Vec3 slope) {
+        number.slopes[3 * c] = slope.x, number.slopes[3 * c + 1] = slope.y,
+                          number.slopes[3 * c + 2] = slope.z;
+      };
+      const Vec3 gradient = detail::area_gradient(unit, edges[c]);
+      const Vec3 tilt = (area.value > 0 ? -1 / area.value : 0) * gradient;
+      set(area, gradient);
+      set(normal.x, tilt.x * unit);
+      set(normal.y, tilt.y * unit);
+      set(normal.z, tilt.z * unit);
+    }
   }
 };
 

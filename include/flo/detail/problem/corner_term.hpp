@@ -69,8 +69,7 @@ struct CornerProbes {
     return probe_share * greater(norm(corner(e, 0) - views.x[views.rings.columns[k]]), 1e-6);
   }
 
-  [[nodiscard]] FLO_HD Vec3 move(int probe, Index e, int c) const {
-    if (probe < 3) return probe == none ? Vec3{} : shift(e) * unit_vector(probe);
+  [[nodiscard]] FLO_HD Vec3 strain(int probe, Index e, int c) const {
     const Vec3 edge = corner(e, 1) - corner(e, 0);
     const Vec3 twice_area = cross(edge, corner(e, 2) - corner(e, 0));
     const Vec3 along = normalized(edge);
@@ -102,16 +101,14 @@ class CornerTerm final : public SeparateTerm {
 
   void add(const Views& views, double weight, double* value, Vec3* gradient) override {
     const Array<double> found = sampler_.results_of(variables(views, none));
-    const Columns results{found.data(), stencils_.count};
-    const int width = stencils_.width;
+    const Vec3* by_corners = reinterpret_cast<const Vec3*>(found.data());
     const Index* offsets = stencils_.at_vertices.offsets.data();
     const Index* places = stencils_.at_vertices.items.data();
     const double factor = weight * mesh_.caller.frame.scale;
-    add_values(backend_, results, 3 * width, weight, value);
+    sampler_.add_values(found, weight, value);
     backend_.for_each(mesh_.surface.vertex_count, [=] FLO_KERNEL(Index i) {
       Vec3 total{};
-      for (Index k = offsets[i]; k < offsets[i + 1]; ++k)
-        total += results.vector(places[k] / width, 3 * (places[k] % width));
+      for (Index k = offsets[i]; k < offsets[i + 1]; ++k) total += by_corners[places[k]];
       gradient[i] += factor * total;
     });
   }
@@ -133,10 +130,8 @@ class CornerTerm final : public SeparateTerm {
     for (int probe = 0; probe < (width == 1 ? 3 : width == 3 ? 6 : 5); ++probe) {
       const Array<double> after = variables(views, probe);
       const Array<double> moved_results = sampler_.results_of(after);
-      const Response response{{before.data(), count},
-                              {results.data(), count},
-                              {after.data(), count},
-                              {moved_results.data(), count}};
+      const Response response{sampler_.table(before), sampler_.table(results), sampler_.table(after),
+                              sampler_.table(moved_results)};
       backend_.for_each(probe < 3 ? mesh_.surface.vertex_count : 0, [=] FLO_KERNEL(Index i) {
         for (Index k = offsets[i]; k < offsets[i + 1]; ++k) {
           const Index e = places[k] / width;
@@ -159,11 +154,14 @@ class CornerTerm final : public SeparateTerm {
 
   [[nodiscard]] Array<double> variables(const Views& views, int probe) const {
     Array<double> result = sampler_.room();
-    const Columns columns{result.data(), stencils_.count};
+    const Table table = sampler_.table(result);
     const CornerProbes probes = probes_at(views);
     backend_.for_each(stencils_.count, [=] FLO_KERNEL(Index e) {
+      const Vec3 shift = probe == none || probe >= 3 ? Vec3{} : probes.shift(e) * unit_vector(probe);
       for (int c = 0; c < probes.width; ++c)
-        columns.set(e, 3 * c, probes.frame.to_caller(probes.corner(e, c) + probes.move(probe, e, c)));
+        table.set(
+            e, 3 * c,
+            probes.frame.to_caller(probes.corner(e, c) + (probe < 3 ? shift : probes.strain(probe, e, c))));
     });
     return result;
   }

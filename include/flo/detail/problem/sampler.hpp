@@ -39,8 +39,10 @@ class Sampler {
     std::vector<Vec3> rest = downloaded(backend, surface.rest);
     for (Vec3& p : rest) p = mesh.caller.frame.to_caller(p);
     const std::size_t size = surface.vertex_count;
-    fixed_ = {{},
-              {},
+    fixed_ = {count,
+              {nullptr, variables},
+              {nullptr, variables},
+              nullptr,
               place(vertices, vertices == nullptr ? 0 : std::size_t{1} * count * variables / 3),
               place(surface.source_faces.data(), surface.source_faces.size()),
               place(surface.source_vertices.data(), size),
@@ -59,8 +61,12 @@ class Sampler {
   [[nodiscard]] Array<double> results_of(const Array<double>& variables) const {
     Array<double> results(backend_, variables.size() + count_);
     Samples all = fixed_;
-    all.variables = {variables.data(), count_};
-    all.results = {results.data(), count_};
+    const auto point_at = [&](double* given, double* found) {
+      all.variables.values = given;
+      all.slopes.values = found;
+      all.values = found + variables.size();
+    };
+    point_at(variables.data(), results.data());
     if (count_ == 0) return results;
     if constexpr (!is_on_gpu) {
       backend_.for_each_costly((count_ + chunk - 1) / chunk, Chunks{&term_, &all});
@@ -69,12 +75,22 @@ class Sampler {
     } else {
       std::vector<double> given = downloaded(backend_, variables);
       std::vector<double> found(results.size());
-      all.variables.values = given.data();
-      all.results.values = found.data();
+      point_at(given.data(), found.data());
       term_.on_host(all, 0, count_);
       backend_.upload(results.data(), found.data(), found.size() * sizeof(double));
     }
     return results;
+  }
+
+  /// Of variables, or of the derivatives among results.
+  [[nodiscard]] Table table(const Array<double>& numbers) const { return {numbers.data(), variables_}; }
+
+  void add_values(const Array<double>& results, double weight, double* value) const {
+    const Array<double> own(backend_, 1);
+    const double* total = own.data();
+    const double* values = results.data() + (results.size() - count_);
+    sum_into(backend_, own.data(), count_, [=] FLO_KERNEL(Index e) { return values[e]; });
+    backend_.for_each(1, [=] FLO_KERNEL(Index) { *value += weight * *total; });
   }
 
  private:
@@ -85,9 +101,7 @@ class Sampler {
     const terms::Elements* term;
     const Samples* all;
 
-    void operator()(Index k) const {
-      term->on_host(*all, k * chunk, lesser((k + 1) * chunk, all->variables.count));
-    }
+    void operator()(Index k) const { term->on_host(*all, k * chunk, lesser((k + 1) * chunk, all->count)); }
   };
 
   /// A copy of one of the back end's arrays, where the lambda runs.
@@ -109,28 +123,18 @@ class Sampler {
   Samples fixed_{};
 };
 
-/// Adds the weighted values. `variables` is the number of the derivatives before them.
-template <class Backend>
-void add_values(Backend& backend, const Columns results, int variables, double weight, double* value) {
-  const Array<double> own(backend, 1);
-  const double* total = own.data();
-  sum_into(backend, own.data(), results.count, [=] FLO_KERNEL(Index e) {
-    double all = 0;
-    for (int k = 0; k <= variables; ++k) all += results.at(e, k);
-    return results.at(e, variables) + 0 * all;
-  });
-  backend.for_each(1, [=] FLO_KERNEL(Index) { *value += weight * *total; });
-}
-
 /// The variables and the results, before and after a probe.
 struct Response {
-  Columns variables;
-  Columns results;
-  Columns moved;
-  Columns moved_results;
+  Table variables;
+  Table results;
+  Table moved;
+  Table moved_results;
 
   [[nodiscard]] FLO_HD Vec3 change(Index e, int k) const {
-    return moved_results.vector(e, k) - results.vector(e, k);
+    const Vec3 before = results.vector(e, k);
+    const Vec3 change = moved_results.vector(e, k) - before;
+    // Less is rounding, which would cost the metric as much as real springs.
+    return dot(change, change) > 1e-20 * dot(before, before) ? change : Vec3{};
   }
 
   /// The second derivative along the probe, if it moved `probe_share` of a unit.

@@ -22,20 +22,23 @@ struct StarVariables {
   static constexpr int count = 9;
 };
 
-/// Numbers for each of `count` elements, with those of one kind together.
-struct Columns {
+/// A row of numbers for each element.
+struct Table {
   double* values;
-  Index count;
+  int width;
 
-  [[nodiscard]] FLO_HD double& at(Index e, int k) const { return values[std::size_t{1} * k * count + e]; }
+  [[nodiscard]] FLO_HD double& at(Index e, int k) const { return values[std::size_t{1} * e * width + k]; }
   [[nodiscard]] FLO_HD Vec3 vector(Index e, int k) const { return {at(e, k), at(e, k + 1), at(e, k + 2)}; }
   FLO_HD void set(Index e, int k, Vec3 v) const { at(e, k) = v.x, at(e, k + 1) = v.y, at(e, k + 2) = v.z; }
 };
 
 struct Samples {
-  Columns variables;
-  /// Gets the derivatives by the variables, and then the value.
-  Columns results;
+  Index count;
+  Table variables;
+  /// Gets the derivatives by the variables.
+  Table slopes;
+  /// Gets each element's value, or NaN if one of its derivatives is not finite.
+  double* values;
   /// The corners of each face or hinge.
   const Index* vertices;
   const Index* source_faces;
@@ -63,9 +66,10 @@ struct Samples {
 
   template <int N>
   FLO_HD void keep(Index e, const Dual<N>& result) const {
+    double all = 0;
     FLO_UNROLL_ALL
-    for (int k = 0; k < N; ++k) results.at(e, k) = result.slopes[k];
-    results.at(e, N) = result.value;
+    for (int k = 0; k < N; ++k) all += slopes.at(e, k) = result.slopes[k];
+    values[e] = result.value + 0 * all;
   }
 };
 
@@ -100,7 +104,7 @@ BothSides<OnHost, OnGpu> on_both_sides(OnHost on_host, OnGpu on_gpu) {
 template <class Element, class Lambda>
 __global__ void sample_kernel(Lambda lambda, Samples all) {
   const Index e = blockIdx.x * blockDim.x + threadIdx.x;
-  if (e >= all.variables.count) return;
+  if (e >= all.count) return;
   const Element element(all, e);
   all.keep(e, typename Element::T(lambda(element)));
 }
@@ -112,7 +116,7 @@ struct SampleLauncher {
 
   void operator()(const Samples& all, void* stream) const {
     constexpr int threads = 128;
-    const int blocks = (all.variables.count + threads - 1) / threads;
+    const int blocks = (all.count + threads - 1) / threads;
     sample_kernel<Element><<<blocks, threads, 0, static_cast<cudaStream_t>(stream)>>>(lambda, all);
   }
 };

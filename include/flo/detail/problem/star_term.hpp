@@ -14,8 +14,8 @@ struct StarResults {
   static constexpr unsigned sees = Sees::star | Sees::face;
   double weight;
   double length;
-  Columns variables;
-  Columns results;
+  Table variables;
+  Table results;
   /// The derivative by the sum of the angles at each vertex, which the stars leave for the faces.
   double* by_angles;
 
@@ -65,9 +65,9 @@ class StarTerm final : public SeparateTerm {
     const Array<double> given = variables(views);
     const Array<double> found = sampler_.results_of(given);
     const Array<double> by_angles(backend_, count_);
-    const StarResults own{
-        weight, mesh_.caller.frame.scale, {given.data(), count_}, {found.data(), count_}, by_angles.data()};
-    add_values(backend_, own.results, StarVariables::count, weight, value);
+    const StarResults own{weight, mesh_.caller.frame.scale, sampler_.table(given), sampler_.table(found),
+                          by_angles.data()};
+    sampler_.add_values(found, weight, value);
     StarResults* kernel = kernel_.data();
     backend_.for_each(1, [=] FLO_KERNEL(Index) { *kernel = own; });
     const Array<EvaluationTotals> unused = zeros<EvaluationTotals>(backend_, 1);
@@ -88,7 +88,7 @@ class StarTerm final : public SeparateTerm {
     double* tensions = all_tensions.data();
     for (int probe = 0; probe < 5; ++probe) {
       const Array<double> after = copied(backend_, before.data(), before.size());
-      const Columns moved{after.data(), count_};
+      const Table moved = sampler_.table(after);
       backend_.for_each(count_, [=] FLO_KERNEL(Index i) {
         const Vec3 normal = moved.vector(i, StarVariables::normal);
         const Vec3 tangent = normalized(cross(normal, unit_vector(normal.x * normal.x < 0.5 ? 0 : 1)));
@@ -99,8 +99,8 @@ class StarTerm final : public SeparateTerm {
         if (probe == 4) moved.set(i, StarVariables::normal, normal + probe_share * tangent);
       });
       const Array<double> moved_results = sampler_.results_of(after);
-      const Response response{
-          {before.data(), count_}, {results.data(), count_}, moved, {moved_results.data(), count_}};
+      const Response response{sampler_.table(before), sampler_.table(results), moved,
+                              sampler_.table(moved_results)};
       backend_.for_each(count_, [=] FLO_KERNEL(Index i) {
         const double mass = response.variables.at(i, StarVariables::area) / (length * length);
         const double own = finite_part(weight * response.stiffness(i, StarVariables::count));
@@ -121,7 +121,7 @@ class StarTerm final : public SeparateTerm {
 
   [[nodiscard]] Array<double> variables(const Views views) const {
     Array<double> result = sampler_.room();
-    const Columns columns{result.data(), count_};
+    const Table table = sampler_.table(result);
     const Frame frame = mesh_.caller.frame;
     backend_.for_each(count_, [=] FLO_KERNEL(Index i) {
       const StarView<double> star = views.star(i);
@@ -132,11 +132,11 @@ class StarTerm final : public SeparateTerm {
       }
       StarDerivatives<double> unused{};
       const double area = star.mass * frame.scale * frame.scale;
-      columns.set(i, StarVariables::position, frame.to_caller(star.position));
-      columns.set(i, StarVariables::normal, normalized(star.volume_gradient));
-      columns.at(i, StarVariables::area) = area;
-      columns.at(i, StarVariables::mean_curvature) = mean_curvature(star, 0.0, unused) / frame.scale;
-      columns.at(i, StarVariables::gaussian_curvature) = star.is_interior ? defect / area : 0;
+      table.set(i, StarVariables::position, frame.to_caller(star.position));
+      table.set(i, StarVariables::normal, normalized(star.volume_gradient));
+      table.at(i, StarVariables::area) = area;
+      table.at(i, StarVariables::mean_curvature) = mean_curvature(star, 0.0, unused) / frame.scale;
+      table.at(i, StarVariables::gaussian_curvature) = star.is_interior ? defect / area : 0;
     });
     return result;
   }
