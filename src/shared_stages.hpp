@@ -38,6 +38,9 @@
                                         const CurvatureChange&, const std::uint8_t*, const Rotations&,       \
                                         const SolveRequest&);                                                \
   LINKAGE template MapOutcome map_to_sphere(Backend&, const Surface&, double, Vec3*);                        \
+  LINKAGE template FaceTree build_tree(Backend&, const Vec3*, FaceSet, Index);                               \
+  LINKAGE template std::vector<Index> find_walls(Backend&, LoadedMesh&, const ListStarts&);                  \
+  LINKAGE template class CrossingSearch<Backend>;                                                            \
   LINKAGE template class spherical::Mapper<Backend>;                                                         \
   LINKAGE template class SpinStep<Backend>;                                                                  \
   }

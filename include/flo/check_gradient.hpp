@@ -16,7 +16,8 @@ inline namespace FLO_LINKAGE {
 template <class Request = ProblemOptions>  // compiled only where used
 double check_gradient(const Term& term, const MeshView& mesh, const Request& options = {}) {
   Problem problem(mesh, options);
-  for (const Term& guard : {Term(terms::Folds()), Term(terms::Sliding()), Term(terms::Stretching())})
+  for (const Term& guard :
+       {Term(terms::Folds()), Term(terms::Sliding()), Term(terms::Stretching()), Term(terms::Contact())})
     problem.add(guard, 0);
   problem.add(term);
   const Positions V = problem.positions();

@@ -8,14 +8,14 @@ namespace flo {
 struct DenoiseOptions : Options {
   double strength = 1;
   Held held = {};
-  bool keep_apart = false;
+  bool keep_apart = true;
 };
 
 inline JobTable table_of(DenoiseOptions& own) {
   return {"denoise",
           "Remove noise, keeping sharp edges and flat faces",
           {{"strength", &own.strength, "S", "Multiplies the noise that is found", {0, 100}},
-           {"keep_apart", &own.keep_apart, nullptr, "Make no new self-intersections"}},
+           keep_apart_option(own.keep_apart)},
           &own.held};
 }
 

@@ -14,7 +14,7 @@ struct FairOptions : Options {
   Held held;
   /// If it is given, `radius` is not used.
   std::optional<double> length = {};
-  bool keep_apart = false;
+  bool keep_apart = true;
 };
 
 inline JobTable table_of(FairOptions& own) {
@@ -28,7 +28,7 @@ inline JobTable table_of(FairOptions& own) {
             not_negative,
             {},
             /*excludes=*/"radius"},
-           {"keep_apart", &own.keep_apart, nullptr, "Make no new self-intersections"}},
+           keep_apart_option(own.keep_apart)},
           &own.held};
 }
 

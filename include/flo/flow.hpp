@@ -20,6 +20,7 @@ struct FlowOptions : Options {
   bool sphere_map = true;
   /// As for `sphere`, where a component has the area of the unit sphere.
   double area_floor = detail::area_floor_for_doubles;
+  bool keep_apart = true;
 };
 
 inline JobTable table_of(FlowOptions& own) {
@@ -34,7 +35,8 @@ inline JobTable table_of(FlowOptions& own) {
             &own.area_floor,
             "A",
             "On the sphere, limbs give up angles to keep their triangles' areas above this",
-            {1e-20, 1e-8}}},
+            {1e-20, 1e-8}},
+           keep_apart_option(own.keep_apart)},
           &own.held,
           /*has_frames=*/true};
 }

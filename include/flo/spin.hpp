@@ -16,12 +16,14 @@ struct SpinOptions : Options {
   /// Says that rho belongs to the triangles. Needed only where they are as many as the vertices.
   bool per_triangle = false;
   Held held;
+  bool keep_apart = true;
 };
 
 inline JobTable table_of(SpinOptions& own) {
   return {"spin",
           "Apply a change of mean curvature",
-          {{"scale", &own.scale, "S", "Multiplies rho; 1 is the curvature of a sphere of the mesh's area"}},
+          {{"scale", &own.scale, "S", "Multiplies rho; 1 is the curvature of a sphere of the mesh's area"},
+           keep_apart_option(own.keep_apart)},
           &own.held,
           /*has_frames=*/false,
           /*suits_batches=*/false};

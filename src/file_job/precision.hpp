@@ -16,13 +16,16 @@ inline bool writes_brain_format(const FileTask& task) {
   return files::output_format(task.output, task.source.format).is_for_brains;
 }
 
+inline Coordinates as_stored(const FileTask& task, const Coordinates& exact) {
+  const ThreadLimit limit(task.options.threads);
+  return files::stored_positions(files::output_format(task.output, task.source.format), task.source, exact);
+}
+
 /// Counts the triangles for which is_lost(triangle, stored positions) holds, if the output rounds any
 /// position.
 template <class IsLost>
 Index count_lost(const FileTask& task, const Coordinates& exact, const IsLost& is_lost) {
-  const ThreadLimit limit(task.options.threads);
-  const Coordinates stored =
-      files::stored_positions(files::output_format(task.output, task.source.format), task.source, exact);
+  const Coordinates stored = as_stored(task, exact);
   Index lost = 0;
   if (stored == exact) return lost;
   for (Index triangle = 0; triangle < task.mesh.triangles.rows; ++triangle)
@@ -66,7 +69,9 @@ Solution solve_for_precision(const FileTask& task, JobOptions options, CountLost
   const double roomy_floor = greater(options.area_floor, area_floor_for_floats);
   // Nobody expects doubles of these formats, so the best result for them is the best one in floats.
   if (writes_brain_format(task)) options.area_floor = roomy_floor;
-  Solution best = task.run(options);
+  FileTask first_try = task;
+  first_try.may_retry = options.area_floor != roomy_floor;
+  Solution best = first_try.run(options);
   if (best.report.status == Status::cancelled || options.area_floor == roomy_floor) return best;
   const Index lost = count(task, best.positions);
   if (lost == 0) return best;

@@ -74,7 +74,7 @@ inline Points placed(const Coordinates& V, const Placement& placement) {
 }
 
 inline Placement placement_of(const Coordinates& V, const Corners& F) {
-  Box box = empty_box;
+  Box box = empty_box();
   for (Index corner = 0; corner < F.size(); ++corner) box = grown(box, point_at(V, vertex_at(F, corner)));
   const double half = box.radius();
   if (!(half > 1e-300)) return {box.centre()};

@@ -104,7 +104,7 @@ void draw_panel(const Scene& scene, const Panel& panel, const ToPixels& to_pixel
 
 inline Box box_as_seen(const Scene& scene, const Points& points) {
   const auto axes = axes_of(scene.camera);
-  Box box = empty_box;
+  Box box = empty_box();
   for (Index v = 0; v < static_cast<Index>(points.size()); ++v) {
     if (scene.stars.at(v).begin() != scene.stars.at(v).end()) box = grown(box, seen_along(axes, points[v]));
   }

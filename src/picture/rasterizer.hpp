@@ -62,7 +62,7 @@ class Rasterizer {
   };
 
   [[nodiscard]] Bounds bounds_of(Index t, int first_row, int last_row) const {
-    Box box = empty_box;
+    Box box = empty_box();
     for (int k = 0; k < 3; ++k) box = grown(box, points_[triangles_(t, k)]);
     return {std::max(0, static_cast<int>(std::ceil(box.low.x))),
             std::min(columns_ - 1, static_cast<int>(std::floor(box.high.x))),

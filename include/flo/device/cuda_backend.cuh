@@ -61,6 +61,11 @@ class CudaBackend {
     for_each(count, body);
   }
 
+  template <class Body>
+  void for_each_search(Index count, Body body) {
+    for_each(count, body);
+  }
+
   template <class T, class Term, class Combine>
   void reduce_each(Index tasks, Index count, T identity, Term term, Combine combine, T* totals,
                    const Index* starts = nullptr) {

@@ -45,6 +45,11 @@ class ThrustBackend : public HostAddressed {
     for_each(count, body);
   }
 
+  template <class Body>
+  static void for_each_search(Index count, Body body) {
+    for_each(count, body);
+  }
+
   /// Thrust's own reduction splits its work by the number of processors; fixed pieces repeat everywhere.
   template <class T, class Term, class Combine>
   void reduce_each(Index tasks, Index count, T identity, Term term, Combine combine, T* totals,

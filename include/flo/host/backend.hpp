@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -57,6 +58,22 @@ class HostBackend : public HostAddressed {
         }
       });
     });
+  }
+
+  /// As `for_each`, for a body that searches: it branches, and its cost varies without bound. An interrupt
+  /// ends the loop halfway.
+  template <class Body>
+  void for_each_search(Index count, Body body) {
+    constexpr Index run = 64;
+    std::atomic<std::int64_t> taken = 0;
+    in_parallel(count < 8 * run ? 1 : std::min(std::max(widest_team_, 2), threads_), [&](Seat seat) {
+      const Body own = body;
+      for (std::int64_t first = 0; (first = taken.fetch_add(run, std::memory_order_relaxed)) < count;) {
+        for (auto i = static_cast<Index>(first); i < std::min<std::int64_t>(first + run, count); ++i) own(i);
+        if (seat.rank == 0 && InterruptScope::is_interrupted()) taken = count;
+      }
+    });
+    InterruptScope::check();
   }
 
   /// totals[task] = term(task, 0) combined with all up to term(task, count - 1), for each task. With

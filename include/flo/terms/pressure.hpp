@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "flo/detail/core/reductions.hpp"
 #include "flo/detail/descent/strains.hpp"
 
 namespace flo::terms {
@@ -9,6 +12,8 @@ namespace flo::terms {
 struct Pressure {
   static constexpr const char* name = "pressure";
   double pressure = 1;
+  /// A vertex of the only component that it acts on.
+  std::optional<Index> component = {};
 };
 
 }  // namespace flo::terms
@@ -24,18 +29,24 @@ struct PressureKernel {
   const Vec3* swept_from;
   /// What the swept volume lacks: that of the closed components of the input.
   double enclosed = 0;
+  Span faces{};
 
   template <class Binding>
   PressureKernel(const terms::Pressure& term, Binding& on)
       : pressure(on.outwards() * on.number(term.pressure, "the pressure") * std::pow(on.length(), 3)),
         swept_from(on.surface().is_closed() ? nullptr : on.surface().rest.data()) {
-    for (const auto& component : on.components()) enclosed += swept_from != nullptr ? component.volume : 0;
+    const Index first = term.component ? on.component_with(*term.component) : 0;
+    const Index end = term.component ? first + 1 : static_cast<Index>(on.components().size());
+    faces = {on.first_face_of(first), on.first_face_of(end)};
+    for (Index part = first; part < end && swept_from != nullptr; ++part)
+      enclosed += on.components()[part].volume;
   }
 
   template <class T>
   FLO_HD T on_face(const FaceView<T>& face, FaceDerivatives<T>& d) const {
+    if (face.index < faces.begin || face.index >= faces.end) return T(0);
     const double factor = -weight * pressure;
-    return factor * (volume_share(face, swept_from, factor, d) + (face.index == 0 ? enclosed : 0));
+    return factor * (volume_share(face, swept_from, factor, d) + (face.index == faces.begin ? enclosed : 0));
   }
 };
 

@@ -6,6 +6,7 @@
 #include "flo/terms/area_change.hpp"
 #include "flo/terms/area_difference.hpp"
 #include "flo/terms/area_floor.hpp"
+#include "flo/terms/contact.hpp"
 #include "flo/terms/distortion.hpp"
 #include "flo/terms/elements.hpp"
 #include "flo/terms/folds.hpp"
@@ -13,6 +14,7 @@
 #include "flo/terms/helfrich.hpp"
 #include "flo/terms/hinge_bending.hpp"
 #include "flo/terms/line_tension.hpp"
+#include "flo/terms/points.hpp"
 #include "flo/terms/pressure.hpp"
 #include "flo/terms/sliding.hpp"
 #include "flo/terms/sphere.hpp"
@@ -31,7 +33,8 @@ using AllKernels =
              SlidingKernel, StretchingKernel, AreaFloorKernel, AreaChangeKernel, SphereKernel>;
 
 template <class... Kernels>
-std::variant<typename Kernels::Term..., terms::Elements, terms::Function> any_term_of(TermList<Kernels...>);
+std::variant<typename Kernels::Term..., terms::Contact, terms::Points, terms::Elements, terms::Function>
+    any_term_of(TermList<Kernels...>);
 
 }  // namespace detail
 

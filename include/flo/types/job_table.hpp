@@ -98,6 +98,11 @@ struct Option {
   }
 };
 
+/// Of every job that shapes a surface.
+inline Option keep_apart_option(bool& field) {
+  return {"keep_apart", &field, nullptr, "Whether to make no crossing that the input lacks"};
+}
+
 /// It points into the options that it was made from.
 struct JobTable {
   const char* name = "";

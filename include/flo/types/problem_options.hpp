@@ -14,6 +14,8 @@ struct ProblemOptions : Options {
   bool clamp = false;
   /// Descent ends when ten iterations together gain less than this share of the energy.
   double tolerance = 3e-5;
+  /// False gives terms::Contact a weight of 0, and lets the components of a wall part.
+  bool keep_apart = true;
 };
 
 inline JobTable table_of(ProblemOptions& own) {

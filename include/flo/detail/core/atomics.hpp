@@ -15,12 +15,27 @@ inline std::atomic<Index>& as_atomic(const Index* place) {
   return *reinterpret_cast<std::atomic<Index>*>(const_cast<Index*>(place));
 }
 
-/// Returns the value before.
-FLO_HD inline Index atomic_increment(Index* counter) {
+/// Returns the value before. It wraps around.
+FLO_HD inline Index atomic_add(Index* counter, Index amount) {
 #ifdef __CUDA_ARCH__
-  return atomicAdd(counter, 1);
+  return atomicAdd(counter, amount);
 #else
-  return as_atomic(counter).fetch_add(1, std::memory_order_relaxed);
+  return as_atomic(counter).fetch_add(amount, std::memory_order_relaxed);
+#endif
+}
+
+FLO_HD inline Index atomic_increment(Index* counter) { return atomic_add(counter, 1); }
+
+/// Of two threads that come to a counter of 0, the second gets true, and sees all that the first wrote
+/// before.
+FLO_HD inline bool arrives_second(Index* counter) {
+#ifdef __CUDA_ARCH__
+  __threadfence();
+  const Index before = atomicAdd(counter, 1);
+  __threadfence();
+  return before > 0;
+#else
+  return as_atomic(counter).fetch_add(1, std::memory_order_acq_rel) > 0;
 #endif
 }
 

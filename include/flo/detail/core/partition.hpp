@@ -20,7 +20,8 @@ struct Partition {
 };
 
 /// The last of `count` ascending starts that is not above i.
-FLO_HD inline Index span_holding(const Index* starts, Index count, Index i) {
+template <class T>
+FLO_HD Index span_holding(const T* starts, Index count, T i) {
   Index low = 0;
   while (count - low > 1) {
     const Index middle = low + (count - low) / 2;

@@ -13,7 +13,6 @@
 #include "flo/detail/denoise/untangling.hpp"
 #include "flo/detail/engine/movement.hpp"
 #include "flo/detail/engine/parts_engine.hpp"
-#include "flo/detail/intersections/keep_apart.hpp"
 
 namespace flo::detail {
 namespace denoising {
@@ -65,10 +64,6 @@ class PartDenoise final : public PartJob {
 
   void store(Vec3* positions) override {
     if (progress_.steps > 0) detail::store(backend_, surface_, x(), held_.data(), positions);
-  }
-
-  void note_stored(const Vec3* positions) override {
-    note_positions(backend_, surface_, positions, progress_);
   }
 
  private:
@@ -171,7 +166,7 @@ struct Job<DenoiseOptions> {
                                        const DenoiseOptions& options) {
     EngineHooks hooks;
     hooks.add_warnings = denoising::add_warnings;
-    if (options.keep_apart) hooks.amend = keep_apart;
+    if (options.keep_apart) hooks.apart = Apart::in_place;
     return start_parts<Backend, denoising::PartDenoise<Backend>>(placement, mesh, options, hooks);
   }
 };

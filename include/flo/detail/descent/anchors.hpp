@@ -123,14 +123,16 @@ void copy_held(Backend& backend, const Anchors& anchors, const Array<Vec3>& posi
   });
 }
 
-/// The longest gradient at a vertex that has a target.
+/// The longest gradient at a vertex that has a target, times the unit of length there.
 template <class Backend>
-double largest_force(Backend& backend, const Surface& surface, const Holds& holds, const Vec3* gradient) {
+double largest_force(Backend& backend, const Surface& surface, const Holds& holds, const Vec3* gradient,
+                     const PartValue unit = 1) {
   const Index* source = surface.source_vertices.data();
   const std::uint8_t* has_target = holds.has_target.data();
   return reduce(
       backend, surface.vertex_count, 0.0,
-      [=] FLO_KERNEL(Index i) { return has_target[source[i]] != 0 ? norm(gradient[i]) : 0.0; }, Greatest{});
+      [=] FLO_KERNEL(Index i) { return has_target[source[i]] != 0 ? unit(i) * norm(gradient[i]) : 0.0; },
+      Greatest{});
 }
 
 }  // namespace flo::detail

@@ -33,6 +33,16 @@ class Binding {
   [[nodiscard]] double rest_area() const { return mesh_.rest_area(); }
   [[nodiscard]] std::vector<Index> own_vertices() const { return detail::own_vertices(backend_, mesh_); }
 
+  [[nodiscard]] Index component_with(Index vertex) const {
+    return detail::component_with(backend_, mesh_, vertex, "the term");
+  }
+
+  /// The first face of a component, or for their count the number of faces.
+  [[nodiscard]] Index first_face_of(Index part) const {
+    return components().size() > 1 ? fetch(backend_, surface().parts().face_starts + part)
+                                   : part * surface().face_count;
+  }
+
   /// The geometric mean of the factors by which the faces' areas have grown.
   [[nodiscard]] double mean_growth() const {
     const Vec3* x = x_;

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "flo/detail/descent/evaluation.hpp"
+#include "flo/detail/descent/ties.hpp"
 #include "flo/detail/engine/caller_order.hpp"
+#include "flo/detail/mesh/places.hpp"
 
 namespace flo::detail {
 
@@ -33,6 +36,8 @@ struct CallerSide {
   const Copies* copies = nullptr;
   /// By default the caller works in the surface's own frame.
   Frame frame = {{0, 0, 0}, {0, 0, 0}, 1};
+  /// See LoadedMesh. It may be null.
+  const std::vector<Index>* wall_leaders = nullptr;
 };
 
 /// The surface's parts are its components, whose mean area is 4 pi.
@@ -41,6 +46,7 @@ struct Discretization {
   CallerSide caller;
   std::vector<Component> components;
   Array<FaceLinks> links;
+  Ties ties;
 
   /// The surface must outlive this. Without `all_components` it is one component.
   template <class Backend>
@@ -49,7 +55,8 @@ struct Discretization {
       : surface(whole),
         caller(side),
         components(std::move(all_components)),
-        links(link_faces(backend, whole)) {
+        links(link_faces(backend, whole)),
+        ties(ties_on(backend, whole, side.wall_leaders)) {
     if (components.empty()) components.push_back(component_of(backend, whole));
   }
 
@@ -89,6 +96,15 @@ std::vector<Index> own_vertices(Backend& backend, const Discretization& mesh) {
     for (Index copy = sources[i]; copy != none; copy = mesh.caller.copies->after(copy)) own[copy] = i;
   }
   return own;
+}
+
+/// The component with one of the caller's vertices. `what` names it.
+template <class Backend>
+Index component_with(Backend& backend, const Discretization& mesh, Index vertex, const std::string& what) {
+  check_vertex(vertex, mesh.caller.vertex_count, what + " names");
+  const Index own = own_vertices(backend, mesh)[vertex];
+  if (own == none) throw InputError("vertex " + std::to_string(vertex) + " is in no component with area");
+  return mesh.components.size() > 1 ? fetch(backend, mesh.surface.parts().of_vertex + own) : 0;
 }
 
 template <class Backend>

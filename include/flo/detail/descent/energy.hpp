@@ -28,6 +28,20 @@ class SeparateTerm {
   /// Adds to a value and a gradient in the back end's memory. The value is NaN unless all of them are finite.
   virtual void add(const Views& views, double weight, double* value, Vec3* gradient) = 0;
   virtual void stiffen(const Views& views, double weight, Stiffness& stiffness) = 0;
+
+  [[nodiscard]] virtual bool has_springs() const { return true; }
+
+  // The rest is for a term that follows a descent, as contact does.
+
+  virtual void start_at(const Vec3* /*x*/) {}
+  /// The share of a straight move that it allows.
+  virtual double free_share(const Vec3* /*from*/, const Vec3* /*to*/) { return 1; }
+  /// May fit itself to the positions. Returns whether that has changed its value there.
+  virtual bool refresh(const Vec3* /*x*/) { return false; }
+  /// How much its value has risen by such changes since the last call.
+  virtual double take_jump() { return 0; }
+  /// Whether it should be refreshed often.
+  [[nodiscard]] virtual bool is_changeable() const { return false; }
 };
 
 template <class Backend, class Receive>
@@ -74,8 +88,9 @@ struct TermSum {
   }
 
   [[nodiscard]] Stiffness stiffness(const Views& views) const {
-    Stiffness result = stiffness_of(*backend, mesh->surface, views, fused,
-                                    fused.template has<Sees::springs>() || !separate.empty());
+    bool has_springs = fused.template has<Sees::springs>();
+    for (const auto& [term, weight] : separate) has_springs = has_springs || term->has_springs();
+    Stiffness result = stiffness_of(*backend, mesh->surface, views, fused, has_springs);
     for (const auto& [term, weight] : separate) term->stiffen(views, weight, result);
     return result;
   }

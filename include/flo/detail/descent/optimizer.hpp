@@ -18,6 +18,11 @@ void move_along(Backend& backend, Index count, const Vec3* from, double length, 
   backend.for_each(count, [=] FLO_KERNEL(Index i) { to[i] = from[i] + length * widened(direction[i]).v; });
 }
 
+template <class Backend>
+void add_to(Backend& backend, double* total, double amount) {
+  backend.for_each(1, [=] FLO_KERNEL(Index) { *total += amount; });
+}
+
 /// The constraints of an optimizer that has none. ConstraintSet says what each function does.
 struct Unconstrained {
   static void stiffen(const Views& /*views*/, Stiffness& /*stiffness*/) {}
@@ -44,16 +49,23 @@ class SurfaceObjective {
 
   using Sum = TermSum<Backend, Terms>;
 
-  SurfaceObjective(Backend& backend, const std::uint8_t* held, Sum terms, Constraints constraints)
+  SurfaceObjective(Backend& backend, const std::uint8_t* held, const Vec3* x, Sum terms,
+                   Constraints constraints)
       : backend_(backend),
         surface_(terms.mesh->surface),
         terms_(std::move(terms)),
         constraints_(std::move(constraints)),
-        metric_(backend, surface_, held),
-        facets_(backend, surface_.face_count) {}
+        held_(held),
+        metric_(backend, surface_, held, &terms_.mesh->ties),
+        facets_(backend, surface_.face_count) {
+    for (const auto& [term, weight] : terms_.separate) term->start_at(x);
+  }
 
   [[nodiscard]] const Sum& terms() const { return terms_; }
-  void set_terms(Sum terms) { terms_ = std::move(terms); }
+  void set_terms(Sum terms) {
+    terms_ = std::move(terms);
+    jumps_ = 0;
+  }
   Constraints& constraints() { return constraints_; }
   [[nodiscard]] const ShellMetric<Backend>& metric() const { return metric_; }
 
@@ -61,30 +73,50 @@ class SurfaceObjective {
     return terms_.mesh->views(x, facets_of(role));
   }
 
-  bool move(const Vec3* from, double length, const Float4* direction, Vec3* to) {
+  double move(const Vec3* from, double length, const Float4* direction, Vec3* to) {
     move_along(backend_, surface_.vertex_count, from, length, direction, to);
-    return constraints_.restore(to);
+    level_ties(backend_, terms_.mesh->ties.view(), held_, to);
+    return constraints_.restore(to) ? free_share(from, to) : 0;
   }
+
+  double free_share(const Vec3* from, const Vec3* to) const {
+    double share = 1;
+    for (const auto& [term, weight] : terms_.separate) share = lesser(share, term->free_share(from, to));
+    return share;
+  }
+
+  /// What the terms have added to the value by changing themselves. It is taken off, so that the values along
+  /// a descent can be compared.
+  [[nodiscard]] double jumps() const { return jumps_; }
 
   void evaluate(const Vec3* x, Role role, Totals* totals, const GradientReceiver& receiver) {
     if (role == Role::trial && trial_facets_.empty()) trial_facets_ = Array<Facet>(backend_, facets_.size());
     find_facets(backend_, surface_, terms_.mesh->links.data(), x,
                 role == Role::trial ? facets_.data() : nullptr, facets_of(role), &totals->facets);
     constraints_.evaluate(terms_, views(x, role), totals, receiver);
+    for (const auto& [term, weight] : terms_.separate) jumps_ += weight * term->take_jump();
+    if (jumps_ != 0) add_to(backend_, &totals->of_stars, -jumps_);
   }
 
   void accept_trial() { facets_.swap(trial_facets_); }
 
   bool refresh(const Vec3* x) {
     trial_facets_ = {};
+    bool has_changed = false;
+    for (const auto& [term, weight] : terms_.separate) has_changed = term->refresh(x) || has_changed;
     Stiffness stiffness = terms_.stiffness(views(x));
     constraints_.stiffen(views(x), stiffness);
     metric_.refresh(views(x), std::move(stiffness));
-    return constraints_.refresh(views(x), metric_);
+    return constraints_.refresh(views(x), metric_) || has_changed;
   }
 
   /// The metric is dear, and changes ever more slowly.
-  static int metric_life(int iterations) { return std::clamp(iterations / 2, 10, 25); }
+  [[nodiscard]] int metric_life(int iterations) const {
+    for (const auto& [term, weight] : terms_.separate) {
+      if (term->is_changeable()) return 10;
+    }
+    return std::clamp(iterations / 2, 10, 25);
+  }
 
  private:
   [[nodiscard]] Facet* facets_of(Role role) const {
@@ -95,9 +127,11 @@ class SurfaceObjective {
   const Surface& surface_;
   Sum terms_;
   Constraints constraints_;
+  const std::uint8_t* held_;
   ShellMetric<Backend> metric_;
   Array<Facet> facets_;
   Array<Facet> trial_facets_;
+  double jumps_ = 0;
 };
 
 template <class Backend, class Terms, class Constraints = Unconstrained>
@@ -107,7 +141,7 @@ class Optimizer : public QuasiNewton<Backend, SurfaceObjective<Backend, Terms, C
 
   /// Starts at `x`. `held` marks the vertices that stay, and may be null. It must outlive this.
   Optimizer(Sum terms, const std::uint8_t* held, const Vec3* x, Constraints constraints = {})
-      : Optimizer::QuasiNewton(*terms.backend, terms.mesh->surface.vertex_count, held, x, held,
+      : Optimizer::QuasiNewton(*terms.backend, terms.mesh->surface.vertex_count, held, x, held, x,
                                std::move(terms), std::move(constraints)) {}
 
   [[nodiscard]] Views views() const { return this->objective().views(this->positions()); }
@@ -124,7 +158,9 @@ class Optimizer : public QuasiNewton<Backend, SurfaceObjective<Backend, Terms, C
   /// Goes back to earlier positions, or after a leap that failed to the present ones.
   void return_to(const Vec3* x) {
     const Array<Vec3> restored = copied(this->backend(), x, this->count());
-    const Vec3* chosen = constraints().restore(restored.data()) ? restored.data() : x;
+    const bool is_restored =
+        constraints().restore(restored.data()) && this->objective().free_share(x, restored.data()) == 1;
+    const Vec3* chosen = is_restored ? restored.data() : x;
     Vec3* own = this->own_positions();
     if (chosen != own) this->backend().copy(own, chosen, this->count() * sizeof(Vec3));
     constraints().measure(own);

@@ -42,7 +42,8 @@ enum class Role { present, trial };
 /// An Objective has:
 /// - a type `Totals`, with `value()`, `is_allowed()`, and `curvature()`, the sum of what the receiver
 /// returned;
-/// - `move(from, length, direction, to)`, which returns whether it found a place there;
+/// - `move(from, length, direction, to)`, which returns the share of the way that is free, or 0 if
+///   it found no place there;
 /// - `evaluate(x, role, totals, receiver)`, which does not wait, and `accept_trial()`;
 /// - `refresh(x)`, which fits `metric()` to the present positions, and returns whether the value changed;
 /// - `metric_life(iterations)`, the iterations for which a metric is worth keeping.
@@ -103,7 +104,7 @@ class QuasiNewton {
   /// Makes a move of the caller's choosing, which may shift held vertices. Returns false, and stays, if the
   /// objective does not allow it, or it gives more than `most_value`.
   bool leap(const Float4* direction, double length, double most_value) {
-    if (!move_trial(length, direction)) return false;
+    if (move_trial(length, direction) < 1) return false;
     const Totals totals = measure(trial_, Role::trial, first_receiver(trial_)).totals;
     if (!totals.is_allowed() || !(totals.value() <= most_value)) return false;
     take_trial(totals);
@@ -121,6 +122,8 @@ class QuasiNewton {
   /// Armijo's condition: a step must gain this share of what its slope foresees.
   static constexpr double sufficient_decrease = 1e-4;
   static constexpr int most_trials = 20;
+  /// A step that would run into something goes this share of the way there.
+  static constexpr double short_of_obstacle = 0.8;
   struct Iterate {
     Array<Vec3> positions;
     Array<Float4> gradient;
@@ -139,7 +142,7 @@ class QuasiNewton {
     return {held_, iterate.gradient.data(), nullptr, nullptr, nullptr, 0};
   }
 
-  bool move_trial(double length, const Float4* direction) {
+  double move_trial(double length, const Float4* direction) {
     if (trial_.gradient.empty()) trial_ = {Array<Vec3>(backend_, count_), Array<Float4>(backend_, count_)};
     return objective_.move(positions(), length, direction, trial_.positions.data());
   }
@@ -167,7 +170,8 @@ class QuasiNewton {
     find_direction();
     double length = 1;
     for (int trials = 0; trials < most_trials; ++trials) {
-      const bool has_moved = move_trial(length, spare_move());
+      const double free_share = move_trial(length, spare_move());
+      const bool has_moved = free_share == 1;
       const GradientReceiver receiver{held_,        trial_.gradient.data(), current_.gradient.data(),
                                       spare_move(), spare_change(),         static_cast<float>(1 / length)};
       const Readings trial =
@@ -177,7 +181,9 @@ class QuasiNewton {
       if (!(foreseen > 1e-13 * std::abs(current_.value))) return false;
       const double gain =
           has_moved ? current_.value - trial.totals.value() : -std::numeric_limits<double>::infinity();
-      if (gain > most_gain) {
+      if (!has_moved && free_share > 0) {
+        length *= short_of_obstacle * free_share;
+      } else if (gain > most_gain) {
         length *= 0.9 * most_gain / greater(foreseen, gain);
       } else if (gain >= sufficient_decrease * foreseen && trial.totals.is_allowed()) {
         accept(trial);

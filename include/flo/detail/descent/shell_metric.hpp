@@ -6,6 +6,7 @@
 
 #include "flo/detail/descent/shell_galerkin.hpp"
 #include "flo/detail/descent/shell_rows.hpp"
+#include "flo/detail/descent/ties.hpp"
 
 namespace flo::detail {
 
@@ -15,6 +16,10 @@ struct ShellCycle {
   const Vec3* x;
   BlockCycle coarse;
   Float4* residual;
+  TieView ties;
+  const std::uint8_t* held;
+  /// Workspace, if there are ties.
+  Float4* shared_forces;
 
   /// Sets `moves` to about those that the forces cause. The result is linear and symmetric in the forces.
   template <class Team>
@@ -24,6 +29,14 @@ struct ShellCycle {
     const Nodes nodes = coarse.levels[0];
     Float4* rest = residual;
     const Index count = shell.laplacian.count;
+    const TieView tied = ties;
+    const std::uint8_t* is_held = held;
+    if (tied.count > 0) {
+      Float4* shared = shared_forces;
+      team.each(count, [=](Index i) { shared[i] = forces[i]; });
+      team.each(tied.count, [=](Index tie) { tied.level(tie, is_held, shared); });
+      forces = shared;
+    }
     team.each(count, [=](Index i) { moves[i] = shell_damping * times(smoothers[i], forces[i]); });
     shell.multiply(team, moves, [=](Index i, const Float4& product) { rest[i] = forces[i] - product; });
     coarse.levels[0].gather_loads(team, points,
@@ -41,6 +54,7 @@ struct ShellCycle {
     shell.multiply(team, moves, [=](Index i, const Float4& product) {
       moves[i] = moves[i] + shell_damping * times(smoothers[i], forces[i] - product);
     });
+    if (tied.count > 0) team.each(tied.count, [=](Index tie) { tied.level(tie, is_held, moves); });
   }
 };
 
@@ -60,11 +74,12 @@ struct RespondProgram {
 template <class Backend>
 class ShellMetric {
  public:
-  /// `held` may be null. It and the surface must outlive this.
-  ShellMetric(Backend& backend, const Surface& surface, const std::uint8_t* held)
+  /// `held` and `ties` may be null. They and the surface must outlive this.
+  ShellMetric(Backend& backend, const Surface& surface, const std::uint8_t* held, const Ties* ties = nullptr)
       : backend_(backend),
         surface_(surface),
         held_(held),
+        ties_(ties != nullptr && !ties->pairs.empty() ? ties : nullptr),
         hierarchy_(skin_levels(backend, surface.laplacian(), held, surface.parts().count)),
         incidence_(find_incidence(backend, surface, {}, hierarchy_.levels.front())),
         storage_(backend, surface),
@@ -76,6 +91,7 @@ class ShellMetric {
     moduli_ = sum_up(backend_, surface_, views, stiffness);
     // Only forces are left, so any scale will do.
     if (!(moduli_.overall > 0)) moduli_.overall = 1;
+    if (ties_ != nullptr) add_springs_of_ties(stiffness);
     set_rows(backend_, views, stiffness, moduli_, storage_);
     if (set_pair_rows(backend_, stiffness.pairs, storage_)) {
       incidence_ = find_incidence(backend_, surface_, storage_.pairs(), hierarchy_.levels.front());
@@ -94,7 +110,7 @@ class ShellMetric {
   [[nodiscard]] const Moduli& moduli() const { return moduli_; }
 
   [[nodiscard]] std::size_t workspace_size() const {
-    return 2 * static_cast<std::size_t>(surface_.vertex_count) +
+    return (ties_ == nullptr ? 2 : 3) * static_cast<std::size_t>(surface_.vertex_count) +
            3 * static_cast<std::size_t>(surface_.face_count) + storage_.pair_rows.size();
   }
 
@@ -103,7 +119,13 @@ class ShellMetric {
     shell.moments = workspace + surface_.vertex_count;
     shell.corner_forces = shell.moments + surface_.vertex_count;
     shell.pair_forces = shell.corner_forces + std::size_t{3} * surface_.face_count;
-    return {shell, positions_.data(), hierarchy_.cycle(), workspace};
+    return {shell,
+            positions_.data(),
+            hierarchy_.cycle(),
+            workspace,
+            ties_ == nullptr ? TieView{} : ties_->view(),
+            held_,
+            shell.pair_forces + shell.pairs.count};
   }
 
   /// The forces are 0 at held vertices.
@@ -113,9 +135,20 @@ class ShellMetric {
   }
 
  private:
+  /// With them the copies move nearly alike already, so taking their mean makes no kink at a wall's rim.
+  void add_springs_of_ties(Stiffness& stiffness) const {
+    constexpr double firmness = 30;
+    const double spring = firmness * moduli_.overall * surface_.vertex_count /
+                          (4 * pi * surface_.parts().count * moduli_.growth);
+    for (const auto& [first, second] : ties_->pairs)
+      stiffness.pairs.push_back(
+          {first, second, {{spring * unit_vector(0), spring * unit_vector(1), spring * unit_vector(2)}}});
+  }
+
   Backend& backend_;
   const Surface& surface_;
   const std::uint8_t* held_;
+  const Ties* ties_;
   BlockHierarchy hierarchy_;
   Incidence incidence_;
   ShellStorage storage_;

@@ -3,10 +3,12 @@
 // The boundary between callers and a back end's compiled code. Nothing that crosses it is an Eigen type,
 // since their alignment changes with the caller's flags.
 
+#include <functional>
 #include <memory>
 #include <vector>
 
 #include "flo/detail/core/placement.hpp"
+#include "flo/detail/geometry/vec3.hpp"
 #include "flo/types/options.hpp"
 #include "flo/types/report.hpp"
 #include "flo/types/view.hpp"
@@ -16,6 +18,9 @@ namespace flo::detail {
 /// The reason that a cancelled job reports.
 inline constexpr const char* cancellation = "it was cancelled";
 
+/// Rounds positions as a file would.
+using Rounding = std::function<void(std::vector<Vec3>&)>;
+
 /// A job under way on some back end.
 class Engine {
  public:
@@ -24,6 +29,9 @@ class Engine {
   virtual bool step() = 0;
   /// The best mesh so far, in the caller's order and frame.
   virtual void write_positions(const View<double>& positions) = 0;
+  /// Amends that mesh if rounding it would make a crossing. Returns whether it has.
+  virtual bool allow_for(const Rounding& /*round*/) { return false; }
+
   virtual Report& report() = 0;
   /// For each mesh of a list, without its counts.
   virtual std::vector<Report> reports_by_mesh() { return {report()}; }

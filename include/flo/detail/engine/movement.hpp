@@ -4,6 +4,8 @@
 
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
+#include <vector>
 
 #include "flo/detail/engine/progress.hpp"
 
@@ -41,16 +43,35 @@ void note_shape(Backend& backend, const Surface& surface, const Shape& shape, Pr
   note_movement(surface.frame, fetch(backend, movement.data()), progress);
 }
 
-/// The same for the caller's positions.
+/// How a part stands once its job's result has been amended.
+struct Amendment {
+  ShapeFigures figures;
+  Movement movement;
+  Index held_back;
+};
+
+/// The positions and the marks go by the caller's numbers. The marks may be null.
 template <class Backend>
-void note_positions(Backend& backend, const Surface& surface, const Vec3* positions, Progress& progress) {
+std::vector<Amendment> measure_amendments(Backend& backend, const Surface& surface, const Vec3* positions,
+                                          const std::uint8_t* is_held_back) {
+  const Partition parts = surface.parts();
   const Shape shape(backend, surface.vertex_count);
+  const Array<Movement> all_movements(backend, parts.count);
+  const Array<Index> all_counts(backend, parts.count);
   Vec3* x = shape.positions.data();
   const Index* source = surface.source_vertices.data();
-  const Frame frame = surface.frame;
-  backend.for_each(surface.vertex_count,
-                   [=] FLO_KERNEL(Index i) { x[i] = frame.from_caller(positions[source[i]]); });
-  note_shape(backend, surface, shape, progress);
+  const PartPlace* places = surface.places.data();
+  sum_over_vertices(backend, surface, all_counts.data(), [=] FLO_KERNEL(Index i) {
+    x[i] = places[parts.of(i)].frame.from_caller(positions[source[i]]);
+    return is_held_back == nullptr ? 0 : Index{is_held_back[source[i]]};
+  });
+  measure_movement(backend, surface, x, all_movements.data());
+  const std::vector<Movement> movements = downloaded(backend, all_movements);
+  const std::vector<Index> counts = downloaded(backend, all_counts);
+  std::vector<Amendment> all;
+  for (const ShapeFigures& figures : assess_parts(backend, surface, shape))
+    all.push_back({figures, movements[all.size()], counts[all.size()]});
+  return all;
 }
 
 }  // namespace flo::detail

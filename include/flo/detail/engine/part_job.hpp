@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "flo/detail/engine/progress.hpp"
-#include "flo/detail/mesh/host_mesh.hpp"
 #include "flo/detail/surface/pieces.hpp"
 
 namespace flo::detail {
@@ -29,17 +28,40 @@ class PartJob {
   virtual void store(Vec3* positions) = 0;
   /// Fills its rows of each `job_array`.
   virtual void store_arrays(Report& /*report*/) {}
-  /// Updates its progress after the positions that it stored were amended.
-  virtual void note_stored(const Vec3* /*positions*/) {}
   /// That part of a crowd then starts again by itself.
   [[nodiscard]] virtual bool has_given_up(Index /*part*/) const { return false; }
 };
+
+/// How a job's result is kept from crossing itself.
+enum class Apart {
+  not_at_all,
+  /// It stays near its input, so each vertex is held back by itself.
+  in_place,
+  /// It goes far, and sees to it that no component crosses itself. Components are moved out of each other's
+  /// way.
+  as_bodies
+};
+
+/// A mesh that has been held back from its goals, by the caller's numbers.
+struct HeldBack {
+  Rings rings;
+  Index vertex_count;
+  Index face_count;
+  const Vec3* input;
+  const Vec3* goals;
+  /// Not `none` for the vertices of walls. It may be null.
+  const Index* walls;
+};
+
+/// Takes the positions closer to their goals, without making a crossing.
+using Settle = std::function<void(const HeldBack&, Vec3*)>;
 
 /// Starts a job's work on the surfaces of a loaded mesh, and holds what they share.
 struct PartStarters {
   using Start = std::function<std::unique_ptr<PartJob>(const Surface&)>;
   Start alone;
   Start crowd = nullptr;
+  Settle settle = nullptr;
 };
 
 /// What a job may add to its engine.
@@ -52,11 +74,11 @@ struct EngineHooks {
   void (*summarize)(const std::vector<WeightedProgress>&, Report&) = nullptr;
   /// Adds the warnings that only the whole result can give, once the job has ended.
   void (*add_warnings)(Report&) = nullptr;
-  /// The same, from the result itself.
-  void (*examine)(const HostMesh& result, int threads, Report&) = nullptr;
-  /// May change the positions that are about to be written. Returns a figure for the report.
-  std::pair<const char*, double> (*amend)(const HostMesh& input, std::vector<Vec3>& result,
-                                          int threads) = nullptr;
+  Apart apart = Apart::not_at_all;
+  /// For a job that takes each component far from its input by itself, and so cannot move a shared wall.
+  bool holds_walls = false;
+  /// Whether the report has the result's "self_intersections".
+  bool counts_intersections = false;
 };
 
 /// The values of one of a job's arrays, in the caller's order. Rows that no component fills are 0.

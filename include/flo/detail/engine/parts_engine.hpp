@@ -2,45 +2,49 @@
 
 // Runs a job on each component by itself, so that a bad one cannot harm the others.
 
+#include <cmath>
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "flo/detail/apart/keeper.hpp"
 #include "flo/detail/core/interrupt.hpp"
 #include "flo/detail/core/stopwatch.hpp"
+#include "flo/detail/engine/amending.hpp"
 #include "flo/detail/engine/engine.hpp"
 #include "flo/detail/engine/part_job.hpp"
 #include "flo/detail/engine/summary.hpp"
 #include "flo/detail/surface/loading.hpp"
-#include "flo/host/threads.hpp"
 
 namespace flo::detail {
 
 template <class Backend>
 class PartsEngine final : public Engine {
  public:
-  using Prepare = std::function<PartStarters(Backend&, const LoadedMesh&)>;
+  /// It may join surfaces.
+  using Prepare = std::function<PartStarters(Backend&, LoadedMesh&)>;
 
   PartsEngine(const Placement& placement, const MeshView& mesh, const Options& options,
               const EngineHooks& hooks, const Prepare& prepare)
-      : backend_(placement),
-        hooks_(hooks),
-        interrupt_(hooks.is_interruptible ? options.interrupt : nullptr),
-        list_(options.list),
-        threads_(available_threads(placement.threads)) {
+      : backend_(placement), hooks_(hooks), interrupt_(options.interrupt), list_(options.list) {
     [[maybe_unused]] const auto scope = backend_.enter();
     const Stopwatch stopwatch;
     mesh_ = load(backend_, mesh,
                  {options.weld ? Seams::joined : Seams::open, placement.most_parts,
                   hooks_.joins_crowd != nullptr, list_});
-    if (hooks_.amend != nullptr) input_ = on_host(backend_, mesh_);
+    if (hooks_.apart != Apart::not_at_all && options.weld) {
+      const std::vector<Index> walls = find_walls(backend_, mesh_, list_);
+      if (hooks_.holds_walls) mesh_.pins = walls;
+    }
     start_ = prepare(backend_, mesh_);
     for (const Surface& surface : mesh_.surfaces) {
       if (surface.has_area)
-        entries_.push_back(start_alone(surface, fetch(backend_, surface.source_vertices.data())));
+        start_alone(surface, fetch(backend_, surface.source_vertices.data()), entries_.size());
     }
     start_pieces(placement.most_parts);
     // Leaves a gap for the reductions' scratch space, so that steps need no further chunk.
@@ -59,8 +63,10 @@ class PartsEngine final : public Engine {
     [[maybe_unused]] const auto scope = backend_.enter();
     const Stopwatch stopwatch;
     bool is_cancelled = false;
+    is_stored_ = false;
+    amended_.clear();
     try {
-      const InterruptScope interruptible(interrupt_);
+      const InterruptScope interruptible(hooks_.is_interruptible ? interrupt_ : nullptr);
       for (const auto& job : alone_) {
         if (is_running(*job)) job->step();
       }
@@ -69,7 +75,7 @@ class PartsEngine final : public Engine {
       is_cancelled = true;
     } catch (...) {
       // Some components may have moved.
-      summarize(false);
+      sum_up();
       throw;
     }
     summarize(is_cancelled);
@@ -80,23 +86,32 @@ class PartsEngine final : public Engine {
   void write_positions(const View<double>& positions) override {
     [[maybe_unused]] const auto scope = backend_.enter();
     const Stopwatch stopwatch;
-    if (crowd_) crowd_->store(mesh_.positions.data());
-    for (const auto& job : alone_) {
-      job->store(mesh_.positions.data());
-      job->store_arrays(report_);
-    }
-    if (hooks_.amend != nullptr) amend();
-    follow_leaders(backend_, mesh_.leaders, mesh_.positions.data());
+    store();
+    for (const auto& job : alone_) job->store_arrays(report_);
     copy_rows_to_copies();
     export_rows(backend_, mesh_.positions, positions);
     report_.seconds.steps += stopwatch.seconds();
   }
 
+  bool allow_for(const Rounding& round) override {
+    if (hooks_.apart == Apart::not_at_all || report_.steps == 0) return false;
+    [[maybe_unused]] const auto scope = backend_.enter();
+    store();
+    const Index left = keeper_->keep_apart(mesh_.positions.data(), round);
+    if (left == none) return false;
+    const bool stalls = has_ended() && (left > 0 || hooks_.apart == Apart::as_bodies);
+    amend_report(stalls ? "single precision would make triangles cross; write OBJ or OFF to keep the result"
+                        : "");
+    if (stalls) sum_up_status(entries(), component_count(), report_);
+    return true;
+  }
+
   Report& report() override { return report_; }
 
   std::vector<Report> reports_by_mesh() override {
-    std::vector<Report> reports = split_report(report_, entries_, list_.vertices, hooks_.summarize);
+    std::vector<Report> reports = split_report(report_, entries(), list_.vertices, hooks_.summarize);
     for (Report& report : reports) {
+      if (hooks_.apart == Apart::in_place) report.figures.try_emplace("vertices_held_back", 0);
       if (hooks_.add_warnings != nullptr) hooks_.add_warnings(report);
     }
     for (const std::string& warning : mesh_.warnings)
@@ -109,9 +124,14 @@ class PartsEngine final : public Engine {
     return job.progress(part).status == Status::running;
   }
 
-  WeightedProgress start_alone(const Surface& surface, Index vertex) {
+  /// As that entry, which may be a new one.
+  void start_alone(const Surface& surface, Index vertex, std::size_t entry) {
     alone_.push_back(start_.alone(surface));
-    return {&alone_.back()->progress(0), surface.frame.scale, vertex};
+    entries_.resize(greater(entries_.size(), entry + 1));
+    homes_.resize(entries_.size());
+    entries_[entry] = {&alone_.back()->progress(0), surface.frame.scale * std::sqrt(surface.parts().count),
+                       vertex};
+    homes_[entry] = {&surface, {0, surface.parts().count}};
   }
 
   const Surface& surface_with(const std::vector<Piece>& pieces) {
@@ -121,15 +141,17 @@ class PartsEngine final : public Engine {
   void start_pieces(std::size_t most_alone) {
     std::vector<Piece> others;
     for (const Piece& piece : mesh_.pieces.list)
-      (hooks_.joins_crowd(piece) ? members_ : others).push_back(piece);
+      (hooks_.joins_crowd(piece) && mesh_.pins.empty() ? members_ : others).push_back(piece);
     if (most_alone > 0 && others.size() > most_alone) throw TooManyParts();
     if (!members_.empty()) crowd_ = start_.crowd(surface_with(members_));
-    for (Index p = 0; p < member_count(); ++p)
+    for (Index p = 0; p < member_count(); ++p) {
       entries_.push_back(
           {&crowd_->progress(p), surfaces_.front()->frames[p].scale, members_[p].lowest_vertex});
+      homes_.push_back({surfaces_.front().get(), {p, p + 1}});
+    }
     for (const Piece& piece : others) {
       const Surface& surface = surface_with({piece});
-      if (surface.has_area) entries_.push_back(start_alone(surface, piece.lowest_vertex));
+      if (surface.has_area) start_alone(surface, piece.lowest_vertex, entries_.size());
     }
   }
 
@@ -145,7 +167,7 @@ class PartsEngine final : public Engine {
       const InterruptScope uninterrupted(nullptr);
       for (Index p = 0; p < member_count(); ++p) {
         if (entries_[p].progress == &crowd_->progress(p) && crowd_->has_given_up(p))
-          entries_[p] = start_alone(surface_with({members_[p]}), members_[p].lowest_vertex);
+          start_alone(surface_with({members_[p]}), members_[p].lowest_vertex, p);
       }
     }
     for (std::size_t k = first; k < alone_.size(); ++k) {
@@ -153,13 +175,66 @@ class PartsEngine final : public Engine {
     }
   }
 
-  void amend() {
-    std::vector<Vec3> result = downloaded(backend_, mesh_.positions);
-    const auto [name, figure] = hooks_.amend(input_, result, threads_);
-    backend_.upload(mesh_.positions.data(), result.data(), result.size() * sizeof(Vec3));
-    for (const auto& job : alone_) job->note_stored(mesh_.positions.data());
-    add_up(entries_, report_);
-    report_.figures[name] = figure;
+  [[nodiscard]] std::size_t component_count() const {
+    return mesh_.surfaces.size() + mesh_.pieces.list.size();
+  }
+  [[nodiscard]] bool has_ended() const {
+    return report_.status != Status::running && report_.status != Status::cancelled;
+  }
+
+  [[nodiscard]] std::vector<WeightedProgress> entries() const {
+    std::vector<WeightedProgress> all = entries_;
+    for (std::size_t k = 0; k < amended_.size(); ++k) all[k].progress = &amended_[k];
+    return all;
+  }
+
+  void amend_report(const std::string& reason) {
+    const std::map<std::string, double> figures = report_.figures;
+    amended_ = amended(backend_, entries(), homes_, mesh_.positions.data(), keeper_->held_back(), reason);
+    add_up(entries(), report_);
+    report_.figures.insert(figures.begin(), figures.end());
+  }
+
+  /// Puts the last step's result into the mesh's positions.
+  void store() {
+    if (is_stored_) return;
+    Vec3* x = mesh_.positions.data();
+    const bool keeps_apart = hooks_.apart != Apart::not_at_all && report_.steps > 0;
+    if (keeper_) backend_.copy(x, keeper_->input(), mesh_.positions.size() * sizeof(Vec3));
+    if (!keeper_ && (keeps_apart || hooks_.counts_intersections))
+      keeper_.emplace(backend_, mesh_, list_, hooks_.apart);
+    if (crowd_) crowd_->store(x);
+    for (const auto& job : alone_) job->store(x);
+    if (keeps_apart) {
+      std::vector<Index> anchored;
+      for (const WeightedProgress& entry : entries_) {
+        if (entry.progress->is_anchored) anchored.push_back(entry.vertex);
+      }
+      keeper_->keep_apart(x, anchored, start_.settle);
+      const bool stalls = has_ended() && hooks_.apart == Apart::as_bodies;
+      if (keeper_->has_reshaped())
+        amend_report(
+            stalls ? "it was held back where it would cross itself or another component that cannot make way"
+                   : "");
+    }
+    follow_leaders(backend_, mesh_.leaders, x);
+    is_stored_ = true;
+  }
+
+  /// Returns false if the caller has cut that short. The input is then the best mesh that is known to be
+  /// clear.
+  bool store_unless_interrupted() {
+    try {
+      const InterruptScope interruptible(interrupt_);
+      store();
+      return true;
+    } catch (const Interrupted&) {
+      if (!keeper_) return false;
+      backend_.copy(mesh_.positions.data(), keeper_->input(), mesh_.positions.size() * sizeof(Vec3));
+      amend_report("");
+      is_stored_ = true;
+      return false;
+    }
   }
 
   void copy_rows_to_copies() {
@@ -173,30 +248,41 @@ class PartsEngine final : public Engine {
     }
   }
 
+  void sum_up() {
+    const std::vector<WeightedProgress> all = entries();
+    add_up(all, report_);
+    sum_up_status(all, component_count(), report_);
+    if (hooks_.summarize != nullptr) hooks_.summarize(all, report_);
+    if (hooks_.apart == Apart::in_place) report_.figures.try_emplace("vertices_held_back", 0);
+  }
+
   void summarize(bool is_cancelled) {
-    add_up(entries_, report_);
-    sum_up_status(entries_, mesh_.surfaces.size() + mesh_.pieces.list.size(), report_);
-    if (hooks_.summarize != nullptr) hooks_.summarize(entries_, report_);
-    if (is_cancelled && report_.status == Status::running) {
+    sum_up();
+    is_cancelled = is_cancelled && report_.status == Status::running;
+    if (has_ended() && (hooks_.apart != Apart::not_at_all || hooks_.counts_intersections)) {
+      is_cancelled = !store_unless_interrupted();
+      sum_up();
+    }
+    if (is_cancelled) {
       report_.status = Status::cancelled;
       report_.reason = cancellation;
     }
     if (report_.status == Status::running) return;
     gather_warnings(entries_, report_.warnings);
     if (hooks_.add_warnings != nullptr) hooks_.add_warnings(report_);
-    if (hooks_.examine == nullptr || report_.status == Status::cancelled) return;
-    for (const auto& job : alone_) job->store(mesh_.positions.data());
-    hooks_.examine(on_host(backend_, mesh_), threads_, report_);
+    if (hooks_.counts_intersections && !is_cancelled)
+      note_intersections(keeper_->count_intersections(mesh_.positions.data()),
+                         hooks_.apart != Apart::not_at_all, report_);
   }
 
   Backend backend_;
   EngineHooks hooks_;
   std::function<bool()> interrupt_;
   ListStarts list_;
-  int threads_;
   LoadedMesh mesh_;
-  /// Only for a job that amends its result.
-  HostMesh input_;
+  /// It is made when the first result is stored.
+  std::optional<Keeper<Backend>> keeper_;
+  bool is_stored_ = false;
   PartStarters start_;
   /// Those made from pieces. The first is the crowd's, if there is one.
   std::vector<std::unique_ptr<Surface>> surfaces_;
@@ -205,6 +291,9 @@ class PartsEngine final : public Engine {
   std::vector<std::unique_ptr<PartJob>> alone_;
   /// One for each component with area, starting with the crowd's members.
   std::vector<WeightedProgress> entries_;
+  std::vector<Home> homes_;
+  /// They stand in for the entries' own, once the stored result has been reshaped.
+  std::vector<Progress> amended_;
   Report report_;
 };
 
@@ -216,21 +305,26 @@ std::unique_ptr<Engine> start_engine(const Placement& placement, const MeshView&
   return std::make_unique<PartsEngine<Backend>>(placement, mesh, options, hooks, prepare);
 }
 
-/// Runs a PartJob on each component. `Part::Shared` is built once, from (backend, loaded mesh, options), and
-/// each `Part` or `Crowd` from (backend, surface, shared).
+/// `Part::Shared` is built once, from (backend, loaded mesh, options), and each `Part` or `Crowd` from
+/// (backend, surface, shared).
+template <class Part, class Crowd = Part, class Backend, class JobOptions>
+PartStarters starters_of(Backend& backend, LoadedMesh& mesh, const JobOptions& options) {
+  const auto shared = std::make_shared<const typename Part::Shared>(backend, mesh, options);
+  return {[&backend, shared](const Surface& surface) {
+            return std::unique_ptr<PartJob>(new Part(backend, surface, *shared));
+          },
+          [&backend, shared](const Surface& surface) {
+            return std::unique_ptr<PartJob>(new Crowd(backend, surface, *shared));
+          }};
+}
+
+/// Runs a PartJob on each component.
 template <class Backend, class Part, class Crowd = Part, class JobOptions>
 std::unique_ptr<Engine> start_parts(const Placement& placement, const MeshView& mesh,
                                     const JobOptions& options, const EngineHooks& hooks = {}) {
-  return start_engine<Backend>(
-      placement, mesh, options, hooks, [&](Backend& backend, const LoadedMesh& loaded) {
-        const auto shared = std::make_shared<const typename Part::Shared>(backend, loaded, options);
-        return PartStarters{[&backend, shared](const Surface& surface) {
-                              return std::unique_ptr<PartJob>(new Part(backend, surface, *shared));
-                            },
-                            [&backend, shared](const Surface& surface) {
-                              return std::unique_ptr<PartJob>(new Crowd(backend, surface, *shared));
-                            }};
-      });
+  return start_engine<Backend>(placement, mesh, options, hooks, [&](Backend& backend, LoadedMesh& loaded) {
+    return starters_of<Part, Crowd>(backend, loaded, options);
+  });
 }
 
 }  // namespace flo::detail

@@ -43,6 +43,8 @@ struct Progress {
   std::map<std::string, Figure> figures;
   /// The solves that the result rests on. The engine warns if any is unfinished.
   SolveTally solves{};
+  /// Whether it holds vertices, and so cannot be moved out of another's way.
+  bool is_anchored = false;
 
   /// Ends the job, short of its goal if there is a reason.
   void conclude() { status = reason.empty() ? Status::converged : Status::stalled; }

@@ -7,11 +7,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "flo/detail/intersections/finder.hpp"
 #include "flo/detail/mesh/compare.hpp"
 #include "flo/detail/mesh/host_mesh.hpp"
 #include "flo/detail/mesh/inspect.hpp"
 #include "flo/detail/mesh/seams.hpp"
+#include "flo/detail/proximity/crossings.hpp"
 #include "flo/detail/surface/transfer.hpp"
 #include "flo/host/backend.hpp"
 
@@ -60,12 +60,13 @@ class JoinedMesh {
 /// The triangles of a checked mesh that intersect another, without later copies of repeated ones.
 inline std::vector<Index> intersecting_triangles(const MeshView& mesh) {
   const SoundFaces sound(mesh);
-  const std::vector<std::uint8_t> marks =
-      intersecting_faces(sound.faces(), scaled_down(mesh.positions, magnitude(mesh)), available_threads(0));
+  HostBackend backend({});
+  const Array<Vec3> x = import_rows<Vec3>(backend, mesh.positions);
+  const FaceSet set{sound.faces().data(), static_cast<Index>(sound.faces().size())};
   std::vector<Index> triangles;
-  for (std::size_t face = 0; face < marks.size(); ++face) {
-    if (marks[face] != 0) triangles.push_back(sound.sources()[face]);
-  }
+  for (const Crossing& crossing :
+       downloaded(backend, find_intersections(backend, x.data(), static_cast<Index>(x.size()), set)))
+    triangles.push_back(sound.sources()[crossing.face]);
   return triangles;
 }
 
@@ -76,7 +77,7 @@ inline Index count_intersecting(const MeshView& mesh) {
 inline void measure_size(const MeshView& mesh, MeshInfo& info) {
   const int exponent = magnitude(mesh);
   const std::vector<Vec3> points = scaled_down(mesh.positions, exponent);
-  Box box = empty_box;
+  Box box = empty_box();
   double lengths = 0;
   for (Index triangle = 0; triangle < info.triangles; ++triangle) {
     const Face face = face_at(mesh.triangles, triangle);

@@ -18,7 +18,7 @@
 #include "flo/detail/fair/graph_smoothing.hpp"
 #include "flo/detail/fair/proportions.hpp"
 #include "flo/detail/fair/schedule.hpp"
-#include "flo/detail/intersections/keep_apart.hpp"
+#include "flo/detail/fair/settling.hpp"
 #include "flo/fair.hpp"
 
 namespace flo::detail {
@@ -87,10 +87,6 @@ class PartFair final : public PartJob {
 
   void store(Vec3* positions) override {
     store_moved(backend_, surface_, shape_.positions.data(), held(), progresses_, positions);
-  }
-
-  void note_stored(const Vec3* positions) override {
-    note_positions(backend_, surface_, positions, progresses_.front());
   }
 
  private:
@@ -200,9 +196,16 @@ struct Job<FairOptions> {
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const FairOptions& options) {
     EngineHooks hooks;
-    if (options.keep_apart) hooks.amend = keep_apart;
-    if (!options.keep_apart && holds_nothing(options.held)) hooks.joins_crowd = PartFair<Backend>::admits;
-    return start_parts<Backend, PartFair<Backend>>(placement, mesh, options, hooks);
+    if (options.keep_apart) hooks.apart = Apart::in_place;
+    if (holds_nothing(options.held)) hooks.joins_crowd = PartFair<Backend>::admits;
+    return start_engine<Backend>(placement, mesh, options, hooks, [&](Backend& backend, LoadedMesh& loaded) {
+      PartStarters starters = starters_of<PartFair<Backend>>(backend, loaded, options);
+      starters.settle = [&backend, radius = options.radius, length = options.length](
+                            const HeldBack& held_back, Vec3* x) {
+        settle_in_contact(backend, held_back, radius, length, x);
+      };
+      return starters;
+    });
   }
 };
 

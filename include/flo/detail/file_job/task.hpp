@@ -60,6 +60,8 @@ struct FileTask {
   std::function<void(const std::string&)> warn;
   /// Empty unless frames were asked for.
   std::function<void(int step, const Coordinates&)> save_frame;
+  /// Whether a result that the output cannot hold will be replaced, and so need not be mended.
+  bool may_retry = false;
 
   /// Runs a job with the task's common options and held vertices.
   template <class JobOptions>

@@ -14,8 +14,8 @@
 #include "flo/detail/engine/parts_engine.hpp"
 #include "flo/detail/flatten/packing.hpp"
 #include "flo/detail/flatten/part_flatten.hpp"
-#include "flo/detail/intersections/finder.hpp"
 #include "flo/detail/mesh/magnitude.hpp"
+#include "flo/detail/proximity/crossings.hpp"
 
 namespace flo::detail {
 namespace flattening {
@@ -47,7 +47,8 @@ inline Pattern pattern_of(const HostMesh& input, bool cuts_fans) {
 }
 
 /// A map without flips can overlap itself only if faces at its boundary do.
-inline bool overlaps_itself(const HostMesh& flat, int threads) {
+template <class Backend>
+bool overlaps_itself(Backend& backend, const HostMesh& flat) {
   const SoundFaces sound(flat.view());
   std::vector<Face> outermost;
   for (Index corner = 0; corner < sound.rings().corner_count(); ++corner) {
@@ -55,16 +56,18 @@ inline bool overlaps_itself(const HostMesh& flat, int threads) {
     outermost.push_back(sound.faces()[corner / 3]);
     corner += 2 - corner % 3;
   }
-  if (outermost.empty()) return false;
-  const std::vector<std::uint8_t> marks = intersecting_faces(outermost, flat.positions, threads);
-  return std::count(marks.begin(), marks.end(), 1) > 0;
+  [[maybe_unused]] const auto scope = backend.enter();
+  return !find_intersections(backend, uploaded(backend, flat.positions).data(),
+                             static_cast<Index>(flat.positions.size()),
+                             {uploaded(backend, outermost).data(), static_cast<Index>(outermost.size())})
+              .empty();
 }
 
 template <class Backend>
 class FlattenEngine final : public Engine {
  public:
   FlattenEngine(const Placement& placement, const MeshView& mesh, const FlattenOptions& options)
-      : backend_(placement), is_uv_(options.uv), threads_(available_threads(placement.threads)) {
+      : backend_(placement), is_uv_(options.uv) {
     const Stopwatch stopwatch;
     {
       [[maybe_unused]] const auto scope = backend_.enter();
@@ -103,7 +106,7 @@ class FlattenEngine final : public Engine {
 
  private:
   void warn_of_overlap(const HostMesh& flat) {
-    if (std::exchange(has_checked_, true) || !overlaps_itself(flat, threads_)) return;
+    if (std::exchange(has_checked_, true) || !overlaps_itself(backend_, flat)) return;
     report().warnings.emplace_back(
         "no triangle is flipped, but distant parts of the map overlap; cut the mesh between them");
   }
@@ -130,7 +133,6 @@ class FlattenEngine final : public Engine {
 
   Backend backend_;
   bool is_uv_;
-  int threads_;
   bool has_checked_ = false;
   HostMesh input_;
   Pattern pattern_;

@@ -39,7 +39,7 @@ struct Chart {
   /// The cosine and sine of its rotation.
   Vec3 turn{1, 0, 0};
   /// Once it is turned.
-  Box box = empty_box;
+  Box box = empty_box();
   /// Where the box's low corner goes.
   Vec3 place{};
 

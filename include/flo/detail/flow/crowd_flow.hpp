@@ -12,6 +12,7 @@
 #include "flo/detail/engine/crowd.hpp"
 #include "flo/detail/engine/part_job.hpp"
 #include "flo/detail/flow/spin_plan.hpp"
+#include "flo/detail/proximity/known_crossings.hpp"
 #include "flo/detail/spinor/spin_step.hpp"
 
 namespace flo::detail {
@@ -53,6 +54,7 @@ class CrowdFlow final : public PartJob {
         step_(backend, surface, nullptr, Detail::smoothed),
         shape_(backend, surface.vertex_count),
         rho_(backend, surface.vertex_count) {
+    setting_.keeps_apart = shared.keeps_apart && !shared.may_map;
     for (const Totals& totals : totals_at_rest(backend, surface, shape_)) {
       parts_.push_back({{setting_, totals.energy}, {totals, {1, 0, 0}}});
       Progress& progress = progresses_.emplace_back();
@@ -105,6 +107,9 @@ class CrowdFlow final : public PartJob {
   bool attempt() {
     take_trial();
     const SpinReadings readings = step_.readings();
+    const std::vector<std::uint8_t> crosses =
+        setting_.keeps_apart ? crossing_parts(backend_, setting_.surface, step_.trial().positions.data())
+                             : std::vector<std::uint8_t>(parts_.size());
     // Nothing from here on may be left half done.
     const InterruptScope uninterrupted(nullptr);
     const std::vector<ShapeFigures> trials = step_.figures_of_parts();
@@ -118,7 +123,8 @@ class CrowdFlow final : public PartJob {
               ? SpinPlan::Ruling{false, StepOutcome::failed}
               : parts_[p].plan.judge(parts_[p].figures, trials[p], progress.steps);
       parts_[p].outcome = ruling.outcome;
-      if (!ruling.is_taken) continue;
+      if (ruling.is_taken && crosses[p] != 0) progress.status = Status::stalled;
+      if (!ruling.is_taken || crosses[p] != 0) continue;
       is_taken[p] = 1;
       progress.count_step(parts_[p].figures = trials[p]);
       progress.methods.push_back(static_cast<int>(Phase::spin));

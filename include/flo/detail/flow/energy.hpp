@@ -3,8 +3,9 @@
 
 #include <cmath>
 #include <cstddef>
+#include <memory>
 
-#include "flo/detail/descent/energy.hpp"
+#include "flo/detail/contact/contact_term.hpp"
 #include "flo/detail/flow/incumbent.hpp"
 #include "flo/terms/area_change.hpp"
 #include "flo/terms/area_floor.hpp"
@@ -37,6 +38,7 @@ class FlowEnergy {
     // minimal surface.
     const terms::AreaChange when_held{30, setting.surface.is_closed() ? 0.5 : 0};
     energy_.add(setting.held == nullptr ? terms::AreaChange{0.1, 0.1} : when_held, 1, x);
+    if (setting.keeps_apart) energy_.add(std::make_unique<ContactTerm<Backend>>(backend, mesh_), 1);
   }
 
   /// The kink of q - 1 is rounded widely at first, which is quick.

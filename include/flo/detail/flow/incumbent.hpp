@@ -31,6 +31,8 @@ struct FlowSetting {
   bool has_quick_map = false;
   /// A shape with a smaller triangle is not round, since the caller could not store it.
   double least_area = 0;
+  /// Whether no step may make a crossing. On the way to a sphere, that matters only if the steps are seen.
+  bool keeps_apart = false;
 
   [[nodiscard]] bool heads_for_sphere() const { return surface.is_sphere() && held == nullptr; }
 

@@ -47,6 +47,8 @@ struct Job<FlowOptions> {
     hooks.is_interruptible = true;
     if (holds_nothing(options.held) && options.area_floor <= area_floor_for_doubles)
       hooks.joins_crowd = CrowdFlow<Backend>::admits;
+    if (options.keep_apart) hooks.apart = Apart::as_bodies;
+    hooks.holds_walls = true;
     hooks.summarize = count_steps_by_method;
     hooks.add_warnings = add_flow_warnings;
     return start_parts<Backend, PartFlow<Backend>, CrowdFlow<Backend>>(placement, mesh, options, hooks);

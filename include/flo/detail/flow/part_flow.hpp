@@ -29,6 +29,7 @@ class PartFlow final : public PartJob {
     double tau;
     double price;
     bool may_map;
+    bool keeps_apart;
     double area_floor;
     HeldMarks held;
 
@@ -37,6 +38,7 @@ class PartFlow final : public PartJob {
           tau(options.tau),
           price(options.price),
           may_map(options.sphere_map && !options.steps),
+          keeps_apart(options.keep_apart),
           area_floor(options.area_floor),
           held(mark_held(backend, options.held, mesh)) {}
   };
@@ -55,6 +57,8 @@ class PartFlow final : public PartJob {
         phase_(first_phase(case_)),
         incumbent_(incumbent_at_rest(backend, surface)) {
     setting_.has_quick_map = case_.heads_for_sphere && case_.may_map && case_.is_large();
+    setting_.keeps_apart = shared.keeps_apart && !(case_.heads_for_sphere && case_.may_map);
+    progress_.is_anchored = case_.holds_vertices;
     if (shared.area_floor > area_floor_for_doubles) setting_.least_area = area_floor() / 50;
     progress_.energy = progress_.energy_before = incumbent_.figures.totals.energy;
     if (held_.count == surface.vertex_count || progress_.energy < 1e-12) {
@@ -184,7 +188,8 @@ class PartFlow final : public PartJob {
       return "descent gets no further, although the cost is not at a minimum; degenerate triangles are the "
              "usual cause";
     const std::string fault =
-        round.flips > 0 && round.off_sphere <= most_off_sphere
+        round.flips == 0 && round.off_sphere <= most_off_sphere ? "goes round the sphere more than once"
+        : round.flips > 0 && round.off_sphere <= most_off_sphere
             ? "has " + std::to_string(round.flips) + " flipped or collapsed triangles"
             : "is still " + std::to_string(std::lround(std::ceil(100 * round.off_sphere))) + "% off a sphere";
     const char* hint = case_.may_map ? "" : "; the sphere map is not taken when steps are counted or watched";

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "flo/detail/contact/contact_term.hpp"
 #include "flo/detail/flow/spin_plan.hpp"
 #include "flo/detail/spinor/spin_step.hpp"
 
@@ -33,6 +34,8 @@ class Spinning {
       readings_ = step_.readings();
       if (readings_.solves().unfinished > unfinished) return StepOutcome::failed;
       const SpinPlan::Ruling ruling = plan_.judge(before, readings_.trial, incumbent.steps);
+      if (ruling.is_taken && setting_.keeps_apart && is_blocked(incumbent.shape.positions.data()))
+        return StepOutcome::failed;
       if (ruling.is_taken) incumbent.advance(step_.trial(), readings_.trial);
       if (ruling.outcome == StepOutcome::settled && setting_.heads_for_sphere())
         return plan_.reconsider(roundness(backend_, setting_.surface, incumbent.shape.positions.data()),
@@ -42,6 +45,15 @@ class Spinning {
   }
 
  private:
+  /// Any two spheres can be joined without a crossing, but a surface with a handle or a rim can be knotted,
+  /// and must not jump through itself either.
+  bool is_blocked(const Vec3* x) {
+    const Vec3* trial = step_.trial().positions.data();
+    if (setting_.heads_for_sphere()) return makes_crossing(backend_, setting_.surface, x, trial);
+    const Discretization mesh(backend_, setting_.surface);
+    return !ContactTerm<Backend>(backend_, mesh).allows(x, trial);
+  }
+
   Backend& backend_;
   const FlowSetting& setting_;
   SpinPlan plan_;

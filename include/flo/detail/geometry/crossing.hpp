@@ -2,20 +2,19 @@
 
 // Whether two triangles intersect. They do if a point of one lies inside the other, away from its edges. So
 // triangles that meet only along edges or at corners do not, whether or not the mesh joins them there.
+// Its tolerance suits a count. separation.hpp has the test on which the guarantees rest.
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "flo/detail/geometry/triangle.hpp"
 
 namespace flo::detail {
 
-/// A triangle that has area, with coordinates of about 1 at most.
+/// Its coordinates are about 1 at most. Without area it intersects nothing.
 class FlatTriangle {
  public:
-  FlatTriangle(const Vec3* x, Face face) : corners_{{x[face[0]], x[face[1]], x[face[2]]}} {
-    const Edges edges = edges_of(x, face);
+  FLO_HD explicit FlatTriangle(const Triple<Vec3>& corners) : corners_(corners) {
+    const Edges edges = edges_of(corners[0], corners[1], corners[2]);
     const Vec3 across = area_vector(edges);
     const double area = norm(across);
     has_area_ = !has_no_area(edges, area);
@@ -24,10 +23,8 @@ class FlatTriangle {
     tolerance_ = 1e-9 * std::sqrt(dot(edges[0], edges[0]) + dot(edges[1], edges[1])) + 1e-14;
   }
 
-  [[nodiscard]] bool has_area() const { return has_area_; }
-  [[nodiscard]] const Triple<Vec3>& corners() const { return corners_; }
-
-  [[nodiscard]] bool intersects(const FlatTriangle& other) const {
+  [[nodiscard]] FLO_HD bool intersects(const FlatTriangle& other) const {
+    if (!has_area_ || !other.has_area_) return false;
     const double tolerance = greater(tolerance_, other.tolerance_);
     const Triple<double> theirs = heights_of(other, tolerance);
     if (stays_clear(theirs, other)) return false;
@@ -39,26 +36,26 @@ class FlatTriangle {
   }
 
  private:
-  static bool is_flat(const Triple<double>& heights) {
+  FLO_HD static bool is_flat(const Triple<double>& heights) {
     return heights[0] == 0 && heights[1] == 0 && heights[2] == 0;
   }
 
-  [[nodiscard]] bool has_corner(Vec3 p) const {
+  [[nodiscard]] FLO_HD bool has_corner(Vec3 p) const {
     return coincide(p, corners_[0]) || coincide(p, corners_[1]) || coincide(p, corners_[2]);
   }
 
   /// Of the other's corners above this plane; exactly 0 within the tolerance.
-  [[nodiscard]] Triple<double> heights_of(const FlatTriangle& other, double tolerance) const {
+  [[nodiscard]] FLO_HD Triple<double> heights_of(const FlatTriangle& other, double tolerance) const {
     Triple<double> heights{};
     for (int c = 0; c < 3; ++c) {
       const double height = dot(normal_, other.corners_[c] - corners_[0]);
-      heights[c] = std::abs(height) <= tolerance || has_corner(other.corners_[c]) ? 0 : height;
+      heights[c] = std::fabs(height) <= tolerance || has_corner(other.corners_[c]) ? 0 : height;
     }
     return heights;
   }
 
   /// Whether all of the other but for common corners is on one side of this plane. A repeated face is.
-  [[nodiscard]] bool stays_clear(const Triple<double>& heights, const FlatTriangle& other) const {
+  [[nodiscard]] FLO_HD bool stays_clear(const Triple<double>& heights, const FlatTriangle& other) const {
     bool is_above = true;
     bool is_below = true;
     for (int c = 0; c < 3; ++c) {
@@ -70,12 +67,12 @@ class FlatTriangle {
   }
 
   /// The unit vector in this plane from the edge opposite a corner towards it.
-  [[nodiscard]] Vec3 inwards(int c) const {
+  [[nodiscard]] FLO_HD Vec3 inwards(int c) const {
     return normalized(cross(normal_, corners_[previous(c)] - corners_[next(c)]));
   }
 
   /// Whether one of these edges has all of a coplanar triangle outside it.
-  [[nodiscard]] bool is_beside(const FlatTriangle& other, double tolerance) const {
+  [[nodiscard]] FLO_HD bool is_beside(const FlatTriangle& other, double tolerance) const {
     for (int c = 0; c < 3; ++c) {
       const Vec3 direction = inwards(c);
       const auto is_outside = [&](Vec3 p) { return dot(direction, p - corners_[next(c)]) <= tolerance; };
@@ -86,10 +83,10 @@ class FlatTriangle {
   }
 
   /// Clips the segment in which the other meets this plane to the inside of this triangle.
-  [[nodiscard]] bool is_pierced_by(const FlatTriangle& other, const Triple<double>& heights,
-                                   double tolerance) const {
-    std::array<Vec3, 3> ends{};
-    std::size_t count = 0;
+  [[nodiscard]] FLO_HD bool is_pierced_by(const FlatTriangle& other, const Triple<double>& heights,
+                                          double tolerance) const {
+    Triple<Vec3> ends{};
+    int count = 0;
     for (int c = 0; c < 3; ++c) {
       const Vec3 p = other.corners_[c];
       if (heights[c] == 0) {

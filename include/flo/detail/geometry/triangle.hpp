@@ -42,6 +42,10 @@ FLO_HD Triple<Vector3<T>> edges_of(const Vector3<T>* x, Face face) {
   return edges_of(x[face[0]], x[face[1]], x[face[2]]);
 }
 
+FLO_HD inline Triple<Vec3> corners_of(const Vec3* x, Face face) {
+  return {{x[face[0]], x[face[1]], x[face[2]]}};
+}
+
 template <class T>
 FLO_HD Triple<T> squared_lengths(const Triple<Vector3<T>>& e) {
   return {{dot(e[0], e[0]), dot(e[1], e[1]), dot(e[2], e[2])}};

@@ -137,9 +137,9 @@ class MapObjective {
 
   void set_problem(const Problem& problem) { problem_ = problem; }
 
-  bool move(const Vec3* from, double length, const Float4* direction, Vec3* to) {
+  double move(const Vec3* from, double length, const Float4* direction, Vec3* to) {
     slide(backend_, problem_.sheet, from, length, direction, to);
-    return true;
+    return 1;
   }
 
   void evaluate(const Vec3* x, Role role, Totals* totals, const GradientReceiver& receiver) {

@@ -69,7 +69,7 @@ Globe load_globe(Backend& backend, const MeshView& mesh, std::string name) {
     const Vec3 offset = (1 / size) * x[corners[corner]] - centre;
     return Box{{dot(offset, offset), 0, 0}, {dot(offset, offset), 0, 0}};
   };
-  const Box range = reduce(backend, 3 * globe.face_count(), empty_box, distance, JoinBoxes{});
+  const Box range = reduce(backend, 3 * globe.face_count(), empty_box(), distance, Plus{});
   if (!(range.low.x > 0.8 * range.high.x)) {
     throw InputError(globe.name + " is not a sphere: its vertices lie between " +
                      short_text(size * std::sqrt(range.low.x)) + " and " +
@@ -90,12 +90,11 @@ Array<Place> locate(Backend& backend, const Locator locator, const std::string& 
                     Direction direction) {
   Array<Place> result(backend, count);
   Place* places = result.data();
-  backend.for_each_costly(count, [=] FLO_KERNEL(Index i) { places[i] = locator(direction(i)); });
-  const Box nothing = empty_box;
+  backend.for_each_search(count, [=] FLO_KERNEL(Index i) { places[i] = locator(direction(i)); });
   const auto hole = [=] FLO_KERNEL(Index i) {
-    return places[i].corners[0] == none ? Box{direction(i), direction(i)} : nothing;
+    return places[i].corners[0] == none ? Box{direction(i), direction(i)} : empty_box();
   };
-  const Box holes = reduce(backend, count, empty_box, hole, JoinBoxes{});
+  const Box holes = reduce(backend, count, empty_box(), hole, Plus{});
   if (holes.low.x > holes.high.x) return result;
   const Vec3 middle = normalized(holes.centre());
   throw InputError(name + " does not cover the sphere: there are no faces around the direction " +

@@ -18,23 +18,29 @@ namespace flo::detail {
 template <class Backend>
 Box bounding_box(Backend& backend, const Vec3* points, const Index* chosen, Index count) {
   return reduce(
-      backend, count, empty_box,
+      backend, count, empty_box(),
       [=] FLO_KERNEL(Index i) {
         return Box{points[chosen[i]], points[chosen[i]]};
       },
-      JoinBoxes{});
+      Plus{});
 }
 
 inline constexpr int morton_bits = 14;
 
-/// The bits of a coordinate in [-1, 1], spaced three apart.
-FLO_HD inline std::uint64_t morton_spread(double coordinate) {
-  constexpr double cells = 1 << morton_bits;
-  auto bits = static_cast<std::uint64_t>(lesser(greater(0.0, (coordinate + 1) * cells / 2), cells - 1));
-  bits = (bits | bits << 16) & 0x0000ff0000ffULL;
-  bits = (bits | bits << 8) & 0x00f00f00f00fULL;
-  bits = (bits | bits << 4) & 0x0c30c30c30c3ULL;
-  return (bits | bits << 2) & 0x249249249249ULL;
+/// That many bits of a coordinate in [-1, 1], at most 21, spaced three apart.
+FLO_HD inline std::uint64_t morton_spread(double coordinate, int count) {
+  const double cells = 1 << count;
+  auto bits = static_cast<std::uint64_t>(
+      static_cast<Index>(lesser(greater(0.0, (coordinate + 1) * cells / 2), cells - 1)));
+  bits = (bits | bits << 32) & 0x001f00000000ffffULL;
+  bits = (bits | bits << 16) & 0x001f0000ff0000ffULL;
+  bits = (bits | bits << 8) & 0x100f00f00f00f00fULL;
+  bits = (bits | bits << 4) & 0x10c30c30c30c30c3ULL;
+  return (bits | bits << 2) & 0x1249249249249249ULL;
+}
+
+FLO_HD inline std::uint64_t morton_code(Vec3 p, int bits) {
+  return morton_spread(p.x, bits) | morton_spread(p.y, bits) << 1 | morton_spread(p.z, bits) << 2;
 }
 
 /// 0..count in the order of a Z curve through points[chosen[i]], which `box` holds. Parts stay together.
@@ -51,8 +57,8 @@ Array<Index> spatial_order(Backend& backend, const Vec3* points, const Index* ch
   const int spare_bits = parts.count > 1 ? std::ilogb(parts.count) + 1 : 0;
   backend.for_each(count, [=] FLO_KERNEL(Index i) {
     const Vec3 p = scale * (points[chosen[i]] - centre);
-    code[i] = (morton_spread(p.x) | morton_spread(p.y) << 1 | morton_spread(p.z) << 2) >> spare_bits |
-              static_cast<std::uint64_t>(parts.of(i)) << (3 * morton_bits - spare_bits);
+    code[i] = morton_code(p, morton_bits) >> spare_bits | static_cast<std::uint64_t>(parts.of(i))
+                                                              << (3 * morton_bits - spare_bits);
     index[i] = i;
   });
   backend.sort_by_key(codes, order, 3 * morton_bits);

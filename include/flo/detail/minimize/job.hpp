@@ -3,11 +3,13 @@
 // The job that finds a membrane's equilibrium, and what it reports.
 
 #include <cmath>
+#include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "flo/detail/engine/parts_engine.hpp"
-#include "flo/detail/intersections/count.hpp"
+#include "flo/detail/minimize/neighbours.hpp"
 #include "flo/detail/problem/equilibrium.hpp"
 #include "flo/detail/problem/resolution.hpp"
 #include "flo/minimize.hpp"
@@ -19,40 +21,94 @@ namespace membrane {
 /// What the caller asks of all components.
 struct Demands {
   MinimizeOptions options;
-  terms::Helfrich bending;
   Copies copies;
+  const std::vector<Index>& wall_leaders;
   Index vertex_count;
   Holds holds;
+  /// Those of each surface that has several.
+  std::map<const Surface*, std::vector<Component>> joined;
 
   template <class Backend>
-  Demands(Backend& backend, const LoadedMesh& mesh, const MinimizeOptions& given)
+  Demands(Backend& backend, LoadedMesh& mesh, const MinimizeOptions& given)
       : options(given),
-        bending{given.curvature.empty() ? PerVertex(0) : PerVertex(given.curvature)},
         copies(backend, mesh.leaders),
+        wall_leaders(mesh.wall_leaders),
         vertex_count(static_cast<Index>(mesh.positions.size())),
         holds(backend, mesh, given.held, given.targets, given.clamp) {
     for (std::size_t i = 0; i < given.curvature.size(); ++i) {
       if (!(std::abs(given.curvature[i]) <= 1e4))
         throw InputError("the curvature of vertex " + std::to_string(i) + " is not from -1e4 to 1e4");
     }
+    if (!given.keep_apart || mesh.surfaces.size() < 2) return;
+    const std::vector<std::vector<Component>> components = join_neighbours(backend, mesh, holds);
+    for (std::size_t k = 0; k < components.size(); ++k) joined[&mesh.surfaces[k]] = components[k];
+  }
+
+  [[nodiscard]] std::vector<Component> components_of(const Surface& surface) const {
+    return joined.count(&surface) > 0 ? joined.at(&surface) : std::vector<Component>();
   }
 };
 
-/// The working frame has the units of docs/minimize.md, and the energy is divided by 4 pi.
+/// A component's unit of length, in the working frame.
+inline double radius_of(const Component& component) { return std::sqrt(component.area / (4 * pi)); }
+
+/// Turns values with that power of a length from each component's units into the working frame's.
 template <class Backend>
-Formulation<Backend>& formulate(Formulation<Backend>& formulation, const Demands& demands) {
-  const MinimizeOptions& options = demands.options;
-  const Component& component = formulation.mesh().components.front();
-  const Vec3* x = formulation.mesh().surface.rest.data();
-  formulation.add(demands.bending, 1, x);
+PerVertex in_frame(Backend& backend, const Discretization& mesh, const std::vector<double>& given,
+                   int power) {
+  const std::size_t count = mesh.caller.vertex_count;
+  if (mesh.components.size() == 1 || (given.size() == 1 ? given[0] == 0 : given.size() != count))
+    return given;
+  const std::vector<Index> own = own_vertices(backend, mesh);
+  const std::vector<Index> part_of = downloaded(backend, mesh.surface.crowd.of_vertex);
+  std::vector<double> values(count);
+  for (std::size_t i = 0; i < count; ++i)
+    values[i] = own[i] == none
+                    ? 0
+                    : given[i % given.size()] * std::pow(radius_of(mesh.components[part_of[own[i]]]), power);
+  return values;
+}
+
+/// The number of each component's vertices that are not held.
+template <class Backend>
+std::vector<Index> count_free(Backend& backend, const Surface& surface, const std::uint8_t* held) {
+  const Array<Index> counts(backend, surface.parts().count);
+  sum_over_vertices(backend, surface, counts.data(),
+                    [=] FLO_KERNEL(Index i) { return is_held(held, i) ? 0 : 1; });
+  return downloaded(backend, counts);
+}
+
+/// The options have the units of docs/minimize.md, and the energy is divided by 4 pi.
+template <class Backend>
+Formulation<Backend>& formulate(Backend& backend, Formulation<Backend>& formulation,
+                                const MinimizeOptions& options, const Anchors& anchors) {
+  const Discretization& mesh = formulation.mesh();
+  const Vec3* x = mesh.surface.rest.data();
+  formulation.add(
+      terms::Helfrich{in_frame(backend, mesh,
+                               options.curvature.empty() ? std::vector<double>{0} : options.curvature, -1)},
+      1, x);
   formulation.add(terms::AreaDifference{options.area_difference}, options.area_difference_stiffness, x);
-  if (options.tension) formulation.add(terms::Tension{*options.tension}, 1 / (4 * pi), x);
-  if (options.pressure) formulation.add(terms::Pressure{*options.pressure}, 1 / (4 * pi), x);
-  if (!options.tension && component.is_closed) formulation.hold(constraints::Area());
-  if (options.volume || options.keep_volume) {
+  if (options.tension)
+    formulation.add(terms::Tension{in_frame(backend, mesh, {*options.tension}, -2)}, 1 / (4 * pi), x);
+  const std::vector<Index> free_counts = count_free(backend, mesh.surface, anchors.held.marks.data());
+  for (std::size_t part = 0; part < mesh.components.size(); ++part) {
+    const Component& component = mesh.components[part];
+    if (options.pressure) {
+      const auto own = mesh.components.size() > 1 ? std::optional(component.vertex) : std::nullopt;
+      formulation.add(terms::Pressure{*options.pressure / std::pow(radius_of(component), 3), own},
+                      1 / (4 * pi), x);
+    }
+    // An obstacle or a container is as it is.
+    if (free_counts[part] == 0 &&
+        (mesh.components.size() > 1 || mesh.surface.vertex_count < mesh.caller.vertex_count))
+      continue;
+    if (!options.tension && component.is_closed) formulation.hold(Measure::Kind::area, part, component.area);
+    if (!options.volume && !options.keep_volume) continue;
     formulation.require_closed(component);
-    formulation.hold(options.volume ? constraints::Volume{*options.volume * sphere_volume(4 * pi)}
-                                    : constraints::Volume());
+    formulation.hold(Measure::Kind::volume, part,
+                     options.volume ? mesh.outwards() * *options.volume * sphere_volume(component.area)
+                                    : component.volume);
   }
   return formulation;
 }
@@ -65,14 +121,17 @@ class PartMinimize final : public PartJob {
   PartMinimize(Backend& backend, const Surface& surface, const Demands& demands)
       : backend_(backend),
         demands_(demands),
-        mesh_(backend, surface, {demands.vertex_count, &demands.copies}),
+        mesh_(backend, surface,
+              {demands.vertex_count, &demands.copies, CallerSide().frame, &demands.wall_leaders},
+              demands.components_of(surface)),
         anchors_(anchors_on(backend, surface, demands.holds)),
-        formulation_(backend, mesh_),
-        equilibrium_(backend, formulate(formulation_, demands), anchors_, surface.rest.data(),
-                     ProblemOptions().tolerance),
+        formulation_(backend, mesh_, demands.options.keep_apart),
+        equilibrium_(backend, formulate(backend, formulation_, demands.options, anchors_), anchors_,
+                     surface.rest.data(), ProblemOptions().tolerance),
         bending_(formulation_.energy().alone(Formulation<Backend>::guards)) {
     note_figures(equilibrium_.optimizer().constraints().multipliers());
     progress_.energy_before = progress_.energy;
+    progress_.is_anchored = anchors_.held.count > 0;
   }
 
   [[nodiscard]] const Progress& progress(Index /*part*/) const override { return progress_; }
@@ -82,9 +141,14 @@ class PartMinimize final : public PartJob {
     ++progress_.steps;
     if (!equilibrium_.has_ended()) return note_figures(equilibrium_.optimizer().constraints().multipliers());
     note_figures(equilibrium_.multipliers_without_guards());
-    if (!demands_.holds.places.empty())
+    if (!demands_.holds.places.empty()) {
+      std::vector<double> radii;
+      for (const Component& component : mesh_.components) radii.push_back(radius_of(component));
       progress_.figures["force"].value =
-          4 * pi * largest_force(backend_, mesh_.surface, demands_.holds, equilibrium_.forces().data());
+          4 * pi *
+          largest_force(backend_, mesh_.surface, demands_.holds, equilibrium_.forces().data(),
+                        PerPart(backend_, mesh_.surface.parts(), radii).view());
+    }
     progress_.reason = reason();
     progress_.conclude();
     if (progress_.reason.empty() && resolution_.is_doubtful()) progress_.warning = Resolution::warning;
@@ -102,11 +166,11 @@ class PartMinimize final : public PartJob {
     if (stage == Stage::out_of_reach && anchors_.shifts.empty()) {
       return "the reduced volume got no further than " +
              short_text(progress_.figures["reduced_volume"].value) +
-             "; the mesh is too coarse for more, or its held vertices leave no room";
+             "; the mesh is too coarse for more, or its held vertices or its contacts leave no room";
     }
     if (stage == Stage::out_of_reach) {
       return "the targets came only " + percent(lesser(equilibrium_.share_reached(), 0.99)) +
-             " of their way; going on would fold the mesh" +
+             " of their way; going on would fold the mesh, or take it through a surface" +
              (mesh_.surface.is_closed() ? ", or need more area" : "");
     }
     if (stage == Stage::stuck) return Resolution::too_coarse;
@@ -117,33 +181,51 @@ class PartMinimize final : public PartJob {
     const Shape shape(backend_, mesh_.surface.vertex_count);
     backend_.copy(shape.positions.data(), equilibrium_.optimizer().positions(),
                   shape.positions.size() * sizeof(Vec3));
-    const ShapeFigures figures = assess(backend_, mesh_.surface, shape);
-    const BendingSums found =
+    const std::vector<ShapeFigures> figures = assess_parts(backend_, mesh_.surface, shape);
+    const std::vector<BendingSums> sums =
         sum_bending(backend_, mesh_.surface, equilibrium_.optimizer().views(), bending_.fused);
     const MinimizeOptions& options = demands_.options;
-    const double strain = mesh_.outwards() * found.curvature / (4 * pi) - options.area_difference;
-    progress_.energy = figures.totals.energy;
-    progress_.distortion = figures.distortion.mean;
+    const ConstraintSet<Backend>& constraints = equilibrium_.optimizer().constraints();
+    const std::size_t width = constraints.quantities().size();
+    double high_estimate = 0;
+    double helfrich = 0;
+    progress_.energy = progress_.distortion = 0;
+    // The sums of the values times the areas, and of the areas.
+    std::map<std::string, Sums<2>> means;
+    for (std::size_t part = 0; part < sums.size(); ++part) {
+      const Component& component = mesh_.components[part];
+      const double radius = radius_of(component);
+      const double strain =
+          mesh_.outwards() * sums[part].curvature / (4 * pi * radius) - options.area_difference;
+      progress_.energy += figures[part].totals.energy;
+      progress_.distortion += figures[part].distortion.mean * 4 * pi / mesh_.rest_area();
+      high_estimate += sums[part].willmore;
+      helfrich += sums[part].helfrich + options.area_difference_stiffness * strain * strain;
+      const auto note = [&](const char* name, double value) {
+        means[name] = means[name] + Sums<2>{{component.area * value, component.area}};
+      };
+      // Only an obstacle is closed and holds nothing that the others hold.
+      if (component.is_closed && width > 0 && !constraints.is_held(part * width)) continue;
+      if (component.is_closed)
+        note("reduced_volume",
+             mesh_.outwards() * sums[part].volume / sphere_volume(figures[part].totals.area));
+      if (component.is_closed || options.tension)
+        note("tension", options.tension ? *options.tension
+                        : width == 0    ? 0
+                                        : 4 * pi * radius * radius * multipliers[part * width]);
+      const bool holds_volume = (options.volume || options.keep_volume) && width > 0;
+      if (component.is_closed || options.pressure)
+        note("pressure", holds_volume ? -4 * pi * std::pow(radius, 3) * mesh_.outwards() *
+                                            multipliers[(part + 1) * width - 1]
+                                      : options.pressure.value_or(0));
+    }
+    resolution_ = {high_estimate, progress_.energy, progress_.distortion};
     progress_.named_iterations["descent"] = equilibrium_.iterations();
-    resolution_ = {found.willmore, progress_.energy, progress_.distortion};
-    progress_.figures["helfrich_energy"] = {
-        found.helfrich + options.area_difference_stiffness * strain * strain, Figure::Summary::total};
+    progress_.figures["helfrich_energy"] = {helfrich, Figure::Summary::total};
     progress_.figures["gradient"] = {std::sqrt(equilibrium_.promise()), Figure::Summary::largest};
     progress_.figures["force"] = {0, Figure::Summary::largest};
-
-    const bool is_closed = mesh_.surface.is_closed();
-    const auto note = [&](const char* name, double value) {
-      progress_.figures[name] = {value, Figure::Summary::mean};
-    };
-    if (is_closed)
-      note("reduced_volume", mesh_.outwards() * found.volume / sphere_volume(figures.totals.area));
-    if (is_closed || options.tension)
-      note("tension", options.tension ? *options.tension : 4 * pi * multipliers.front());
-    if (is_closed || options.pressure) {
-      const bool holds_volume = options.volume || options.keep_volume;
-      note("pressure",
-           holds_volume ? -4 * pi * mesh_.outwards() * multipliers.back() : options.pressure.value_or(0));
-    }
+    for (const auto& [name, mean] : means)
+      progress_.figures[name] = {mean[0] / mean[1], Figure::Summary::mean};
   }
 
   Backend& backend_;
@@ -173,7 +255,8 @@ struct Job<MinimizeOptions> {
     hooks.summarize = [](const std::vector<WeightedProgress>& /*parts*/, Report& report) {
       report.steps_by_method.descent = report.steps;
     };
-    hooks.examine = count_intersections;
+    if (options.keep_apart) hooks.apart = Apart::as_bodies;
+    hooks.counts_intersections = true;
     return start_parts<Backend, membrane::PartMinimize<Backend>>(placement, mesh, options, hooks);
   }
 };

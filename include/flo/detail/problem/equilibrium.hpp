@@ -72,6 +72,10 @@ class Equilibrium {
       throw OptionError(
           "the terms are too faint or too stiff; scale their weights to bring the energy between 1e-30 and "
           "1e30");
+    if (formulation.weigh_contact(modulus())) {
+      optimizer_.set_terms(formulation.energy().sum());
+      recent_.restart(first_value_ = optimizer_.value());
+    }
     if (!formulation.is_bending_alone() && formulation.needs().bending > 0) {
       const double bending = std::abs(formulation.scaled(1, 0).value_at(x)) + modulus();
       firming_ = lesser(greater(1.0, promise() / (tolerated_pull * bending)), most_firming);

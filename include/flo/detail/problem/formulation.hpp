@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <string>
@@ -12,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "flo/detail/contact/contact_term.hpp"
 #include "flo/detail/descent/constraint_set.hpp"
 #include "flo/terms/constraints.hpp"
 
@@ -30,15 +32,18 @@ class Formulation {
  public:
   using Sum = TermSum<Backend, AllKernels>;
   /// They are the first terms.
-  static constexpr std::size_t guards = 3;
+  static constexpr std::size_t guards = 4;
+  static constexpr std::size_t contact = 3;
 
   /// The mesh must outlive this.
-  Formulation(Backend& backend, const Discretization& mesh)
+  Formulation(Backend& backend, const Discretization& mesh, bool keeps_apart)
       : backend_(backend), mesh_(mesh), energy_(backend, mesh) {
     const Vec3* rest = mesh.surface.rest.data();
     energy_.add(terms::Folds(), 0, rest);
     energy_.add(terms::Sliding(), 0, rest);
     energy_.add(terms::Stretching(), 0, rest);
+    energy_.add(std::make_unique<ContactTerm<Backend>>(backend, mesh), 0);
+    is_guard_set_[contact] = !keeps_apart;
     needs_.resize(guards);
     for (const Measure::Kind kind : {Measure::Kind::area, Measure::Kind::volume})
       quantities_.push_back(unheld({kind}));
@@ -49,13 +54,17 @@ class Formulation {
 
   /// Binds a built-in term at the positions x, and returns its number. A guard only gets its weight.
   template <class Term>
-  std::size_t add(const Term& term, double weight, const Vec3* x) {
-    constexpr std::size_t guard = is_one_of<Term, terms::Folds>        ? 0
+  std::size_t add([[maybe_unused]] const Term& term, double weight, [[maybe_unused]] const Vec3* x) {
+    constexpr std::size_t guard = is_one_of<Term, terms::Contact>      ? contact
+                                  : is_one_of<Term, terms::Folds>      ? 0
                                   : is_one_of<Term, terms::Sliding>    ? 1
                                   : is_one_of<Term, terms::Stretching> ? 2
                                                                        : guards;
-    const std::size_t number = guard < guards ? guard : energy_.add(term, weight, x);
-    if (guard == guards) needs_.push_back(needs_of(term));
+    std::size_t number = guard;
+    if constexpr (guard == guards) {
+      number = energy_.add(term, weight, x);
+      needs_.push_back(needs_of(term));
+    }
     is_bending_alone_ =
         is_bending_alone_ && (guard < guards || is_one_of<Term, terms::Helfrich, terms::AreaDifference>);
     set_weight(number, weight);
@@ -80,9 +89,19 @@ class Formulation {
     if (number < guards) is_guard_set_[number] = true;
     const GuardNeeds all = needs();
     for (std::size_t k = 0; k < guards; ++k) {
-      const double without_bending = k == 2 ? stretching_per_tension * positive_part(all.tension) : 0;
+      const double without_bending = k == 2         ? stretching_per_tension * positive_part(all.tension)
+                                     : k == contact ? 1
+                                                    : 0;
       if (!is_guard_set_[k]) energy_.set_weight(k, all.bending > 0 ? all.bending : without_bending);
     }
+  }
+
+  /// Without bending, contact weighs as much as the stiffness that the metric has found. Returns whether that
+  /// has changed its weight.
+  bool weigh_contact(double modulus) {
+    if (is_guard_set_[contact] || needs().bending > 0) return false;
+    energy_.set_weight(contact, modulus);
+    return true;
   }
 
   [[nodiscard]] GuardNeeds needs() const {
@@ -105,8 +124,9 @@ class Formulation {
     });
   }
 
+  /// Contact stays, since its forces are real.
   [[nodiscard]] Sum without_guards() const {
-    return energy_.sum([&](std::size_t number) { return number < guards ? 0 : energy_.weight(number); });
+    return energy_.sum([&](std::size_t number) { return number < contact ? 0 : energy_.weight(number); });
   }
 
   /// Whether a constraint may change the size of a component.
@@ -150,6 +170,11 @@ class Formulation {
     }
   }
 
+  /// The area or the volume of one component, in the working frame.
+  void hold(Measure::Kind kind, std::size_t part, double goal) {
+    quantities_[kind == Measure::Kind::area ? 0 : 1].goals[part] = goal;
+  }
+
   /// Holding the same domain again changes its goal.
   void hold(const constraints::DomainArea& area) {
     const std::optional<double> goal = in_frame(area.goal, 2, "the domain's area", 1e-300);
@@ -184,7 +209,8 @@ class Formulation {
   /// the sake of a user's term it is done only for a few.
   [[nodiscard]] bool couples_components() const {
     constexpr std::size_t few = 8;
-    return quantities_.back().function || (has_separate_term_ && mesh_.components.size() <= few);
+    return quantities_.back().function || !mesh_.ties.pairs.empty() ||
+           (has_separate_term_ && mesh_.components.size() <= few);
   }
 
   /// Those that some component holds.
@@ -241,11 +267,7 @@ class Formulation {
   [[nodiscard]] std::vector<std::size_t> parts_with(std::optional<Index> vertex) const {
     std::vector<std::size_t> parts(vertex ? 1 : mesh_.components.size());
     std::iota(parts.begin(), parts.end(), 0);
-    if (!vertex) return parts;
-    check_vertex(*vertex, mesh_.caller.vertex_count, "the constraint names");
-    const Index own = own_vertices(backend_, mesh_)[*vertex];
-    if (own == none) throw InputError("vertex " + std::to_string(*vertex) + " is in no component with area");
-    if (mesh_.components.size() > 1) parts[0] = fetch(backend_, mesh_.surface.parts().of_vertex + own);
+    if (vertex) parts[0] = component_with(backend_, mesh_, *vertex, "the constraint");
     return parts;
   }
 

@@ -10,17 +10,19 @@
 #include <utility>
 #include <vector>
 
+#include "flo/detail/apart/retreat.hpp"
+#include "flo/detail/apart/walls.hpp"
 #include "flo/detail/core/stopwatch.hpp"
-#include "flo/detail/intersections/count.hpp"
+#include "flo/detail/engine/amending.hpp"
 #include "flo/detail/problem/corner_term.hpp"
 #include "flo/detail/problem/function_term.hpp"
 #include "flo/detail/problem/hessian.hpp"
 #include "flo/detail/problem/joining.hpp"
+#include "flo/detail/problem/points_term.hpp"
 #include "flo/detail/problem/problem_engine.hpp"
 #include "flo/detail/problem/resolution.hpp"
 #include "flo/detail/problem/star_term.hpp"
 #include "flo/detail/surface/soundness.hpp"
-#include "flo/host/threads.hpp"
 #include "flo/types/problem_options.hpp"
 
 namespace flo::detail {
@@ -29,23 +31,22 @@ template <class Backend>
 class ProblemJob final : public ProblemEngine {
  public:
   ProblemJob(const Placement& placement, const MeshView& mesh, const ProblemOptions& options)
-      : backend_(placement),
-        interrupt_(options.interrupt),
-        tolerance_(options.tolerance),
-        threads_(available_threads(placement.threads)) {
+      : backend_(placement), interrupt_(options.interrupt), tolerance_(options.tolerance) {
     [[maybe_unused]] const auto scope = backend_.enter();
     const Stopwatch stopwatch;
     loaded_ = load(backend_, mesh, {options.weld ? Seams::joined : Seams::open});
-    std::vector<Component> components = join_components(backend_, loaded_);
+    if (options.keep_apart && options.weld) find_walls(backend_, loaded_);
+    std::vector<Component> components = join_components(backend_, loaded_.surfaces, loaded_.positions.data());
     copies_ = Copies(backend_, loaded_.leaders);
     const Surface& surface = loaded_.surfaces.front();
-    mesh_.emplace(backend_, surface,
-                  CallerSide{static_cast<Index>(mesh.positions.rows), &copies_, surface.frame},
-                  std::move(components));
+    mesh_.emplace(
+        backend_, surface,
+        CallerSide{static_cast<Index>(mesh.positions.rows), &copies_, surface.frame, &loaded_.wall_leaders},
+        std::move(components));
     rows_.emplace(backend_, *mesh_, loaded_.positions);
     holds_.emplace(backend_, loaded_, options.held, options.targets, options.clamp);
     anchors_ = anchors_on(backend_, surface, *holds_);
-    formulation_.emplace(backend_, *mesh_);
+    formulation_.emplace(backend_, *mesh_, options.keep_apart);
     x_ = copied(backend_, surface.rest.data(), surface.rest.size());
     report_.device = backend_.name();
     report_.vertices = static_cast<Index>(mesh.positions.rows);
@@ -227,6 +228,10 @@ class ProblemJob final : public ProblemEngine {
     return std::make_unique<FunctionTerm<Backend>>(backend_, *mesh_, *rows_, term);
   }
 
+  std::unique_ptr<SeparateTerm> separate(const terms::Points& term) {
+    return std::make_unique<PointsTerm<Backend>>(backend_, *mesh_, term);
+  }
+
   std::unique_ptr<SeparateTerm> separate(const terms::Elements& term) {
     if (Sampler<Backend>::is_relayed(term)) {
       loaded_.warnings.emplace_back(
@@ -240,7 +245,8 @@ class ProblemJob final : public ProblemEngine {
 
   template <class Own>
   static constexpr bool is_separate =
-      std::is_same_v<Own, terms::Function> || std::is_same_v<Own, terms::Elements>;
+      std::is_same_v<Own, terms::Function> || std::is_same_v<Own, terms::Points> ||
+      std::is_same_v<Own, terms::Elements>;
 
   template <class Own>
   std::size_t add_term(const Own& term, double weight) {
@@ -273,7 +279,9 @@ class ProblemJob final : public ProblemEngine {
     const auto own = std::make_shared<Energy<Backend, AllKernels>>(backend_, *mesh_);
     std::visit(
         [&](const auto& term) {
-          if constexpr (is_separate<std::decay_t<decltype(term)>>) {
+          if constexpr (std::is_same_v<decltype(term), const terms::Contact&>) {
+            throw OptionError("contact cannot be held at a value");
+          } else if constexpr (is_separate<std::decay_t<decltype(term)>>) {
             own->add(separate(term), 1);
           } else {
             own->add(term, 1, x_.data());
@@ -297,6 +305,7 @@ class ProblemJob final : public ProblemEngine {
                            "' or its gradient is not finite at the present positions");
       }
     }
+    started_crossed_ = keeps_apart() && !crossings_at(x_.data()).empty();
     return equilibrium_.emplace(backend_, *formulation_, anchors_, x_.data(), tolerance_);
   }
 
@@ -310,7 +319,7 @@ class ProblemJob final : public ProblemEngine {
     has_arrived_ = has_arrived_ || search.share_reached() == 1;
     report_.steps_by_method.descent = ++report_.steps;
     report_.named_iterations["descent"] += search.iterations() - before;
-    report_.figures["total"] = search.optimizer().value();
+    report_.figures["total"] = search.optimizer().value() + search.optimizer().objective().jumps();
     note_shape();
     if (search.has_ended()) conclude(search);
   }
@@ -335,16 +344,37 @@ class ProblemJob final : public ProblemEngine {
           "no step lowers the energy, although it is not at a minimum; either a gradient is wrong, "
           "which check_gradient shows, or the triangles have degenerated, which the guards resist";
     } else if (report_.reason.empty() && formulation_->needs().bending > 0) {
-      const double high = sum_bending(backend_, mesh_->surface, search.optimizer().views()).willmore;
+      double high = 0;
+      for (const BendingSums& part : sum_bending(backend_, mesh_->surface, search.optimizer().views()))
+        high += part.willmore;
       const Resolution resolution(high, report_.energy, report_.distortion);
       report_.reason = resolution.reason();
       if (report_.reason.empty() && resolution.is_doubtful())
         report_.warnings.emplace_back(Resolution::warning);
     }
+    if (!untangle() && report_.reason.empty())
+      report_.reason = "the surface has come to cross itself; triangles without area are the usual cause";
     report_.status = report_.reason.empty() ? Status::converged : Status::stalled;
-    HostMesh result = on_host(backend_, loaded_);
-    result.positions = downloaded(backend_, stored());
-    count_intersections(result, threads_, report_);
+    note_intersections(static_cast<Index>(crossings_at(x_.data()).size()), keeps_apart() && started_crossed_,
+                       report_);
+  }
+
+  [[nodiscard]] bool keeps_apart() const { return energy().weight(Formulation<Backend>::contact) != 0; }
+
+  [[nodiscard]] Array<Crossing> crossings_at(const Vec3* x) {
+    const Surface& surface = mesh_->surface;
+    return find_intersections(backend_, x, surface.vertex_count,
+                              {surface.connectivity.faces.data(), surface.face_count});
+  }
+
+  /// Contact does not guard the faces that have no area in the input. Returns whether no new crossing is
+  /// left.
+  bool untangle() {
+    if (!keeps_apart() || started_crossed_) return true;
+    const Array<Vec3> fixed = copied(backend_, mesh_->surface.rest.data(), x_.size());
+    copy_held(backend_, anchors_, x_, fixed.data());
+    return smooth_out(backend_, mesh_->surface.rings(), mesh_->surface.vertex_count, fixed.data(), x_.data(),
+                      [&](const Vec3* x) { return crossings_at(x); });
   }
 
   Array<Vec3> stored() {
@@ -368,7 +398,6 @@ class ProblemJob final : public ProblemEngine {
   Backend backend_;
   std::function<bool()> interrupt_;
   double tolerance_;
-  int threads_;
   /// Its positions stay the input's.
   LoadedMesh loaded_;
   Copies copies_;
@@ -377,11 +406,13 @@ class ProblemJob final : public ProblemEngine {
   std::optional<Holds> holds_;
   Anchors anchors_;
   std::optional<Formulation<Backend>> formulation_;
-  std::vector<std::string> names_{terms::Folds::name, terms::Sliding::name, terms::Stretching::name};
+  std::vector<std::string> names_{terms::Folds::name, terms::Sliding::name, terms::Stretching::name,
+                                  terms::Contact::name};
   /// The result of the last step.
   Array<Vec3> x_;
   bool has_moved_ = false;
   bool has_arrived_ = false;
+  bool started_crossed_ = false;
   std::optional<Equilibrium<Backend>> equilibrium_;
   Report report_;
 };

@@ -27,10 +27,11 @@ void share_frame(Backend& backend, Surface& surface, const Vec3* positions) {
   surface.crowd = std::move(parts);
 }
 
-/// Leaves the mesh one surface, of its components that have area, and returns them. The closed ones look
+/// Leaves one surface, of those that have area, and returns its components. The closed ones look
 /// outwards.
 template <class Backend>
-std::vector<Component> join_components(Backend& backend, LoadedMesh& mesh) {
+std::vector<Component> join_components(Backend& backend, std::vector<Surface>& surfaces,
+                                       const Vec3* positions) {
   std::vector<Component> components;
   std::vector<Index> vertices;
   std::vector<Face> faces;
@@ -39,10 +40,9 @@ std::vector<Component> join_components(Backend& backend, LoadedMesh& mesh) {
   std::vector<Index> vertex_starts{0};
   std::vector<Index> face_starts{0};
   std::vector<double> scales;
-  if (mesh.surfaces.size() == 1 && mesh.surfaces[0].has_area &&
-      !(mesh.surfaces[0].is_closed() && mesh.surfaces[0].volume < 0))
-    return {component_of(backend, mesh.surfaces[0])};
-  for (const Surface& part : mesh.surfaces) {
+  if (surfaces.size() == 1 && surfaces[0].has_area && !(surfaces[0].is_closed() && surfaces[0].volume < 0))
+    return {component_of(backend, surfaces[0])};
+  for (const Surface& part : surfaces) {
     if (!part.has_area) continue;
     components.push_back(component_of(backend, part));
     scales.push_back(part.frame.scale);
@@ -57,21 +57,21 @@ std::vector<Component> join_components(Backend& backend, LoadedMesh& mesh) {
     face_starts.push_back(static_cast<Index>(faces.size()));
   }
   if (components.empty()) throw InputError("the mesh has no area");
-  mesh.surfaces.clear();
+  surfaces.clear();
   PartArrays parts{uploaded(backend, part_of), uploaded(backend, vertex_starts),
                    uploaded(backend, face_starts)};
   Surface whole = build_surface(
       backend,
-      {mesh.positions.data(), uploaded(backend, vertices).data(), vertex_starts.back(),
-       uploaded(backend, faces).data(), face_starts.back(), uploaded(backend, source_faces).data()},
+      {positions, uploaded(backend, vertices).data(), vertex_starts.back(), uploaded(backend, faces).data(),
+       face_starts.back(), uploaded(backend, source_faces).data()},
       components.size() > 1 ? std::move(parts) : PartArrays{});
-  if (components.size() > 1) share_frame(backend, whole, mesh.positions.data());
+  if (components.size() > 1) share_frame(backend, whole, positions);
   for (std::size_t part = 0; part < components.size(); ++part) {
     const double size = scales[part] / whole.frame.scale;
     components[part].area *= size * size;
     components[part].volume = std::abs(components[part].volume) * size * size * size;
   }
-  mesh.surfaces.push_back(std::move(whole));
+  surfaces.push_back(std::move(whole));
   return components;
 }
 

@@ -1,6 +1,8 @@
 // Whether a mesh is fine enough for the shape that it has taken.
 #pragma once
 
+#include <vector>
+
 #include "flo/detail/descent/evaluation.hpp"
 #include "flo/terms/helfrich.hpp"
 
@@ -19,16 +21,19 @@ struct BendingSums {
   }
 };
 
+/// For each component.
 template <class Backend>
-BendingSums sum_bending(Backend& backend, const Surface& surface, const Views views,
-                        const KernelRun<HelfrichKernel> own = {}) {
-  return sum<BendingSums>(backend, surface.vertex_count, [=] FLO_KERNEL(Index i) {
+std::vector<BendingSums> sum_bending(Backend& backend, const Surface& surface, const Views views,
+                                     const KernelRun<HelfrichKernel> own = {}) {
+  const Array<BendingSums> totals(backend, surface.parts().count);
+  sum_over_vertices(backend, surface, totals.data(), [=] FLO_KERNEL(Index i) {
     const StarView<double> star = views.star(i);
     StarDerivatives<double> unused{};
     return BendingSums{
         HelfrichKernel().on_star(star, unused), own.count > 0 ? own.items->on_star(star, unused) : 0,
         star.mass * mean_curvature(star, 0.0, unused), dot(star.position, star.volume_gradient) / 3};
   });
+  return downloaded(backend, totals);
 }
 
 /// The two estimates of the Willmore energy lie on either side of the truth.

@@ -12,7 +12,8 @@ template <class Backend>
 class SpinEngine final : public Engine {
  public:
   SpinEngine(const Placement& placement, const MeshView& mesh, const SpinRequest& request)
-      : parts_(start_parts<Backend, PartSpin<Backend>>(placement, mesh, BalancedSpin{request, balance_})) {
+      : parts_(start_parts<Backend, PartSpin<Backend>>(placement, mesh, BalancedSpin{request, balance_},
+                                                       hooks_for(request))) {
     warn_if_short();
   }
 
@@ -23,9 +24,17 @@ class SpinEngine final : public Engine {
     return is_running;
   }
   void write_positions(const View<double>& positions) override { parts_->write_positions(positions); }
+  bool allow_for(const Rounding& round) override { return parts_->allow_for(round); }
   Report& report() override { return parts_->report(); }
 
  private:
+  static EngineHooks hooks_for(const SpinRequest& request) {
+    EngineHooks hooks;
+    if (request.keep_apart) hooks.apart = Apart::as_bodies;
+    hooks.holds_walls = true;
+    return hooks;
+  }
+
   void warn_if_short() {
     const double lost = balance_.forbidden + balance_.missed;
     if (report().status != Status::converged || lost <= 0.25 * balance_.asked || lost < 1e-20) return;

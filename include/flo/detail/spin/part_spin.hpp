@@ -36,6 +36,7 @@ class PartSpin final : public PartJob {
   struct Shared {
     const double* rho;
     bool per_triangle;
+    bool keeps_apart;
     /// From the caller's rho to the caller's units: `scale` over the radius of a sphere of the mesh's area.
     double unit = 0;
     HeldMarks held;
@@ -45,6 +46,7 @@ class PartSpin final : public PartJob {
     Shared(Backend& backend, const LoadedMesh& mesh, const BalancedSpin& spin)
         : rho(spin.rho),
           per_triangle(spin.per_triangle),
+          keeps_apart(spin.keep_apart),
           held(mark_held(backend, spin.held, mesh)),
           copies(backend, mesh.leaders),
           balance(spin.balance) {
@@ -58,6 +60,7 @@ class PartSpin final : public PartJob {
       : backend_(backend),
         surface_(surface),
         balance_(shared.balance),
+        keeps_apart_(shared.keeps_apart),
         held_(held_on(backend, surface, shared.held).marks),
         step_(backend, surface, held_.data(), Detail::kept),
         shape_(backend, surface.vertex_count),
@@ -67,6 +70,7 @@ class PartSpin final : public PartJob {
         next_rho_(backend, surface.vertex_count),
         unprojected_(backend, 1) {
     progress_.energy = progress_.energy_before = start_at_rest(backend, surface, shape_);
+    progress_.is_anchored = holds_vertices();
     asked_ = make_target(backend, held_.data(), shape_, change_.data(), goal_.data());
     note_residual(find_residual(shape_, remaining_, false, rho_.data()));
     stride_ = greater(least_stride, residual_ / most_strides);
@@ -77,15 +81,26 @@ class PartSpin final : public PartJob {
 
   void step() override {
     double amount = lesser(1.0, stride_ / residual_);
+    bool is_blocked = false;
     for (int attempt = 0; attempt < attempts; ++attempt, amount /= 2) {
       step_.attempt(shape_, {rho_.data(), amount, shift});
       const double remaining = remaining_ * (1 - amount);
       const SpinReadings readings =
           find_residual(step_.trial(), remaining, is_open_loop(remaining), next_rho_.data());
-      if (is_acceptable(readings)) return accept(readings, amount);
-      if (holds_vertices() && remaining_ == 0) break;
+      if (is_acceptable(readings)) {
+        is_blocked = keeps_apart_ && makes_crossing(backend_, surface_, shape_.positions.data(),
+                                                    step_.trial().positions.data());
+        if (!is_blocked) return accept(readings, amount);
+      } else if (holds_vertices() && remaining_ == 0) {
+        break;
+      }
     }
     conclude();
+    if (!is_blocked) return;
+    progress_.status = Status::stalled;
+    progress_.reason = "going on would make the surface cross itself, so rho is missed by " +
+                       percent(residual_ / std::sqrt(asked_.squared)) +
+                       "; use a smaller scale, or do not keep it apart";
   }
 
   void store(Vec3* positions) override {
@@ -175,6 +190,7 @@ class PartSpin final : public PartJob {
   Backend& backend_;
   const Surface& surface_;
   SpinBalance& balance_;
+  bool keeps_apart_;
   Array<std::uint8_t> held_;
   SpinStep<Backend> step_;
   Shape shape_;

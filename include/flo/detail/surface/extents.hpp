@@ -40,7 +40,7 @@ std::vector<Vec3> extents_along(Backend& backend, const Surface& surface,
     const Vec3 p{dot(own[0], x[i]), dot(own[1], x[i]), dot(own[2], x[i])};
     return Box{p, p};
   };
-  reduce_over_vertices(backend, surface, empty_box, point, JoinBoxes{}, boxes.data());
+  reduce_over_vertices(backend, surface, empty_box(), point, Plus{}, boxes.data());
   std::vector<Vec3> extents;
   for (const Box& box : downloaded(backend, boxes)) extents.push_back(box.high - box.low);
   return extents;

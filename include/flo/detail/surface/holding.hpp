@@ -23,7 +23,7 @@ inline bool holds_nothing(const Held& held) { return held.pins.empty() && !held.
 /// A vertex on a seam is held if any of its copies is.
 template <class Backend>
 HeldMarks mark_held(Backend& backend, const Held& held, const LoadedMesh& mesh) {
-  if (held.pins.empty() && !held.region) return {{}, held.boundary};
+  if (held.pins.empty() && !held.region && mesh.pins.empty()) return {{}, held.boundary};
   const auto vertex_count = static_cast<Index>(mesh.positions.size());
   std::vector<std::uint8_t> marks(vertex_count, held.region ? 1 : 0);
   const auto mark = [&](const std::vector<Index>& vertices, std::uint8_t value, const std::string& list) {
@@ -34,6 +34,7 @@ HeldMarks mark_held(Backend& backend, const Held& held, const LoadedMesh& mesh) 
   };
   if (held.region) mark(*held.region, 0, "the region names");
   mark(held.pins, 1, "the pins name");
+  for (const Index vertex : mesh.pins) marks[vertex] = 1;
   if (!mesh.leaders.empty()) {
     const std::vector<Index> leaders = downloaded(backend, mesh.leaders);
     for (Index i = 0; i < vertex_count; ++i) marks[leaders[i]] |= marks[i];

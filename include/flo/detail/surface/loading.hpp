@@ -46,6 +46,13 @@ struct LoadedMesh {
   /// See find_leaders. The surfaces have only the leaders.
   Array<Index> leaders;
   Pieces pieces = {};
+  /// Other than the copies on seams.
+  bool has_coincident_vertices = false;
+  /// For each vertex, the lowest of its copies on walls that components share, or `none`. Empty without
+  /// walls.
+  std::vector<Index> wall_leaders = {};
+  /// Vertices that the job holds, beside those that its caller names.
+  std::vector<Index> pins = {};
 };
 
 /// Counts what keeps a mesh from being loaded at all, and from being loaded without repair.
@@ -153,6 +160,7 @@ struct CheckedMesh {
 template <class Backend>
 void load_surfaces(Backend& backend, const CheckedMesh& mesh, const Loading& loading, LoadedMesh& loaded) {
   std::vector<Defect> defects;
+  loaded.has_coincident_vertices = mesh.coincident > 0;
   if (mesh.flaws.repeated_vertices == 0) {
     Surface whole = whole_surface(backend, mesh.positions, mesh.faces);
     const bool is_crowd = loading.gathers_crowd && whole.has_area && whole.topology.components >= least_crowd;

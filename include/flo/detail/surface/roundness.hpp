@@ -15,11 +15,13 @@ struct Roundness {
   double off_sphere;
   /// Triangles that are turned against the input's orientation, or have lost their area.
   Index flips;
+  /// How many times the faces cover that sphere. A surface that crosses itself can go round it twice.
+  double turns = 0;
 
-  [[nodiscard]] bool is_round() const { return flips == 0 && off_sphere <= most_off_sphere; }
+  [[nodiscard]] bool is_round() const { return flips == 0 && turns < 1.5 && off_sphere <= most_off_sphere; }
 
   FLO_HD friend Roundness operator+(const Roundness& a, const Roundness& b) {
-    return {greater(a.off_sphere, b.off_sphere), a.flips + b.flips};
+    return {greater(a.off_sphere, b.off_sphere), a.flips + b.flips, a.turns + b.turns};
   }
 };
 
@@ -91,6 +93,7 @@ std::vector<Roundness> roundness_of_parts(Backend& backend, const Surface& surfa
       own.off_sphere = greater(own.off_sphere, std::fabs(norm(x[face[c]] - ball.centre) / ball.radius - 1));
     }
     const Vec3 normal = area_vector(edges);
+    own.turns = norm(normal) / (4 * pi * ball.radius * ball.radius);
     const bool is_upright = (place.volume < 0 ? -1 : 1) * dot(normal, x[face[0]] - ball.centre) > 0;
     own.flips =
         (has_no_area(edges, norm(normal)) || norm(normal) < least_area ? rest[f].area > 0 : !is_upright) ? 1

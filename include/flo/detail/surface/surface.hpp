@@ -167,7 +167,7 @@ void place_surface(Backend& backend, Surface& surface, const Vec3* positions) {
     x[i] = positions[source[i]];
     return Box{x[i], x[i]};
   };
-  reduce_over_vertices(backend, surface, empty_box, gather, JoinBoxes{}, boxes);
+  reduce_over_vertices(backend, surface, empty_box(), gather, Plus{}, boxes);
   // Squared areas would overflow or vanish in the caller's units, so work in the box first.
   backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
     const Box& box = boxes[parts.of(i)];

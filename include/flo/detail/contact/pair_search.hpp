@@ -1,0 +1,415 @@
+// Finds the pairs of primitives that come within reach of each other during a straight move.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+
+#include "flo/detail/contact/locality.hpp"
+#include "flo/detail/contact/primitives.hpp"
+#include "flo/detail/proximity/cone.hpp"
+#include "flo/detail/proximity/known_crossings.hpp"
+
+namespace flo::detail {
+
+/// What moves straight from within one box to within another stays within the boxes between them. So parts
+/// that move together are not taken to meet, however far they go.
+struct MovingBox {
+  Box start;
+  Box end;
+
+  /// Whether no side of one stays beyond the other all the way.
+  [[nodiscard]] FLO_HD bool meets(const MovingBox& other) const {
+    return greater(lead(*this, other), lead(other, *this)) <= 0;
+  }
+
+  FLO_HD static double lead(const MovingBox& a, const MovingBox& b) {
+    const Vec3 before = a.start.low - b.start.high;
+    const Vec3 after = a.end.low - b.end.high;
+    return greater(lesser(before.x, after.x), greater(lesser(before.y, after.y), lesser(before.z, after.z)));
+  }
+
+  FLO_HD friend MovingBox operator+(const MovingBox& a, const MovingBox& b) {
+    return {a.start + b.start, a.end + b.end};
+  }
+};
+
+struct Sweep {
+  MovingBox box;
+  Cone normals;
+  Locality locality;
+  /// Rims can meet edge on, whichever way they look.
+  bool has_rim;
+
+  [[nodiscard]] FLO_HD bool may_touch(const Sweep& other) const {
+    return (normals.may_oppose(other.normals) || (has_rim && other.has_rim) ||
+            !locality.meets(other.locality)) &&
+           box.meets(other.box);
+  }
+
+  FLO_HD friend Sweep operator+(const Sweep& a, const Sweep& b) {
+    return {a.box + b.box, a.normals + b.normals, a.locality + b.locality, a.has_rim || b.has_rim};
+  }
+};
+
+/// On a straight move a face's normal is a quadratic curve. This is the cosine of the largest angle between
+/// an axis and its three control vectors, or -1 if that is not acute.
+FLO_HD inline double least_cosine_on_way(Vec3 axis, const Edges& start, const Edges& end) {
+  const Triple<Vec3> controls{
+      {cross(start[0], start[1]), cross(start[0], end[1]) + cross(end[0], start[1]), cross(end[0], end[1])}};
+  double least_square = 1;
+  for (int k = 0; k < 3; ++k) {
+    const double along = dot(axis, controls[k]);
+    if (!(along > 0)) return -1;
+    least_square = lesser(least_square, along * along / dot(controls[k], controls[k]));
+  }
+  return std::sqrt(least_square);
+}
+
+/// The leaves that a leaf may touch, itself and later ones only. With more than the most, they are not
+/// listed.
+struct NearLeaves {
+  static constexpr Index most = 15;
+
+  Index count;
+  Index nodes[most];  // NOLINT(modernize-avoid-c-arrays): std::array is not usable in device code
+};
+
+/// How far from each other a surface's parts keep, for each vertex.
+struct Reaches {
+  const float* now;
+  const float* at_rest;
+  /// These mark the vertices near a crossing that is let be, and those of shared walls. They may be null.
+  const std::uint8_t* is_exempt;
+  const std::uint8_t* is_on_wall;
+};
+
+/// A search with a skin serves any later move whose vertices stay within the skin of this one's end, and
+/// whose normals stay in their cones (Verlet 1967).
+struct PairSearch {
+  /// The sine of the angle by which a skin widens the cones.
+  static constexpr double turn_per_skin = 0.17;
+
+  Tree tree;
+  Views views;
+  const Vec3* rest;
+  const Vec3* from;
+  const Vec3* to;
+  Reaches reaches;
+  /// In reaches.
+  double skin;
+  const Locality* localities;
+  /// For each face.
+  Cone* cones;
+
+  /// The bounds of a leaf. It sets the cones of its faces.
+  FLO_HD Sweep operator()(Span ranks) const {
+    Sweep all{{empty_box(), empty_box()}, {}, locality_of(tree.sources[ranks.begin]), false};
+    Vec3 total{};
+    double widest = 1;
+    for (Index rank = ranks.begin; rank < ranks.end; ++rank) {
+      const Index f = tree.sources[rank];
+      const Cone own = cones[f] = cone_of(tree.faces[rank]);
+      all.box = all.box + box_of(tree.faces[rank]);
+      if (localities != nullptr) all.locality = all.locality + locality_of(f);
+      all.has_rim = all.has_rim || has_rim(f);
+      total += own.axis;
+      widest = lesser(widest, own.cosine);
+    }
+    const Vec3 axis = normalized(total);
+    double spread = 1;
+    for (Index rank = ranks.begin; rank < ranks.end; ++rank)
+      spread = lesser(spread, dot(axis, cones[tree.sources[rank]].axis));
+    all.normals = widened(Cone::around(axis, spread), Cone::around(axis, widest));
+    return all;
+  }
+
+  FLO_HD void find_near_leaves(const Sweep* sweeps, Index node, NearLeaves& near) const {
+    const Index first = tree.nodes[node].ranks.begin;
+    Index count = 0;
+    const auto enter = [&](Index other) {
+      if (count > NearLeaves::most || tree.nodes[other].ranks.end <= first ||
+          !sweeps[node].may_touch(sweeps[other]))
+        return false;
+      if (Tree::is_leaf(other) && count++ < NearLeaves::most) near.nodes[count - 1] = other;
+      return !Tree::is_leaf(other);
+    };
+    tree.walk(enter, [](Index) { return true; });
+    near.count = count;
+  }
+
+  /// Calls found(key) once for each pair that this face has with a later one. Returns how many faces it came
+  /// near.
+  template <class Found>
+  FLO_HD Index find_pairs(const Sweep* sweeps, const NearLeaves& near, Index rank, const Found& found) const {
+    const Sweep own = of_face(rank);
+    const Index f = tree.sources[rank];
+    Index work = 0;
+    const auto enter = [&](Index node) {
+      return tree.nodes[node].ranks.end > rank + 1 && own.may_touch(sweeps[node]);
+    };
+    const auto visit = [&](Index other) {
+      if (other <= rank || !may_touch(f, tree.sources[other]) || !own.box.meets(box_of(tree.faces[other])))
+        return true;
+      ++work;
+      if (!stay_apart(f, tree.sources[other])) find_primitives(f, tree.sources[other], found);
+      return true;
+    };
+    const bool is_listed = near.count <= NearLeaves::most;
+    for (Index k = 0; k < (is_listed ? near.count : 1); ++k)
+      tree.under(is_listed ? near.nodes[k] : tree.root).walk(enter, visit);
+    return work;
+  }
+
+  /// A key has a vertex and a face, or with its top bit the corners opposite two edges.
+  [[nodiscard]] FLO_HD ContactPair pair_of(std::uint64_t key) const {
+    ContactPair pair = bare_pair_of(key);
+    const Four<Index>& v = pair.vertices;
+    Sums<2> sides{};
+    for (int k = 0; k < 4; ++k) {
+      sides[k < pair.first_size ? 0 : 1] += reaches.now[v[k]];
+    }
+    double reach = lesser(sides[0] / pair.first_size, sides[1] / (4 - pair.first_size));
+    // Across a sliver, neighbours are close without being in contact.
+    if (is_joined(pair))
+      reach = lesser(
+          reach, 0.3 * norm(pair.gap(pair.points(rest)).vector) * reaches.now[v[0]] / reaches.at_rest[v[0]]);
+    pair.reach = static_cast<float>(reach);
+    const Vec3 direction = normalized(pair.gap(pair.points(to)).vector);
+    pair.direction = {
+        {static_cast<float>(direction.x), static_cast<float>(direction.y), static_cast<float>(direction.z)}};
+    return pair;
+  }
+
+  static constexpr int key_bits = 59;
+
+ private:
+  static constexpr int number_bits = 29;
+
+  FLO_HD static Cone widened(const Cone& cone, const Cone& by) {
+    return lesser(cone.cosine, by.cosine) > 0
+               ? Cone::around(cone.axis, cone.cosine * by.cosine - cone.sine * by.sine)
+               : Cone::whole();
+  }
+
+  [[nodiscard]] FLO_HD Cone cone_of(Face face) const {
+    const Vec3 axis = sure_normal(corners_of(to, face));
+    const double sine = 1e-3 + turn_per_skin * skin;
+    return widened(Cone::around(axis, least_cosine_on_way(axis, edges_of(from, face), edges_of(to, face))),
+                   {axis, std::sqrt(1 - sine * sine), sine});
+  }
+
+  [[nodiscard]] FLO_HD double reach_of(Face face) const {
+    return greater(reaches.now[face[0]], greater(reaches.now[face[1]], reaches.now[face[2]]));
+  }
+
+  [[nodiscard]] FLO_HD MovingBox box_of(Face face) const {
+    const double margin = (0.5 + skin) * reach_of(face);
+    return {box_around(corners_of(from, face)).padded(margin),
+            box_around(corners_of(to, face)).padded(margin)};
+  }
+
+  [[nodiscard]] FLO_HD Locality locality_of(Index f) const {
+    return localities == nullptr ? Locality{{1}} : localities[views.rings.faces[f][0]];
+  }
+
+  [[nodiscard]] FLO_HD bool has_rim(Index f) const {
+    const Face& beside = views.links[f].neighbours;
+    return localities != nullptr && lesser(beside[0], lesser(beside[1], beside[2])) == none;
+  }
+
+  [[nodiscard]] FLO_HD Sweep of_face(Index rank) const {
+    return {box_of(tree.faces[rank]), cones[tree.sources[rank]], locality_of(tree.sources[rank]),
+            has_rim(tree.sources[rank])};
+  }
+
+  [[nodiscard]] FLO_HD bool may_touch(Index f, Index g) const {
+    return cones[f].may_oppose(cones[g]) ||
+           (localities != nullptr && ((has_rim(f) && has_rim(g)) || !locality_of(f).meets(locality_of(g))));
+  }
+
+  /// Whether a plane along either face, or between their centres, keeps them out of range all the way.
+  [[nodiscard]] FLO_HD bool stay_apart(Index f, Index g) const {
+    const Face a = views.rings.faces[f];
+    const Face b = views.rings.faces[g];
+    const double range = lesser(reach_of(a), reach_of(b)) + skin * (reach_of(a) + reach_of(b));
+    const auto separates = [&](Vec3 axis) {
+      double ahead = HUGE_VAL;
+      double behind = HUGE_VAL;
+      for (int end = 0; end < 2; ++end) {
+        const Vec3* x = end == 0 ? from : to;
+        const Triple<double> s{{dot(axis, x[a[0]]), dot(axis, x[a[1]]), dot(axis, x[a[2]])}};
+        const Triple<double> t{{dot(axis, x[b[0]]), dot(axis, x[b[1]]), dot(axis, x[b[2]])}};
+        ahead = lesser(ahead, lesser(s[0], lesser(s[1], s[2])) - greater(t[0], greater(t[1], t[2])));
+        behind = lesser(behind, lesser(t[0], lesser(t[1], t[2])) - greater(s[0], greater(s[1], s[2])));
+      }
+      return greater(ahead, behind) > range;
+    };
+    return separates(cones[f].axis) || separates(cones[g].axis) ||
+           separates(normalized((to[a[0]] + to[a[1]] + to[a[2]]) - (to[b[0]] + to[b[1]] + to[b[2]])));
+  }
+
+  [[nodiscard]] FLO_HD ContactPair bare_pair_of(std::uint64_t key) const {
+    constexpr std::uint64_t mask = (std::uint64_t{1} << number_bits) - 1;
+    const auto first = static_cast<Index>(key >> number_bits & mask);
+    const auto second = static_cast<Index>(key & mask);
+    const Rings& rings = views.rings;
+    if (key >> 2 * number_bits == 0)
+      return {{{first, rings.faces[second][0], rings.faces[second][1], rings.faces[second][2]}}, 1, 0, {}};
+    return {{{rings.vertex_at(next_corner(first)), rings.vertex_at(previous_corner(first)),
+              rings.vertex_at(next_corner(second)), rings.vertex_at(previous_corner(second))}},
+            2,
+            0,
+            {}};
+  }
+
+  /// A primitive belongs to several faces. The first of them that may touch the other speaks for it.
+  [[nodiscard]] FLO_HD bool speaks_for_vertex(Index f, Index vertex, Index g) const {
+    const Rings& rings = views.rings;
+    for (Index k = rings.offsets[vertex]; k < rings.offsets[vertex + 1]; ++k) {
+      if (rings.left[k] != none && may_touch(rings.left[k] / 3, g)) return rings.left[k] / 3 == f;
+    }
+    return false;
+  }
+
+  [[nodiscard]] FLO_HD bool speak_for_edges(Index f, int f_corner, Index g, int g_corner) const {
+    const auto is_earlier = [&](Index a, Index b) {
+      if (a == none || b == none) return false;
+      return (lesser(a, b) != lesser(f, g) ? lesser(a, b) < lesser(f, g) : greater(a, b) < greater(f, g)) &&
+             may_touch(a, b);
+    };
+    const Index beside_f = views.links[f].neighbours[f_corner];
+    const Index beside_g = views.links[g].neighbours[g_corner];
+    return !is_earlier(beside_f, g) && !is_earlier(f, beside_g) && !is_earlier(beside_f, beside_g);
+  }
+
+  /// By an edge.
+  [[nodiscard]] FLO_HD bool is_joined(const ContactPair& pair) const {
+    for (int j = 0; j < pair.first_size; ++j) {
+      for (int k = pair.first_size; k < 4; ++k) {
+        const Index entry = find_entry(views.rings, pair.vertices[j], pair.vertices[k]);
+        if (entry < views.rings.offsets[pair.vertices[j] + 1] &&
+            views.rings.columns[entry] == pair.vertices[k])
+          return true;
+      }
+    }
+    return false;
+  }
+
+  /// As around a face without area. Keeping those apart would stop all descent.
+  [[nodiscard]] FLO_HD bool touches_at_rest(const ContactPair& pair) const {
+    constexpr double across_sliver = 0.01;
+    const Four<Vec3> p = pair.points(rest);
+    const Vec3 gap = pair.gap(p).vector;
+    double size = 0;
+    for (int k = 0; k < 4; ++k)
+      size = greater(size,
+                     greater<double>(dot(p[k] - p[3], p[k] - p[3]),
+                                     reaches.at_rest[pair.vertices[k]] * reaches.at_rest[pair.vertices[k]]));
+    return dot(gap, gap) <= touching_slack * touching_slack * size ||
+           (dot(gap, gap) < across_sliver * across_sliver * size && is_joined(pair));
+  }
+
+  [[nodiscard]] FLO_HD bool comes_near(const ContactPair& pair) const {
+    Sums<2> sides{};
+    int exempt = 0;
+    for (int k = 0; k < 4; ++k) {
+      if (k >= pair.first_size &&
+          (pair.vertices[k] == pair.vertices[0] || pair.vertices[k] == pair.vertices[pair.first_size - 1]))
+        return false;
+      double& side = sides[k < pair.first_size ? 0 : 1];
+      side = greater<double>(side, reaches.now[pair.vertices[k]]);
+      exempt += (reaches.is_exempt != nullptr && reaches.is_exempt[pair.vertices[k]] != 0) ||
+                        (reaches.is_on_wall != nullptr && reaches.is_on_wall[pair.vertices[k]] != 0)
+                    ? 1
+                    : 0;
+    }
+    const double range = lesser(sides[0], sides[1]) + skin * (sides[0] + sides[1]);
+    const Four<Vec3> start = pair.points(from);
+    const Four<Vec3> end = pair.points(to);
+    const Vec3 axis = pair.first_size == 1 ? 3 * end[0] - (end[1] + end[2] + end[3])
+                                           : (end[0] + end[1]) - (end[2] + end[3]);
+    const double lead = lesser(pair.lead(start, axis), pair.lead(end, axis));
+    return exempt < 4 && !(lead > 0 && lead * lead > range * range * dot(axis, axis)) &&
+           pair.share_until(start, end, range) < 1 && !touches_at_rest(pair);
+  }
+
+  template <class Found>
+  FLO_HD void find_primitives(Index f, Index g, const Found& found) const {
+    for (int k = 0; k < 15; ++k) {
+      Index first = 3 * f + k / 3;
+      Index second = 3 * g + k % 3;
+      if (k >= 9) {
+        second = k < 12 ? g : f;
+        first = views.rings.faces[f + g - second][k % 3];
+      }
+      if (!(k < 9 ? speak_for_edges(f, k / 3, g, k % 3) : speaks_for_vertex(f + g - second, first, second)))
+        continue;
+      const std::uint64_t key =
+          (std::uint64_t{k < 9 ? 1U : 0U} << number_bits | first) << number_bits | second;
+      if (comes_near(bare_pair_of(key))) found(key);
+    }
+  }
+};
+
+struct SearchTally {
+  Index pairs;
+  /// The pairs of faces whose bounds met.
+  Index work;
+};
+
+/// No search goes beyond this much, so that all its pairs' vertices can be numbered.
+inline constexpr Index most_search_work = 1 << 25;
+
+/// In an order that does not depend on the threads. `tally` has the last search's, and gets this one's. There
+/// is no result if that reaches `most_work`.
+template <class Backend>
+std::optional<Array<ContactPair>> find_contact_pairs(Backend& backend, const FaceTree& tree,
+                                                     const PairSearch search, Index most_work,
+                                                     SearchTally& tally) {
+  const Array<Sweep> all_sweeps = fit_bounds<Sweep>(backend, tree, search);
+  const Sweep* sweeps = all_sweeps.data();
+  const Array<NearLeaves> all_near(backend, tree.leaf_count());
+  const Array<Index> all_leaves(backend, tree.faces.size());
+  const Array<SearchTally> tallies = zeros<SearchTally>(backend, 1);
+  NearLeaves* near = all_near.data();
+  Index* leaves = all_leaves.data();
+  SearchTally* now = tallies.data();
+  backend.for_each_search(tree.leaf_count(), [=] FLO_KERNEL(Index leaf) {
+    search.find_near_leaves(sweeps, 2 * leaf, near[leaf]);
+    const Span ranks = search.tree.nodes[2 * leaf].ranks;
+    for (Index rank = ranks.begin; rank < ranks.end; ++rank)
+      leaves[rank] = near[leaf].count > 0 ? leaf : none;
+  });
+  Array<std::uint64_t> keys;
+  for (Index room = 2 * tally.pairs + 1024;; room = tally.pairs) {
+    keys = Array<std::uint64_t>(backend, room);
+    std::uint64_t* key = keys.data();
+    backend.for_each_search(static_cast<Index>(all_leaves.size()), [=] FLO_KERNEL(Index rank) {
+      if (leaves[rank] == none || atomic_load(&now->work) >= most_work) return;
+      const Index work = search.find_pairs(sweeps, near[leaves[rank]], rank, [&](std::uint64_t found) {
+        const Index place =
+            atomic_load(&now->pairs) < 15 * most_search_work ? atomic_increment(&now->pairs) : room;
+        if (place < room) key[place] = found;
+      });
+      if (work > 0 && atomic_load(&now->work) < most_work) atomic_add(&now->work, work);
+    });
+    const SearchTally found = fetch(backend, now);
+    if (found.work >= most_work) return std::nullopt;
+    tally = found;
+    if (tally.pairs <= room) break;
+    backend.clear(now, sizeof(SearchTally));
+  }
+  const Index total = tally.pairs;
+  if (total == 0) return Array<ContactPair>();
+  keys = copied(backend, keys.data(), total);
+  Array<Index> unused = zeros<Index>(backend, total);
+  backend.sort_by_key(keys, unused, PairSearch::key_bits);
+  Array<ContactPair> result(backend, total);
+  ContactPair* pairs = result.data();
+  const std::uint64_t* sorted = keys.data();
+  backend.for_each(total, [=] FLO_KERNEL(Index k) { pairs[k] = search.pair_of(sorted[k]); });
+  return result;
+}
+
+}  // namespace flo::detail
