@@ -53,8 +53,9 @@ inline double relative_work(const MeshView& mesh, const FlowOptions& options) {
 inline namespace FLO_LINKAGE {
 
 /// Conformal Willmore flow (Crane, Pinkall and Schroeder 2013): lowers the bending energy while keeping
-/// angles. V is n x 3 and F is m x 3. Each component keeps its centre and area, unless it has held vertices.
-/// Throws InputError, OptionError or DeviceError. A flow that stalls is no error: see `Report::status`.
+/// angles. V is n x 3 and F is m x 3. Each component without held vertices keeps its area, and its centre
+/// unless it must make way for another. Throws InputError, OptionError or DeviceError. A flow that stalls is
+/// no error: see `Report::status`.
 template <class DerivedV, class DerivedF>
 Result flow(const Eigen::MatrixBase<DerivedV>& V, const Eigen::MatrixBase<DerivedF>& F,
             const FlowOptions& options = {}) {

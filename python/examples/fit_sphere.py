@@ -1,18 +1,17 @@
 """Fits a sphere mesh to noisy points, with bending as the regularizer: python fit_sphere.py
 
-It descends twice, along the plain gradient and along the preconditioned one, and prints both losses.
+It prints how far the points are from the sphere and from the fit. Their noise is 0.02.
 """
 
 import argparse
-from collections.abc import Callable
 
 import flo
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import ConvexHull, KDTree
+from scipy.spatial import ConvexHull
 
 Floats = NDArray[np.float64]
-BENDING = 0.001
+BENDING = 0.002
 
 
 def sphere(count: int) -> tuple[Floats, NDArray[np.int32]]:
@@ -30,49 +29,20 @@ def noisy_points(count: int) -> Floats:
     return np.asarray(points * [1.3, 1, 0.8] + random.normal(0, 0.02, points.shape))
 
 
-def descend(
-    loss_and_gradient: Callable[[Floats], tuple[float, Floats]],
-    direction_of: Callable[[Floats], Floats],
-    x: Floats,
-    steps: int,
-) -> list[float]:
-    """Halves a step until the loss falls, and tries a longer one next time. Returns the losses."""
-    (loss, gradient), length, losses = loss_and_gradient(x), 1.0, []
-    for _ in range(steps):
-        direction, length = direction_of(gradient), 2 * length
-        while (trial := loss_and_gradient(x - length * direction))[0] > loss:
-            length /= 2
-        x, (loss, gradient) = x - length * direction, trial
-        losses.append(loss)
-    return losses
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--vertices", type=int, default=4000)
-    parser.add_argument("--steps", type=int, default=300)
+    parser.add_argument("--out", default="fitted.obj")
     arguments = parser.parse_args()
     V, F = sphere(arguments.vertices)
-    points = noisy_points(5 * len(V))
-    cloud, energies = KDTree(points), flo.Energies(V, F)
-
-    def loss_and_gradient(x: Floats) -> tuple[float, Floats]:
-        misses = x - points[cloud.query(x)[1]]
-        loss = (misses**2).sum() / len(x) + BENDING * energies(x).bending
-        return float(loss), 2 * misses / len(x) + energies.gradient(x, bending=BENDING)
-
-    plain = descend(loss_and_gradient, lambda gradient: gradient, V, arguments.steps)
-    smooth = descend(
-        loss_and_gradient, lambda gradient: energies.precondition(gradient, 0.2), V, arguments.steps // 10
-    )
-    print("step  plain     preconditioned")
-    for step in (1, 3, 10, 30, 100, 300, 1000):
-        if step <= len(plain):
-            print(
-                f"{step:4}  {plain[step - 1]:.6f} ", f"{smooth[step - 1]:.6f}" if step <= len(smooth) else ""
-            )
-    ahead = next((step for step, loss in enumerate(smooth, 1) if loss < plain[-1]), None)
-    print(f"Preconditioned steps that beat {len(plain)} plain ones: {ahead}")
+    problem = flo.Problem(V, F)
+    problem.add(flo.terms.Points(noisy_points(5 * len(V))))
+    problem.add(flo.terms.Helfrich(), weight=BENDING)
+    before = problem.terms()["points"].value
+    positions, report = problem.solve()
+    flo.write(arguments.out, positions, F)
+    # The term has the squared distances in both directions.
+    print(f"The distance fell from {(before / 2) ** 0.5:.3f} to {(report.figures['points'] / 2) ** 0.5:.3f}")
 
 
 if __name__ == "__main__":

@@ -262,6 +262,7 @@ class Problem:
         targets: list[tuple[int, list[float]]],
         clamp: bool,
         tolerance: float,
+        keep_apart: bool,
         /,
     ) -> None: ...
     def add(self, term: Term, weight: float, name: str, /) -> str: ...

@@ -44,6 +44,7 @@ def flow(
     price: float = 5.0,
     sphere_map: bool = True,
     area_floor: float | None = None,
+    keep_apart: bool = True,
     pins: Vertices | None = None,
     pin_boundary: bool = False,
     region: Vertices | None = None,
@@ -67,6 +68,7 @@ def flow(
         sphere_map: Whether a closed genus-0 mesh that cannot flow to the sphere may jump there by the map of
             `sphere`. It never does with `steps`.
         area_floor: As for `sphere`.
+        keep_apart: Whether to make no crossing that the input lacks. Components that would meet move apart.
         pins: Vertices that come back bit for bit, as indices or as a mask.
         pin_boundary: Pins the boundary too.
         region: The only vertices that may move, as indices or as a mask.
@@ -86,7 +88,14 @@ def flow(
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
     return run(
         named_job(
-            "flow", *common, steps=steps, tau=tau, price=price, sphere_map=sphere_map, area_floor=area_floor
+            "flow",
+            *common,
+            steps=steps,
+            tau=tau,
+            price=price,
+            sphere_map=sphere_map,
+            area_floor=area_floor,
+            keep_apart=keep_apart,
         ).run,
         V,
         mesh,
@@ -174,7 +183,7 @@ def fair(
     *,
     radius: float = 1.0,
     length: float | None = None,
-    keep_apart: bool = False,
+    keep_apart: bool = True,
     pins: Vertices | None = None,
     pin_boundary: bool = False,
     region: Vertices | None = None,
@@ -192,7 +201,6 @@ def fair(
     Args:
         radius: The size of the detail to remove, in mean edge lengths.
         length: The radius in the mesh's own units.
-        keep_apart: Holds vertices back where a triangle would come to intersect another.
     """
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
@@ -205,7 +213,7 @@ def denoise(
     F: Array,
     *,
     strength: float = 1.0,
-    keep_apart: bool = False,
+    keep_apart: bool = True,
     pins: Vertices | None = None,
     pin_boundary: bool = False,
     region: Vertices | None = None,
@@ -240,6 +248,7 @@ def minimize(
     area_difference: float = 1.0,
     tension: float | None = None,
     pressure: float | None = None,
+    keep_apart: bool = True,
     pins: Vertices | None = None,
     pin_boundary: bool = False,
     region: Vertices | None = None,
@@ -280,6 +289,7 @@ def minimize(
         area_difference=area_difference,
         tension=tension,
         pressure=pressure,
+        keep_apart=keep_apart,
     )
     return run(job.run, V, mesh, progress)
 
@@ -291,6 +301,7 @@ def spin(
     *,
     scale: float = 1.0,
     per_triangle: bool = False,
+    keep_apart: bool = True,
     pins: Vertices | None = None,
     pin_boundary: bool = False,
     region: Vertices | None = None,
@@ -313,5 +324,5 @@ def spin(
     """
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
-    job = named_job("spin", *common, scale=scale)
+    job = named_job("spin", *common, scale=scale, keep_apart=keep_apart)
     return run(partial(job.spin, one_per_element(rho, "rho"), bool(per_triangle)), V, mesh, progress)

@@ -111,6 +111,7 @@ class Problem:
         targets: Targets | None = None,
         clamp: bool = False,
         tolerance: float = 3e-5,
+        keep_apart: bool = True,
         pins: Vertices | None = None,
         pin_boundary: bool = False,
         region: Vertices | None = None,
@@ -122,7 +123,7 @@ class Problem:
         mesh = mesh_arrays(detached(V), F)
         common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
         self._problem = _core.Problem(
-            mesh, *common, places(targets), bool(clamp), real(tolerance, "tolerance")
+            mesh, *common, places(targets), bool(clamp), real(tolerance, "tolerance"), bool(keep_apart)
         )
         self._compiler = _Compiler(V, mesh)
         self._lock = threading.RLock()

@@ -61,6 +61,7 @@ class Flow(_Stepped[_core.Flow]):
         price: float = 5.0,
         sphere_map: bool = True,
         area_floor: float | None = None,
+        keep_apart: bool = True,
         pins: Vertices | None = None,
         pin_boundary: bool = False,
         region: Vertices | None = None,
@@ -72,7 +73,14 @@ class Flow(_Stepped[_core.Flow]):
         mesh = mesh_arrays(V, F)
         common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
         job = named_job(
-            "flow", *common, steps=steps, tau=tau, price=price, sphere_map=sphere_map, area_floor=area_floor
+            "flow",
+            *common,
+            steps=steps,
+            tau=tau,
+            price=price,
+            sphere_map=sphere_map,
+            area_floor=area_floor,
+            keep_apart=keep_apart,
         )
         super().__init__(_core.Flow(mesh, job), V)
 

@@ -14,18 +14,20 @@ import numpy as np
 from . import _core
 from ._arrays import Array, Floats, on_host, one_per_element
 from ._errors import InputError
-from ._options import Vertices, domain_shares, real
+from ._options import Vertices, domain_shares, real, whole
 from ._targets import places
 
 __all__ = [
     "AreaChange",
     "AreaDifference",
     "AreaFloor",
+    "Contact",
     "Distortion",
     "Folds",
     "Helfrich",
     "HingeBending",
     "LineTension",
+    "Points",
     "Pressure",
     "Sliding",
     "Sphere",
@@ -98,9 +100,17 @@ class Pressure(Term):
     """Minus the pressure times the volume.
 
     That of an open component is what it has swept along its normals.
+
+    Attributes:
+        component: A vertex of the only component that it acts on.
     """
 
     pressure: float = 1.0
+    component: int | None = None
+
+    def _parameters(self, vertex_count: int) -> list[Any]:
+        component = None if self.component is None else whole(self.component, "component")
+        return [real(self.pressure, "pressure"), component]
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,6 +172,27 @@ class LineTension(Term):
 
     def _parameters(self, vertex_count: int) -> list[Any]:
         return [domain_shares(self.domain, vertex_count), real(self.tension, "tension")]
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Term):
+    """Draws the surface to a cloud of k x 3 points.
+
+    It is the mean squared distance from the points to the surface, plus that from the vertices to the nearest
+    points.
+    """
+
+    points: Array
+
+    def _parameters(self, vertex_count: int) -> list[Any]:
+        points = on_host(self.points, "points")
+        if points.ndim != 2 or points.shape[1] != 3:
+            raise InputError(f"points must be k x 3, not {points.shape}")
+        return [one_per_element(points.ravel(), "points")]
+
+
+class Contact(Term):
+    """A guard that keeps the surface from passing through itself. A weight of 0 turns it off."""
 
 
 class Folds(Term):

@@ -78,7 +78,7 @@ void bind_terms(nb::module_& module) {
   bind_term<terms::AreaFloor, double>(term);
   bind_term<terms::Distortion, double, double>(term);
   bind_term<terms::Folds>(term);
-  bind_term<terms::Pressure, double>(term);
+  bind_term<terms::Contact>(term);
   bind_term<terms::Sliding>(term);
   bind_term<terms::Stretching>(term);
   bind_term<terms::Willmore>(term);
@@ -92,6 +92,19 @@ void bind_terms(nb::module_& module) {
                   [](const Values& domain, double tension) {
                     return AnyTerm{terms::LineTension{per_vertex(domain), tension}};
                   })
+      .def_static("points",
+                  [](const Values& coordinates) {
+                    terms::Points points;
+                    const auto* all = reinterpret_cast<const Vec3*>(coordinates.data());
+                    points.points.assign(all, all + coordinates.size() / 3);
+                    return AnyTerm{std::move(points)};
+                  })
+      .def_static(
+          "pressure",
+          [](double pressure, Component component) {
+            return AnyTerm{terms::Pressure{pressure, component}};
+          },
+          nb::arg(), nb::arg().none())
       .def_static("sphere",
                   [](std::array<double, 3> centre, double radius, double band, double facing) {
                     return AnyTerm{terms::Sphere{{centre[0], centre[1], centre[2]}, radius, band, facing}};

@@ -60,9 +60,11 @@ def test_the_vesicles_branches_cross_where_seifert_found(run_example, tmp_path, 
     assert (tmp_path / "branches.png").stat().st_size > 5000
 
 
-def test_the_preconditioner_fits_a_sphere_in_far_fewer_steps(run_example, capsys):
-    run_example("fit_sphere.py", "--vertices", 2000, "--steps", 150)
-    assert int(capsys.readouterr().out.split()[-1]) <= 15
+def test_a_sphere_is_fitted_to_within_the_noise_of_the_points(run_example, capsys, tmp_path):
+    run_example("fit_sphere.py", "--vertices", 2000, "--out", tmp_path / "fit.obj")
+    before, after = (float(word) for word in capsys.readouterr().out.split()[-3::2])
+    assert before > 0.1 and 0.015 < after < 0.025
+    assert flo.read(tmp_path / "fit.obj").positions.shape == (2000, 3)
 
 
 def test_a_heavy_vesicle_sags_onto_the_floor(run_example, checkout, tmp_path, monkeypatch):

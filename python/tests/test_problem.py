@@ -33,7 +33,13 @@ def test_a_vesicle_reports_its_terms_and_multipliers():
     problem.hold(constraints.Volume(reduced=0.65))
     _, report = problem.solve()
     expected = flo.minimize(start, F, volume=0.65).report.figures
-    assert report.converged and list(problem.terms()) == ["helfrich", "folds", "sliding", "stretching"]
+    assert report.converged and list(problem.terms()) == [
+        "helfrich",
+        "folds",
+        "sliding",
+        "stretching",
+        "contact",
+    ]
     assert problem.terms()["helfrich"].value == pytest.approx(expected["helfrich_energy"], rel=1e-3)
     assert problem.constraints()["area"].multiplier == pytest.approx(expected["tension"], rel=0.02)
     assert report.figures["volume_multiplier"] == pytest.approx(expected["pressure"], rel=0.02)

@@ -1,5 +1,7 @@
 """Seams, denoising and self-intersections."""
 
+import warnings
+
 import flo
 import numpy as np
 import pytest
@@ -30,7 +32,7 @@ def test_welding_is_told_and_can_be_turned_off(ball):
 
 def test_denoise_reports_what_it_found(ball):
     V, F = ball
-    positions, report = flo.denoise(V, F, keep_apart=True)
+    positions, report = flo.denoise(V, F)
     assert np.linalg.norm(positions, axis=1).std() < 0.007
     assert report.figures["noise"] == pytest.approx(0.02, rel=0.2)
     assert report.figures["largest_movement"] == pytest.approx(np.linalg.norm(positions - V, axis=1).max())
@@ -71,3 +73,20 @@ def test_a_batch_denoises(ball, tmp_path):
     summary = flo.batch("denoise", [tmp_path / "in.obj"], tmp_path / "out", strength=2, weld=False)
     assert summary.counts["done"] == 1
     assert_allclose(flo.read(tmp_path / "out/in.obj").positions, flo.denoise(*ball, strength=2).positions)
+
+
+def test_jobs_keep_parts_apart_unless_told_not_to(ball):
+    V, F = ball
+    V, F = np.r_[V, V + [0, 0, 2.4]] * [1, 1, 0.3], np.r_[F, F + len(V)]
+
+    def by_problem(V, F, **options):
+        problem = flo.Problem(V, F, **options)
+        problem.add(flo.terms.Helfrich())
+        problem.hold(flo.constraints.Area())
+        return problem.solve()
+
+    for job in (flo.flow, flo.minimize, by_problem):
+        assert flo.inspect(job(V, F).positions, F).self_intersections == 0
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", flo.FloWarning)
+            assert flo.inspect(job(V, F, keep_apart=False).positions, F).self_intersections > 0

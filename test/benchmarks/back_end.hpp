@@ -43,6 +43,8 @@ struct BackEnd {
   std::unique_ptr<Stages> (*stages)(const detail::Placement&, const MeshView&);
   /// The mean of several copies within the back end's memory, too large for its caches.
   Timing (*time_copy)(const detail::Placement&);
+  /// Of a mesh that is in the back end's memory already. It builds the tree too.
+  Timing (*time_crossings)(const detail::Placement&, const MeshView&);
 };
 
 extern const BackEnd host_back_end;

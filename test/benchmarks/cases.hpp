@@ -75,6 +75,7 @@ benchmark::internal::Benchmark* add_case(const std::string& group, const Sample&
 
 void add_job_benchmarks();
 void add_map_benchmarks();
+void add_contact_benchmarks();
 void add_problem_benchmarks();
 void add_stage_benchmarks();
 void add_quality_benchmarks();

@@ -18,7 +18,7 @@ Timing time_cuda_copy(const detail::Placement& placement) {
 }
 
 const BackEnd on_cuda{cuda_memory, detail::start_on<CudaBackend, FlowOptions>, first_step_on<CudaBackend>,
-                      time_cuda_copy};
+                      time_cuda_copy, time_crossings_on<CudaBackend>};
 
 [[maybe_unused]] const BackEnd* const announced = cuda_back_end = &on_cuda;
 [[maybe_unused]] const auto announced_area = area_on_cuda = area_as_a_lambda;

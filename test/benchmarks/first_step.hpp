@@ -177,6 +177,19 @@ Timing time_copy_on(const detail::Placement& placement, Copy copy) {
   return {seconds / repeats, 2.0 * bytes};
 }
 
+template <class Backend>
+Timing time_crossings_on(const detail::Placement& placement, const MeshView& mesh) {
+  Backend backend(placement);
+  const auto x = detail::import_rows<Vec3>(backend, mesh.positions);
+  const auto faces = detail::import_rows<detail::Face>(backend, mesh.triangles);
+  const auto count = [&] {
+    find_intersections(backend, x.data(), static_cast<Index>(x.size()),
+                       {faces.data(), static_cast<Index>(faces.size())});
+  };
+  count();
+  return {seconds_of(backend, count)};
+}
+
 }  // namespace flo::bench
 
 /// Takes the flow and its slowly compiled stages from the library.

@@ -33,7 +33,7 @@ std::vector<detail::Quaternion> in_double(const detail::Float4* values, Index co
 }  // namespace
 
 const BackEnd host_back_end{host_memory, detail::start_on<HostBackend, FlowOptions>,
-                            first_step_on<HostBackend>, time_host_copy};
+                            first_step_on<HostBackend>, time_host_copy, time_crossings_on<HostBackend>};
 
 RotationSystem first_rotation_system(const MeshView& mesh) {
   FirstStep<HostBackend> step(detail::placement_for({}, mesh, {}), mesh);

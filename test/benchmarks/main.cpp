@@ -40,6 +40,7 @@ int main(int argc, char** argv) try {
   flo::bench::describe_machine();
   flo::bench::add_job_benchmarks();
   flo::bench::add_map_benchmarks();
+  flo::bench::add_contact_benchmarks();
   flo::bench::add_problem_benchmarks();
   flo::bench::add_stage_benchmarks();
   flo::bench::add_quality_benchmarks();

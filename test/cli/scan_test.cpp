@@ -1,5 +1,6 @@
 // Cleaning a scan with the tool.
 
+#include "contact/piercing.hpp"
 #include "png.hpp"
 #include "support/noise.hpp"
 #include "support/parts.hpp"
@@ -52,8 +53,8 @@ TEST_F(Tool, CountsShowsAndAvoidsIntersections) {
     const Png picture(contents("out.png"));
     return std::count_if(picture.pixels.begin(), picture.pixels.end(), [](Pixel p) { return p.is_red(); });
   };
-  ASSERT_EQ(flo("fair in.obj free.obj --length 1").exit, 0);
-  ASSERT_EQ(flo("fair in.obj kept.obj --length 1 --keep-apart").exit, 0);
+  ASSERT_EQ(flo("fair in.obj free.obj --length 1 --no-keep-apart").exit, 0);
+  ASSERT_EQ(flo("fair in.obj kept.obj --length 1").exit, 0);
   const nlohmann::json figures = flo("compare in.obj free.obj --json").json();
   EXPECT_EQ(figures.at("self_intersections_before"), 0);
   EXPECT_GT(figures.at("self_intersections"), 0);
@@ -61,6 +62,36 @@ TEST_F(Tool, CountsShowsAndAvoidsIntersections) {
   EXPECT_GT(red_pixels("free.obj"), 0);
   EXPECT_EQ(red_pixels("kept.obj"), 0);
   EXPECT_TRUE(fails(flo("fair in.obj out.obj --length 1 --radius 2"), 2, "--radius"));
+}
+
+TEST_F(Tool, MakesNoCrossingInThePrecisionOfTheFile) {
+  // So far from the origin, a float has steps of 1/128, which is more than the gap that fairing leaves.
+  const Shape cube = box(6, 6, 6);
+  Shape pair = moved(tilted(joined(cube, moved(cube, 6.05, 0.3, 0.3))), 1e5, 1e5, 1e5);
+  pair.V = pair.V.cast<float>().cast<double>();
+  put_obj("in.obj", pair);
+  ASSERT_EQ(flo("fair in.obj exact.obj --length 1").exit, 0);
+  const Shape exact = read_shape(path_of("exact.obj"));
+  ASSERT_EQ(pierced(exact.V, exact), 0U);
+  ASSERT_GT(pierced(exact.V.cast<float>().cast<double>(), exact), 0U) << "the check below would be empty";
+  ASSERT_EQ(flo("fair in.obj rounded.stl --length 1").exit, 0);
+  const Shape rounded = read_shape(path_of("rounded.stl"));
+  EXPECT_EQ(pierced(rounded.V, rounded), 0U);
+}
+
+TEST_F(Tool, WritesNoFrameWithACrossing) {
+  const Shape disc = ellipsoid(2, 1, 1, 0.25);
+  put_obj("in.obj", joined(disc, moved(disc, 0, 0.1, 0.55)));
+  for (const std::string job : {"flow", "minimize"}) {
+    ASSERT_EQ(flo(job + " in.obj out.obj --frames " + job).exit, 0);
+    int frames = 0;
+    for (const auto& entry : std::filesystem::directory_iterator(path_of(job))) {
+      const Shape frame = read_shape(entry.path());
+      EXPECT_EQ(pierced(frame.V, frame), 0U) << entry.path();
+      ++frames;
+    }
+    EXPECT_GT(frames, 3);
+  }
 }
 
 }  // namespace

@@ -287,10 +287,12 @@ TEST(MinimizingAnyMesh, SaysWhatCannotBeHad) {
   EXPECT_THROW(minimize(ball.V, ball.F, options), InputError);
 }
 
-TEST(MinimizingAnyMesh, WarnsOfAMembraneThatPassesThroughItself) {
+TEST(MinimizingAnyMesh, WarnsOfAMembraneThatIsLetPassThroughItself) {
   const Shape start = ellipsoid(3, 1, 1, 0.35);
   // The dimples of a discocyte meet at a reduced volume of 0.51.
-  const Report report = minimize(start.V, start.F, at_volume(0.45)).report;
+  MinimizeOptions options = at_volume(0.45);
+  options.keep_apart = false;
+  const Report report = minimize(start.V, start.F, options).report;
   EXPECT_GT(report.figures.at("self_intersections"), 0);
   EXPECT_EQ(report.warnings.back().rfind("the result intersects itself", 0), 0U);
 }

@@ -19,7 +19,7 @@ Problem problem_on(const Shape& shape, const ProblemOptions& options = {}) {
 template <class BackEnd = Host>
 Problem unguarded(const Shape& shape, const Term& term) {
   Problem problem = problem_on<BackEnd>(shape);
-  for (const char* guard : {"folds", "sliding", "stretching"}) problem.set_weight(guard, 0);
+  for (const char* guard : {"folds", "sliding", "stretching", "contact"}) problem.set_weight(guard, 0);
   problem.add(term);
   return problem;
 }

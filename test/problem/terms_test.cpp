@@ -21,6 +21,7 @@ std::vector<Term> built_in_terms(const Shape& shape) {
           terms::AreaDifference{0.3},
           terms::Tension{shares},
           terms::Pressure{2},
+          terms::Pressure{2, 0},
           terms::Distortion{0.02, 1},
           terms::HingeBending(),
           terms::HingeBending{0.2},

@@ -31,6 +31,14 @@ PROBLEMS = {
     "tension": "A tense vesicle, with `Tension`",
     "tension_by_lambda": "A tense vesicle, with a lambda",
 }
+KEPT_APART = {
+    "flow": "`flow` of Spot",
+    "fair": "`fair` of Spot",
+    "denoise": "`denoise` of Spot",
+    "cell": "`minimize` of a cell",
+    "fine_cell": "`minimize` of a finer cell",
+    "knot": "`minimize` of a knot",
+}
 HEADLINES = {"flow/spot/4": "The flow of Spot", "hemisphere/cortex/0": "A hemisphere, to the atlas"}
 
 
@@ -57,6 +65,19 @@ def problems(results: Results) -> str:
     return table(
         ["Problem", "Vertices", *map(results.device_title, devices)], [row for row in rows if row[1]]
     )
+
+
+def contact(results: Results) -> str:
+    devices = ("cuda", "host:1")
+
+    def ratio(name: str, device: str) -> str:
+        run = results.get("apart", name, device)
+        return f"{run['kept_ms'] / run['free_ms']:.2f}" if run else ""
+
+    rows = [[title, *(ratio(name, device) for device in devices)] for name, title in KEPT_APART.items()]
+    counts = [figure(results.get("crossings/spot/4", device).get("real_time")) for device in devices]
+    rows.append(["Milliseconds to count the crossings of 749,570 vertices", *counts])
+    return table(["Job", *map(results.device_title, devices)], rows)
 
 
 def hardware(results: Results) -> str:
@@ -86,4 +107,5 @@ def sections(results: Results) -> dict[str, str]:
         "hardware": hardware(results),
         "memory": memory(results),
         "problems": problems(results),
+        "contact": contact(results),
     }

@@ -27,6 +27,7 @@ def main(docs: Path, baselines: Path, data: Path, tool: Path) -> None:
             meshes.denoise(data),
             meshes.fair(),
             meshes.flatten(data),
+            meshes.crossings(results, data),
             *brains.contests(data, Path(folder), str(tool)),
         ]
     times = [[c.job, figure(c.vertices), figure(c.own_seconds), figure(c.peer_seconds)] for c in contests]

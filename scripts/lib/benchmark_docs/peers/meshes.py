@@ -8,6 +8,7 @@ from typing import Any
 
 import flo
 import igl
+import ipctk
 import numpy as np
 import pymeshlab
 
@@ -28,6 +29,18 @@ def solvers(results: Results) -> Iterator[Contest]:
     yield Contest("`flow`, first step", "CHOLMOD, one of its solves", count, *seconds, agreement)
     result = f"Distortion {sphere['distortion']:.3f} against {cmcf['distortion']:.3f}"
     yield Contest("`sphere`", "cMCF", count, sphere["real_time"] / 1e3, cmcf["real_time"] / 1e3, result)
+
+
+def crossings(results: Results, data: Path) -> Contest:
+    spot = flo.read(data / "meshes/spot.obj")
+    V, F = igl.loop(spot.positions, spot.triangles.astype(np.int64), 4)
+    mesh = ipctk.CollisionMesh(V, igl.edges(F), F)
+    ipctk.set_num_threads(1)
+    seconds, is_crossed = timed(lambda: ipctk.has_intersections(mesh, V))
+    found = flo.inspect(V, F).self_intersections
+    result = f"{found} found, and the peer finds {'some' if is_crossed else 'none'}"
+    own = results.get("crossings/spot/4/host:1")["real_time"] / 1e3
+    return Contest("Counting crossings", "IPC Toolkit", len(V), own, seconds, result)
 
 
 def area_vectors(V: Any, F: Any) -> Any:
