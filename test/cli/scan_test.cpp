@@ -1,6 +1,7 @@
 // Cleaning a scan with the tool.
 
 #include "contact/piercing.hpp"
+#include "flo/inspect.hpp"
 #include "png.hpp"
 #include "support/noise.hpp"
 #include "support/parts.hpp"
@@ -65,18 +66,16 @@ TEST_F(Tool, CountsShowsAndAvoidsIntersections) {
 }
 
 TEST_F(Tool, MakesNoCrossingInThePrecisionOfTheFile) {
-  // So far from the origin, a float has steps of 1/128, which is more than the gap that fairing leaves.
+  // So far from the origin, a float has steps of 1/4, which is about the gap that fairing leaves.
   const Shape cube = box(6, 6, 6);
-  Shape pair = moved(tilted(joined(cube, moved(cube, 6.05, 0.3, 0.3))), 1e5, 1e5, 1e5);
-  pair.V = pair.V.cast<float>().cast<double>();
-  put_obj("in.obj", pair);
-  ASSERT_EQ(flo("fair in.obj exact.obj --length 1").exit, 0);
+  put_obj("in.obj", moved(joined(cube, moved(cube, 6.25, 0.5, 0.5)), 2.2e6, 2.2e6, 2.2e6));
+  ASSERT_EQ(flo("fair in.obj exact.obj").exit, 0);
   const Shape exact = read_shape(path_of("exact.obj"));
   ASSERT_EQ(pierced(exact.V, exact), 0U);
-  ASSERT_GT(pierced(exact.V.cast<float>().cast<double>(), exact), 0U) << "the check below would be empty";
-  ASSERT_EQ(flo("fair in.obj rounded.stl --length 1").exit, 0);
-  const Shape rounded = read_shape(path_of("rounded.stl"));
-  EXPECT_EQ(pierced(rounded.V, rounded), 0U);
+  ASSERT_GT(inspect(Positions(exact.V.cast<float>().cast<double>()), exact.F).self_intersections, 0)
+      << "the check below would be empty";
+  ASSERT_EQ(flo("fair in.obj rounded.stl").exit, 0);
+  EXPECT_EQ(flo("info rounded.stl --json").json().at("self_intersections"), 0);
 }
 
 TEST_F(Tool, WritesNoFrameWithACrossing) {

@@ -36,7 +36,9 @@ Shape as_one(const std::vector<Shape>& all) {
 
 /// To that share of how far it moves.
 template <class BackEnd, class JobOptions>
-void expect_each_as_if_alone(const JobOptions& options, double share = 0.02) {
+void expect_each_as_if_alone(JobOptions options, double share = 0.02) {
+  // The members overlap, and would make way for each other.
+  options.keep_apart = false;
   const std::vector<Shape> all = members();
   const Result together = run_on<BackEnd>(as_one(all), options);
   Eigen::Index first = 0;

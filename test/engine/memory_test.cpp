@@ -224,6 +224,7 @@ TYPED_TEST(Memory, SpinStepsAndLaterJobsTakeNothingFromTheSource) {
   for (const Shape& shape : {bumpy_sphere(4), bumpy_torus(48, 32), bumpy_disk()}) {
     WatchedFlow<TypeParam> flow(shape);
     flow.options.steps = 2;
+    flow.options.keep_apart = false;
     auto engine = flow.start();
 
     const int after_setup = flow.ledger.calls;

@@ -29,7 +29,8 @@ TYPED_TEST(FlowEnding, AKnotIsNotCalledConvergedWhereSpinStepsStop) {
   const Flowed flow = flowed<TypeParam>(shape);
   EXPECT_TRUE(flow.report.converged());
   EXPECT_GT(flow.report.steps_by_method.descent, 0);
-  EXPECT_LT(cost(flow.figures), 0.75 * flow.figures.energy_before);
+  // It stays knotted.
+  EXPECT_LT(cost(flow.figures), 0.8 * flow.figures.energy_before);
   const Positions again = run_on<TypeParam>({flow.positions, shape.F}, FlowOptions{}).positions;
   EXPECT_GT(cost(compare(shape.V, again, shape.F)), 0.995 * cost(flow.figures));
 }

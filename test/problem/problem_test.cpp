@@ -259,15 +259,15 @@ TEST(AnyProblem, BringsGuardsInProportionToItsBending) {
     return all;
   };
   problem.add(terms::over_vertices([](const auto& vertex) { return vertex.position.z; }), 7);
-  EXPECT_EQ(weights(), (std::vector<double>{7, 0, 0, 0}));
+  EXPECT_EQ(weights(), (std::vector<double>{7, 0, 0, 0, 1}));
   EXPECT_EQ(problem.add(terms::Helfrich{0, 2}, 3), "helfrich");
   EXPECT_EQ(problem.add(terms::over_stars(
                 [](const auto& star) { return star.area * pow(star.mean_curvature, 2) / four_pi; })),
             "own_2");
   EXPECT_EQ(problem.add(terms::Sliding(), 0.5), "sliding");
-  EXPECT_EQ(weights(), (std::vector<double>{7, 3, 1, 7, 0.5, 7}));
+  EXPECT_EQ(weights(), (std::vector<double>{7, 3, 1, 7, 0.5, 7, 7}));
   problem.set_weight("helfrich", 0);
-  EXPECT_EQ(weights(), (std::vector<double>{7, 0, 1, 1, 0.5, 1}));
+  EXPECT_EQ(weights(), (std::vector<double>{7, 0, 1, 1, 0.5, 1, 1}));
 }
 
 /// Stretches a torus, and solves for Clifford's.

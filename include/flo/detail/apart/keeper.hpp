@@ -21,10 +21,11 @@ template <class Backend>
 class Keeper {
  public:
   /// The mesh's positions are still the input's. The mesh must outlive this.
-  Keeper(Backend& backend, const LoadedMesh& mesh, const ListStarts& list, Apart way)
+  Keeper(Backend& backend, const LoadedMesh& mesh, const ListStarts& list, Apart way, Seams seams)
       : backend_(backend),
         mesh_(mesh),
         way_(way),
+        in_input_{/*must_cross=*/seams == Seams::joined},
         input_(copied(backend, mesh.positions.data(), mesh.positions.size())),
         whole_(whole_of(backend, mesh, list)),
         wall_leaders_(uploaded(backend, mesh.wall_leaders)) {
@@ -147,7 +148,7 @@ class Keeper {
   void excuse_faces_near(const Array<Crossing>& offenders, bool lets_slide) {
     const Array<std::uint8_t> region =
         rings_around(backend_, rings(), whole_.vertex_count(), offenders, retreat_rings);
-    Offence in_input{/*must_cross=*/true};
+    Offence in_input = in_input_;
     in_input.region = region.data();
     const Array<Crossing> crossings = search_->find(input(), in_input);
     crossings_near_ = static_cast<Index>(crossings.size());
@@ -255,13 +256,13 @@ class Keeper {
   void excuse_bodies() {
     if (known_pairs_) return;
     std::set<std::uint64_t> excused;
-    for (Offence unseen{/*must_cross=*/true};;) {
+    for (Offence unseen = in_input_;;) {
       const std::set<std::uint64_t> found = some_offending_bodies(input(), unseen);
       if (found.empty()) break;
       excused.insert(found.begin(), found.end());
       excused_bodies_ = uploaded(backend_, std::vector<std::uint64_t>(excused.begin(), excused.end()));
       unseen = offence();
-      unseen.must_cross = true;
+      unseen.must_cross = in_input_.must_cross;
     }
     known_pairs_ = std::move(excused);
   }
@@ -307,6 +308,8 @@ class Keeper {
   Backend& backend_;
   const LoadedMesh& mesh_;
   Apart way_;
+  /// What counts as a crossing of the input. Along seams that are left open, touching does.
+  Offence in_input_;
   Array<Vec3> input_;
   WholeMesh whole_;
   Array<Index> wall_leaders_;

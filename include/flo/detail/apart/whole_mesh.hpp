@@ -10,7 +10,7 @@
 
 namespace flo::detail {
 
-/// A body is a surface or a piece.
+/// A body is a surface that has area, or a piece.
 struct WholeMesh {
   Array<Face> faces;
   /// For each vertex of a face. The meshes are those of a list, and are empty for one mesh.
@@ -38,7 +38,12 @@ WholeMesh whole_of(Backend& backend, const LoadedMesh& mesh, const ListStarts& l
     whole.is_closed.push_back(is_closed ? 1 : 0);
   };
   for (const Piece& piece : mesh.pieces.list) add_body(piece.face_count(), piece.is_open == 0);
-  for (const Surface& surface : mesh.surfaces) add_body(surface.face_count, surface.is_closed());
+  std::vector<const Surface*> surfaces;
+  for (const Surface& surface : mesh.surfaces) {
+    if (!surface.has_area) continue;
+    surfaces.push_back(&surface);
+    add_body(surface.face_count, surface.is_closed());
+  }
   whole.faces = Array<Face>(backend, count);
   whole.bodies = zeros<Index>(backend, vertex_count);
   const Array<Index> all_starts = uploaded(backend, whole.first_faces);
@@ -47,10 +52,10 @@ WholeMesh whole_of(Backend& backend, const LoadedMesh& mesh, const ListStarts& l
   Face* faces = whole.faces.data();
   Index* bodies = whole.bodies.data();
   // A mesh has either pieces, which are together in one array, or surfaces.
-  for (std::size_t k = 0; k < greater<std::size_t>(mesh.surfaces.size(), 1); ++k) {
-    const bool is_pieces = mesh.surfaces.empty();
-    const Array<Face>& own = is_pieces ? mesh.pieces.faces : mesh.surfaces[k].connectivity.faces;
-    const Index* source = (is_pieces ? mesh.pieces.vertices : mesh.surfaces[k].source_vertices).data();
+  const bool is_pieces = mesh.surfaces.empty();
+  for (std::size_t k = 0; k < (is_pieces ? 1 : surfaces.size()); ++k) {
+    const Array<Face>& own = is_pieces ? mesh.pieces.faces : surfaces[k]->connectivity.faces;
+    const Index* source = (is_pieces ? mesh.pieces.vertices : surfaces[k]->source_vertices).data();
     const Face* given = own.data();
     const Index first = is_pieces ? 0 : whole.first_faces[k];
     backend.for_each(static_cast<Index>(own.size()), [=] FLO_KERNEL(Index f) {

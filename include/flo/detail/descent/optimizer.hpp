@@ -144,6 +144,8 @@ class Optimizer : public QuasiNewton<Backend, SurfaceObjective<Backend, Terms, C
       : Optimizer::QuasiNewton(*terms.backend, terms.mesh->surface.vertex_count, held, x, held, x,
                                std::move(terms), std::move(constraints)) {}
 
+  /// `value()` leaves out what the terms have added by changing themselves, and so can be negative.
+  [[nodiscard]] double energy() const { return this->value() + this->objective().jumps(); }
   [[nodiscard]] Views views() const { return this->objective().views(this->positions()); }
   [[nodiscard]] const Sum& terms() const { return this->objective().terms(); }
   [[nodiscard]] const ShellMetric<Backend>& metric() const { return this->objective().metric(); }

@@ -31,12 +31,14 @@ class PartsEngine final : public Engine {
 
   PartsEngine(const Placement& placement, const MeshView& mesh, const Options& options,
               const EngineHooks& hooks, const Prepare& prepare)
-      : backend_(placement), hooks_(hooks), interrupt_(options.interrupt), list_(options.list) {
+      : backend_(placement),
+        hooks_(hooks),
+        interrupt_(options.interrupt),
+        list_(options.list),
+        seams_(options.weld ? Seams::joined : Seams::open) {
     [[maybe_unused]] const auto scope = backend_.enter();
     const Stopwatch stopwatch;
-    mesh_ = load(backend_, mesh,
-                 {options.weld ? Seams::joined : Seams::open, placement.most_parts,
-                  hooks_.joins_crowd != nullptr, list_});
+    mesh_ = load(backend_, mesh, {seams_, placement.most_parts, hooks_.joins_crowd != nullptr, list_});
     if (hooks_.apart != Apart::not_at_all && options.weld) {
       const std::vector<Index> walls = find_walls(backend_, mesh_, list_);
       if (hooks_.holds_walls) mesh_.pins = walls;
@@ -202,7 +204,7 @@ class PartsEngine final : public Engine {
     const bool keeps_apart = hooks_.apart != Apart::not_at_all && report_.steps > 0;
     if (keeper_) backend_.copy(x, keeper_->input(), mesh_.positions.size() * sizeof(Vec3));
     if (!keeper_ && (keeps_apart || hooks_.counts_intersections))
-      keeper_.emplace(backend_, mesh_, list_, hooks_.apart);
+      keeper_.emplace(backend_, mesh_, list_, hooks_.apart, seams_);
     if (crowd_) crowd_->store(x);
     for (const auto& job : alone_) job->store(x);
     if (keeps_apart) {
@@ -279,6 +281,7 @@ class PartsEngine final : public Engine {
   EngineHooks hooks_;
   std::function<bool()> interrupt_;
   ListStarts list_;
+  Seams seams_;
   LoadedMesh mesh_;
   /// It is made when the first result is stored.
   std::optional<Keeper<Backend>> keeper_;

@@ -154,6 +154,9 @@ class PartFair final : public PartJob {
     if (std::any_of(progresses_.begin(), progresses_.end(),
                     [](const Progress& own) { return own.steps > 0; }))
       polish();
+    // Their room serves the search for crossings.
+    solver_.reset();
+    scratch_ = {};
     for (std::size_t p = 0; p < schedules_.size(); ++p) {
       progresses_[p].status = schedules_[p].has_time_left() ? Status::stalled : Status::converged;
       if (schedules_[p].has_time_left()) progresses_[p].reason = schedules_[p].reason_for_stall();

@@ -123,7 +123,7 @@ void settle_in_contact(Backend& backend, const HeldBack mesh, double radius, std
   const double wanted = bending_at(goals.data());
   RecentGain recent;
   recent.restart(optimizer.value());
-  while (recent.iterations() < most_iterations && recent.gain(10) > negligible_gain * optimizer.value() &&
+  while (recent.iterations() < most_iterations && recent.gain(10) > negligible_gain * optimizer.energy() &&
          bending_at(optimizer.positions()) > wanted && optimizer.iterate())
     recent.note(optimizer.value());
   store(backend, patch, optimizer.positions(), held, x);

@@ -62,7 +62,7 @@ class Descending {
   [[nodiscard]] bool is_exhausted() const { return iterations_ >= at_this_tau(most_iterations, 100); }
 
   /// The share of its first value that the energy has now.
-  [[nodiscard]] double share_left() const { return optimizer_.value() / first_value_; }
+  [[nodiscard]] double share_left() const { return optimizer_.energy() / first_value_; }
 
  private:
   static constexpr int iterations_per_step = 30;
@@ -87,8 +87,8 @@ class Descending {
   /// Makes one visible move: a third of the energy, or a run of iterations, each in proportion to tau.
   StepOutcome iterate(double cost) {
     const double start = optimizer_.value();
-    const double goal = setting_.tau * start / 3;
-    const double negligible = negligible_share * greater(1.0, lesser(start, cost));
+    const double goal = setting_.tau * optimizer_.energy() / 3;
+    const double negligible = negligible_share * greater(1.0, lesser(optimizer_.energy(), cost));
     for (int count = 0; count < setting_.tau * iterations_per_step && start - optimizer_.value() <= goal;
          ++count) {
       ++iterations_;

@@ -180,7 +180,7 @@ class Equilibrium {
 
   /// The size of the energy. A value may hold a large constant, so in general the stiffness bounds it.
   [[nodiscard]] double scale() const {
-    const double size = greater(std::abs(optimizer_.value()), 0.01 * modulus());
+    const double size = greater(std::abs(optimizer_.energy()), 0.01 * modulus());
     if (formulation_.is_bending_alone()) return size;
     return lesser(size, std::sqrt(modulus()) * std::sqrt(optimizer_.metric().moduli().overall));
   }
@@ -189,7 +189,7 @@ class Equilibrium {
 
   /// What a gradient may promise at a minimum, where the metric is only a rough model.
   [[nodiscard]] double unseen_gain() const {
-    return greater(100 * negligible(), 1e-12 * std::abs(optimizer_.value()));
+    return greater(100 * negligible(), 1e-12 * std::abs(optimizer_.energy()));
   }
 
   /// Takes the largest share of the nudges that leaves the mesh sound. Returns whether there is one.
@@ -305,8 +305,8 @@ class Equilibrium {
   Stage iterate() {
     ++iterations_;
     // One long step would smooth a rough mesh by distorting it, and a stiff term would fold it.
-    const double most_gain =
-        greater(std::abs(optimizer_.value()) / 2, formulation_.is_bending_alone() ? negligible() : modulus());
+    const double most_gain = greater(std::abs(optimizer_.energy()) / 2,
+                                     formulation_.is_bending_alone() ? negligible() : modulus());
     if (!optimizer_.iterate(most_gain))
       return std::abs(optimizer_.promise()) < unseen_gain() ? Stage::settled : Stage::stuck;
     recent_.note(optimizer_.value());
@@ -317,7 +317,7 @@ class Equilibrium {
 
   /// For a fifth of the energy at most.
   void descend() {
-    const double goal = optimizer_.value() - 0.2 * greater(std::abs(optimizer_.value()), scale());
+    const double goal = optimizer_.value() - 0.2 * greater(std::abs(optimizer_.energy()), scale());
     stage_ = iterate();
     for (int count = 1;
          count < iterations_per_step && stage_ == Stage::descending && optimizer_.value() >= goal; ++count)

@@ -319,7 +319,7 @@ class ProblemJob final : public ProblemEngine {
     has_arrived_ = has_arrived_ || search.share_reached() == 1;
     report_.steps_by_method.descent = ++report_.steps;
     report_.named_iterations["descent"] += search.iterations() - before;
-    report_.figures["total"] = search.optimizer().value() + search.optimizer().objective().jumps();
+    report_.figures["total"] = search.optimizer().energy();
     note_shape();
     if (search.has_ended()) conclude(search);
   }
