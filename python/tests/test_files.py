@@ -49,7 +49,7 @@ def test_a_file_written_back_keeps_all_but_positions(checkout, tmp_path):
     assert_array_equal(flo.read(str(tmp_path / "out.obj")).positions, mesh.positions)
 
 
-@pytest.mark.parametrize("extension", ["obj", "off", "ply", "stl"])
+@pytest.mark.parametrize("extension", ["obj", "off", "ply", "stl", "vtk", "vtp"])
 def test_bare_arrays_come_back(tmp_path, extension):
     V, F = blob()
     flo.write(tmp_path / f"blob.{extension}", flo.Mesh(np.asfortranarray(V), F.astype(np.int64)))

@@ -1,50 +1,18 @@
 #pragma once
 
-// A GIFTI file as XML. RapidXML is headers alone, so it adds nothing to a user's link line.
+// A GIFTI file as XML.
 
-#include <algorithm>
-#include <cstddef>
-#include <deque>
-#include <iterator>
-#include <memory>
 #include <optional>
-#include <rapidxml/rapidxml.hpp>
-#include <rapidxml/rapidxml_print.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "flo/io/detail/statements.hpp"
+#include "encoding/xml.hpp"
 #include "flo/types/vertex_data.hpp"
-#include "message.hpp"
 
 namespace flo::detail::gifti {
 
-using Node = rapidxml::xml_node<>;
-
-inline std::vector<Node*> children(const Node* parent, const char* name) {
-  std::vector<Node*> all;
-  for (Node* node = parent == nullptr ? nullptr : parent->first_node(name); node != nullptr;
-       node = node->next_sibling(name))
-    all.push_back(node);
-  return all;
-}
-
-inline std::string_view attribute(const Node* node, const char* name) {
-  const auto* found = node->first_attribute(name);
-  return found == nullptr ? std::string_view()
-                          : files::statements::trimmed({found->value(), found->value_size()});
-}
-
-/// Its text and its CDATA sections.
-inline std::string text_of(const Node* node) {
-  std::string whole;
-  for (const Node* piece : children(node, nullptr)) {
-    if (piece->type() == rapidxml::node_data || piece->type() == rapidxml::node_cdata)
-      whole.append(piece->value(), piece->value_size());
-  }
-  return whole;
-}
+using namespace xml;
 
 inline Metadata metadata_of(const Node* owner) {
   Metadata metadata;
@@ -54,62 +22,10 @@ inline Metadata metadata_of(const Node* owner) {
   return metadata;
 }
 
-/// XML holds no control characters, and nothing but UTF-8. Other bytes are taken for Latin-1.
-inline std::string as_xml_text(std::string_view bytes) {
-  std::string clean;
-  for (std::size_t at = 0; at < bytes.size();) {
-    const auto lead = static_cast<unsigned char>(bytes[at]);
-    const std::size_t size = lead < 0xc2 || lead > 0xf4 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    const std::string_view rest = bytes.substr(at + 1, size - 1);
-    const bool is_whole = size > 1 && std::count_if(rest.begin(), rest.end(), [](char c) {
-                                        return (c & 0xc0) == 0x80;
-                                      }) == static_cast<int>(size) - 1;
-    if (is_whole) {
-      clean += bytes.substr(at, size);
-    } else if (lead >= 0x80) {
-      clean += {static_cast<char>(0xc0 | lead >> 6), static_cast<char>(lead & 0xbf)};
-    } else {
-      clean += lead >= ' ' || lead == '\n' || lead == '\t' ? bytes[at] : ' ';
-    }
-    at += is_whole ? size : 1;
-  }
-  return clean;
-}
-
-/// The parser calls itself for each level, so it must not meet a file of very many.
-inline void check_nesting(std::string_view xml) {
-  int depth = 0;
-  for (std::size_t at = xml.find('<'); at < xml.size(); at = xml.find('<', at)) {
-    const auto skip_to = [&](std::string_view end) { at = std::min(xml.find(end, at + 1), xml.size()); };
-    if (xml.substr(at, 9) == "<![CDATA[") {
-      skip_to("]]>");
-    } else if (xml.substr(at, 4) == "<!--") {
-      skip_to("-->");
-    } else if (xml.substr(at, 2) == "<?") {
-      skip_to("?>");
-    } else if (xml.substr(at, 2) == "</" || xml.substr(at, 2) == "<!") {
-      depth = std::max(0, depth - (xml[++at] == '/' ? 1 : 0));
-    } else {
-      for (; (at = xml.find_first_of("\"'>", at)) < xml.size() && xml[at] != '>'; ++at)
-        skip_to(xml.substr(at, 1));
-      if (at < xml.size() && xml[at - 1] != '/' && ++depth > 64)
-        throw InputError("the XML's elements are nested more than 64 deep");
-    }
-  }
-}
-
-class Document {
+class Document : public XmlDocument {
  public:
   /// Throws InputError.
-  explicit Document(std::string_view bytes) : text_(files::without_byte_order_mark(bytes)) {
-    check_nesting(text_);
-    try {
-      xml_->parse<rapidxml::parse_full>(text_.data());
-    } catch (const rapidxml::parse_error& error) {
-      const std::string_view before = bytes.substr(0, error.where<char>() - text_.data());
-      throw InputError(text("line ", 1 + std::count(before.begin(), before.end(), '\n'),
-                            ": the XML is damaged or cut short: ", error.what()));
-    }
+  explicit Document(std::string_view bytes) : XmlDocument(bytes, "GIFTI") {
     if (root() == nullptr) throw InputError("the file is no GIFTI: it has no element of that name");
   }
 
@@ -125,30 +41,12 @@ class Document {
     return R"(<?xml version="1.0" encoding="UTF-8"?><GIFTI Version="1.0"><MetaData/><LabelTable/></GIFTI>)";
   }
 
-  [[nodiscard]] Node* root() const { return xml_->first_node("GIFTI"); }
   [[nodiscard]] std::vector<Node*> arrays() const { return children(root(), "DataArray"); }
-
-  Node* add(Node* parent, const char* name, std::string_view content = {}) {
-    Node* node = xml_->allocate_node(rapidxml::node_element, name);
-    parent->append_node(node);
-    set_text(node, content);
-    return node;
-  }
-
-  void set_text(Node* node, std::string_view content) {
-    node->remove_all_nodes();
-    node->value(kept(content), content.size());
-  }
-
-  void set(Node* node, const char* name, std::string_view value) {
-    if (auto* old = node->first_attribute(name)) node->remove_attribute(old);
-    node->append_attribute(xml_->allocate_attribute(name, kept(value)));
-  }
 
   /// Adds the entry, or replaces its value.
   void set_metadata(Node* owner, const std::string& name, const std::string& value) {
     Node* list = owner->first_node("MetaData");
-    if (list == nullptr) owner->prepend_node(list = xml_->allocate_node(rapidxml::node_element, "MetaData"));
+    if (list == nullptr) owner->prepend_node(list = element("MetaData"));
     for (Node* entry : children(list, "MD")) {
       if (text_of(entry->first_node("Name")) == name) list->remove_node(entry);
     }
@@ -164,18 +62,8 @@ class Document {
 
   [[nodiscard]] std::string bytes() {
     set(root(), "NumberOfDataArrays", std::to_string(arrays().size()));
-    std::string out;
-    rapidxml::print(std::back_inserter(out), *xml_, rapidxml::print_no_indenting);
-    return out + '\n';
+    return printed();
   }
-
- private:
-  const char* kept(std::string_view content) { return strings_.emplace_back(content).c_str(); }
-
-  /// The nodes point into these two.
-  std::string text_;
-  std::deque<std::string> strings_;
-  std::unique_ptr<rapidxml::xml_document<>> xml_ = std::make_unique<rapidxml::xml_document<>>();
 };
 
 }  // namespace flo::detail::gifti

@@ -37,7 +37,7 @@ TEST_F(BrainFiles, SurfacesComeBackUnderEveryKindOfName) {
     EXPECT_TRUE(same_mesh(through(name, ball()), ball())) << name;
   const io::Mesh renamed = load("mystery", bytes_of(folder / "lh.white"));
   EXPECT_EQ(saved("another", renamed), bytes_of(folder / "lh.white"));
-  EXPECT_TRUE(mentions(message_of<InputError>([&] { io::write(folder / "lh.white.vtk", renamed); }),
+  EXPECT_TRUE(mentions(message_of<InputError>([&] { io::write(folder / "lh.white.vtu", renamed); }),
                        "does not tell the format"));
 }
 

@@ -67,8 +67,9 @@ inline void check_appearance(const NamedArray& array) {
       (array.name == "uv" ? " is not finite" : " is not from 0 to 1, or in integers from 0 to 255"));
 }
 
+inline bool breaks_word(unsigned char c) { return c <= ' ' || c == 0x7f || c == '#' || c == '\\'; }
+
 inline void check_array(const NamedArray& array, const MeshCounts& counts) {
-  const auto breaks_word = [](unsigned char c) { return c <= ' ' || c == 0x7f || c == '#' || c == '\\'; };
   if (array.name.empty() || std::any_of(array.name.begin(), array.name.end(), breaks_word))
     throw InputError(title_of(array) + " needs a name of one word, without # or \\");
   if (array.columns < 1 || array.values.size() % array.columns != 0 || !counts.fit(array)) {

@@ -20,6 +20,8 @@ inline namespace FLO_LINKAGE {
 inline constexpr Format glb_format{"glb", "glTF"};
 inline constexpr Format gltf_format{"gltf", "glTF"};
 inline constexpr Format gifti_format{"gii", "GIFTI"};
+inline constexpr Format vtk_format{"vtk", "VTK"};
+inline constexpr Format vtp_format{"vtp", "VTK"};
 
 [[noreturn]] inline std::string gunzipped(std::string_view /*packed*/) {
   throw InputError("this program has no gzip; define FLO_LINKED and link flo's library");
@@ -28,7 +30,7 @@ inline constexpr Format gifti_format{"gii", "GIFTI"};
 #endif
 
 inline constexpr std::array format_table{&obj_format, &off_format,  &ply_format,   &stl_format,
-                                         &glb_format, &gltf_format, &gifti_format, &freesurfer_format};
+                                         &glb_format, &gltf_format, &vtk_format, &vtp_format, &gifti_format, &freesurfer_format};
 
 FLO_COMPILED std::vector<const Format*> formats() {
   std::vector<const Format*> usable;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -123,6 +124,8 @@ struct Source {
   std::vector<std::string> own_content;
   /// What the formats for brains pass on to each other, such as the volume geometry.
   Metadata metadata;
+  /// What the format's reader keeps for itself, so that it need not parse the bytes again.
+  std::shared_ptr<const void> parsed;
 
   [[nodiscard]] Index vertex_count() const { return static_cast<Index>(positions.rows()); }
   [[nodiscard]] Index corner(Index triangle, int k) const {
