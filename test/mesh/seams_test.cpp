@@ -139,7 +139,8 @@ TEST(Welding, LetsASoupRunInAboutTheMemoryOfItsMesh) {
     }
   };
   for (options.memory_limit = 4'000'000; !fits(whole);) options.memory_limit += options.memory_limit / 20;
-  options.memory_limit += options.memory_limit / 3;
+  // It has six times the vertices, and both their input and their result are kept.
+  options.memory_limit += options.memory_limit / 2;
   EXPECT_TRUE(fits(soup(whole).shape));
 }
 

@@ -11,6 +11,7 @@
 
 #include "flo/detail/apart/retreat.hpp"
 #include "flo/detail/apart/spacing.hpp"
+#include "flo/detail/apart/tangles.hpp"
 #include "flo/detail/apart/walls.hpp"
 #include "flo/detail/engine/engine.hpp"
 #include "flo/detail/engine/part_job.hpp"
@@ -51,21 +52,33 @@ class Keeper {
   void keep_apart(Vec3* x, const std::vector<Index>& anchored, const Settle& settle) {
     // Less makes more rounds, and more gives up more than is needed.
     constexpr double first_share = 0.05;
+    constexpr int quick_smoothing = 3;
     held_back_ = {};
     excused_faces_ = {};
     crossings_near_ = 0;
     if (!wall_leaders_.empty()) tie_walls(backend_, untied_.rings(), wall_leaders_, input(), x);
     search_.emplace(backend_, x, whole_.vertex_count(), whole_.set());
-    if (way_ == Apart::as_bodies && whole_.body_count() > whole_.mesh_count) space_bodies(x, anchored);
-    if (!offends(x) && !has_grown(x)) return;
+    Array<Crossing> offenders = search_->find(x);
+    if (way_ == Apart::as_bodies && whole_.body_count() > whole_.mesh_count &&
+        space_bodies(x, anchored, !offenders.empty()))
+      offenders = search_->find(x);
+    is_clear_ = offenders.empty();
+    if (is_clear_) return;
     const Array<Vec3> goals = copied(backend_, x, input_.size());
     const auto offenders_at = [&](const Vec3* at) { return search_->find(at, offence()); };
     const auto start_again = [&] { backend_.copy(x, goals.data(), goals.size() * sizeof(Vec3)); };
-    if (way_ == Apart::as_bodies && crosses_only_itself(x)) {
-      if (smooth_out(backend_, rings(), whole_.vertex_count(), input(), x, offenders_at))
-        return note_held_back(x, x);
+    const auto smooths_out = [&](const Array<Crossing>& left, int rounds) {
+      if (!are_within_bodies(left)) return false;
+      if (smooth_out(backend_, whole_.set(), whole_.vertex_count(), left, rounds, input(), x, offenders_at))
+        return true;
       start_again();
-    }
+      return false;
+    };
+    // A job that can settle is one that smooths anyway.
+    if (settle && smooths_out(offenders, quick_smoothing)) return note_held_back(goals.data(), x);
+    offenders = unexcused(offenders, x);
+    if (offenders.empty() && !has_grown(x)) return;
+    if (way_ == Apart::as_bodies && smooths_out(offenders, thorough_smoothing)) return note_held_back(x, x);
     retreat(backend_, rings(), whole_.vertex_count(), input(), x, first_share, offenders_at);
     if (has_grown(x)) {
       start_again();
@@ -96,7 +109,10 @@ class Keeper {
       round(values);
       return uploaded(backend_, values);
     };
-    if (!offends(rounded(x).data())) return none;
+    if (const Array<Vec3> stored = rounded(x);
+        unexcused(search_->find(stored.data(), offence()), stored.data()).empty())
+      return none;
+    is_clear_ = false;
     const Array<Vec3> goals = copied(backend_, x, input_.size());
     retreat(backend_, rings(), whole_.vertex_count(), input(), x, first_share,
             [&](const Vec3* at) { return search_->find(rounded(at).data(), offence()); });
@@ -107,6 +123,7 @@ class Keeper {
   }
 
   [[nodiscard]] Index count_intersections(const Vec3* x) const {
+    if (is_clear_) return 0;
     if (search_) return static_cast<Index>(search_->find(x, {/*must_cross=*/true}).size());
     return static_cast<Index>(find_intersections(backend_, x, whole_.vertex_count(), whole_.set()).size());
   }
@@ -179,9 +196,7 @@ class Keeper {
     });
   }
 
-  /// At least one of the pairs of bodies that offend, unless none does.
-  std::set<std::uint64_t> some_offending_bodies(const Vec3* x, const Offence& offence) const {
-    const Array<Crossing> crossings = search_->find(x, offence);
+  std::set<std::uint64_t> pairs_of_bodies(const Array<Crossing>& crossings) const {
     const Array<std::uint64_t> all_pairs(backend_, crossings.size());
     const Crossing* found = crossings.data();
     const Face* faces = whole_.faces.data();
@@ -235,20 +250,23 @@ class Keeper {
     return crossings_near_ > 0 && count_intersections(x) > crossings_near_;
   }
 
-  [[nodiscard]] bool crosses_only_itself(const Vec3* x) const {
-    const std::set<std::uint64_t> pairs = some_offending_bodies(x, offence());
+  [[nodiscard]] bool are_within_bodies(const Array<Crossing>& crossings) const {
+    if (whole_.body_count() == 1) return true;
+    const std::set<std::uint64_t> pairs = pairs_of_bodies(crossings);
     return std::all_of(pairs.begin(), pairs.end(),
                        [](std::uint64_t pair) { return bodies_of(pair).first == bodies_of(pair).second; });
   }
 
-  /// The input is examined only if there is something to excuse.
-  bool offends(const Vec3* x) {
-    const Array<Crossing> offenders = search_->find(x, offence());
-    if (offenders.empty()) return false;
-    if (way_ == Apart::as_bodies) excuse_bodies();
-    if (way_ == Apart::as_bodies) excuse_only({});
-    if (way_ == Apart::in_place) excuse_faces_near(offenders, /*lets_slide=*/true);
-    return !search_->find(x, offence()).empty();
+  /// What is left of the offenders at x, once the input has been examined.
+  Array<Crossing> unexcused(const Array<Crossing>& offenders, const Vec3* x) {
+    if (offenders.empty()) return {};
+    if (way_ == Apart::in_place) {
+      excuse_faces_near(offenders, /*lets_slide=*/true);
+    } else {
+      excuse_bodies();
+      excuse_only({});
+    }
+    return search_->find(x, offence());
   }
 
   /// Bodies that cross in the input may go on doing so. Where one crosses itself, its job has followed the
@@ -257,7 +275,7 @@ class Keeper {
     if (known_pairs_) return;
     std::set<std::uint64_t> excused;
     for (Offence unseen = in_input_;;) {
-      const std::set<std::uint64_t> found = some_offending_bodies(input(), unseen);
+      const std::set<std::uint64_t> found = pairs_of_bodies(search_->find(input(), unseen));
       if (found.empty()) break;
       excused.insert(found.begin(), found.end());
       excused_bodies_ = uploaded(backend_, std::vector<std::uint64_t>(excused.begin(), excused.end()));
@@ -277,16 +295,17 @@ class Keeper {
     return {std::move(boxes), body_leaders_, std::move(is_anchored), first_enclosures_};
   }
 
-  void space_bodies(Vec3* x, const std::vector<Index>& anchored) {
+  /// Returns whether it may have moved any.
+  bool space_bodies(Vec3* x, const std::vector<Index>& anchored, bool has_offenders) {
     constexpr int most_rounds = 100;
     if (first_enclosures_.empty()) first_enclosures_ = enclosures(backend_, whole_, *search_, input());
     std::vector<Index> now = enclosures(backend_, whole_, *search_, x);
-    if (now == first_enclosures_ && search_->find(x, offence()).empty()) return;
+    if (now == first_enclosures_ && !has_offenders) return false;
     excuse_bodies();
     const Array<Vec3> unshifted = copied(backend_, x, input_.size());
     Spacing spacing = spacing_at(downloaded(backend_, unshifted), anchored);
     for (int round = 0; round < most_rounds; ++round) {
-      std::set<std::uint64_t> conflicts = some_offending_bodies(x, offence());
+      std::set<std::uint64_t> conflicts = pairs_of_bodies(search_->find(x, offence()));
       for (Index body = 0; body < whole_.body_count(); ++body) {
         // If several bodies have changed, this names none of them, but then they cross each other too.
         const Index other = (now[body] ^ first_enclosures_[body]) - 1;
@@ -298,11 +317,12 @@ class Keeper {
       }
       for (const std::uint64_t pair : conflicts) spacing.part(bodies_of(pair).first, bodies_of(pair).second);
       const std::vector<Vec3> shifts = spacing.shifts();
-      if (shifts.empty()) return;
+      if (shifts.empty()) break;
       shift_bodies(unshifted.data(), shifts, x);
       search_.emplace(backend_, x, whole_.vertex_count(), whole_.set());
       now = enclosures(backend_, whole_, *search_, x);
     }
+    return true;
   }
 
   Backend& backend_;
@@ -327,6 +347,8 @@ class Keeper {
   std::optional<std::set<std::uint64_t>> known_pairs_;
   std::vector<Index> first_enclosures_;
   Array<std::uint8_t> held_back_;
+  /// Whether the last result needed no excuse.
+  bool is_clear_ = false;
 };
 
 }  // namespace flo::detail

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 
 #include "flo/detail/proximity/known_crossings.hpp"
 
@@ -16,7 +15,7 @@ inline constexpr int retreat_rings = 12;
 /// over their neighbours, since a step in it would be a crease. `offenders_at` may round the positions first.
 template <class Backend>
 void retreat(Backend& backend, const Rings rings, Index count, const Vec3* from, Vec3* x, double first_share,
-             const std::function<Array<Crossing>(const Vec3*)>& offenders_at) {
+             const FindOffenders& offenders_at) {
   constexpr int sweeps = 24;
   constexpr double growth = 1.2;
   // Of the first share, in each sweep.
@@ -65,27 +64,6 @@ void retreat(Backend& backend, const Rings rings, Index count, const Vec3* from,
           x[i] = share == 1 ? from[i] : goals[i] + share * (from[i] - goals[i]);
       });
     }
-  }
-}
-
-/// Smooths away the small tangles that grow out of faces without area, which no retreat could undo. Vertices
-/// that are still at `from` stay. Returns whether none is left.
-template <class Backend>
-bool smooth_out(Backend& backend, const Rings rings, Index count, const Vec3* from, Vec3* x,
-                const std::function<Array<Crossing>(const Vec3*)>& offenders_at) {
-  constexpr int most_rounds = 40;
-  for (int round = 0;; ++round) {
-    const Array<Crossing> offenders = offenders_at(x);
-    if (offenders.empty() || round == most_rounds) return offenders.empty();
-    const Array<std::uint8_t> marks = rings_around(backend, rings, count, offenders, round / 10);
-    const Array<Vec3> all_before = copied(backend, x, count);
-    const std::uint8_t* is_near = marks.data();
-    const Vec3* before = all_before.data();
-    backend.for_each(count, [=] FLO_KERNEL(Index i) {
-      if (is_near[i] == 0 || coincide(before[i], from[i])) return;
-      for (Index k = rings.offsets[i]; k < rings.offsets[i + 1]; ++k)
-        x[i] += (before[rings.columns[k]] - before[i]) / (2 * (rings.offsets[i + 1] - rings.offsets[i]));
-    });
   }
 }
 

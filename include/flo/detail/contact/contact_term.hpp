@@ -1,6 +1,7 @@
 // The term behind flo::terms::Contact.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <map>
@@ -211,12 +212,21 @@ class ContactTerm final : public SeparateTerm {
     if (skin_ != none && size.farthest <= skin_ * skin_ && size.turned_faces == 0) return true;
     notes_jump = notes_jump && skin_ != none;
     const double before = notes_jump ? energy_at(from) : 0;
-    const double skin = pairs_.empty() ? thick_skin : thin_skin;
     const double usual_work = wild_work_per_face * mesh_.surface.face_count + wild_growth * tally_.work;
     const auto most_work =
         static_cast<Index>(size.longest > 4 ? lesser(usual_work, 0.5 * most_search_work) : most_search_work);
-    // After a long step a skin would be left at once.
-    if (!search(from, to, size.longest < 0.25 * skin * skin ? skin : 0, most_work)) return false;
+    // After a long step a skin would be left at once, but it costs nothing while no faces come near.
+    const bool has_skin = tally_.work == 0 || size.longest < 0.25 * next_skin_ * next_skin_;
+    if (!search(from, to, has_skin ? next_skin_ : 0, most_work)) {
+      if (has_skin) next_skin_ = thinnest_skin;
+      return false;
+    }
+    const double work_per_face = tally_.work / static_cast<double>(mesh_.surface.face_count);
+    if (has_skin)
+      next_skin_ = std::clamp(next_skin_ * (tally_.work == 0      ? 2
+                                            : work_per_face < 0.2 ? 1
+                                                                  : 0.5),
+                              thinnest_skin, thickest_skin);
     if (notes_jump) jump_ += energy_at(from) - before;
     return true;
   }
@@ -268,8 +278,8 @@ class ContactTerm final : public SeparateTerm {
   static constexpr double most_firmness = 1e9;
   static constexpr double squeezed = 0.1;
   /// In reaches. A thick skin lasts longer, but holds many more pairs once there are any.
-  static constexpr double thick_skin = 1;
-  static constexpr double thin_skin = 0.25;
+  static constexpr double thickest_skin = 8;
+  static constexpr double thinnest_skin = 0.25;
   /// A step of over two reaches is wild if it brings more faces near each other than this many for each face,
   /// plus this multiple of the last step's. Searching it would take long, and it would be cut short anyway.
   static constexpr double wild_work_per_face = 8;
@@ -277,6 +287,11 @@ class ContactTerm final : public SeparateTerm {
   static constexpr double share_of_wild_step = 0.3;
   /// Refitted bounds loosen as the surface moves.
   static constexpr int searches_per_tree = 32;
+
+  /// Small leaves are fitted sooner, as long as the back end has threads to spare.
+  [[nodiscard]] Index leaf_size() const {
+    return mesh_.surface.face_count < 2 * Backend::busy_items ? 4 : Tree::largest_leaf;
+  }
 
   [[nodiscard]] Index pair_count() const { return static_cast<Index>(pairs_.size()); }
 
@@ -293,7 +308,8 @@ class ContactTerm final : public SeparateTerm {
     // The list stays as it is unless this succeeds, but the cones do not.
     skin_ = lesser(skin_, 0.0);
     if (searches_++ % searches_per_tree == 0)
-      tree_ = build_tree(backend_, from, {surface.connectivity.faces.data(), surface.face_count});
+      tree_ =
+          build_tree(backend_, from, {surface.connectivity.faces.data(), surface.face_count}, leaf_size());
     const PairSearch own{tree_.view(),
                          mesh_.views<double>(to, nullptr),
                          surface.rest.data(),
@@ -332,6 +348,7 @@ class ContactTerm final : public SeparateTerm {
   Array<Vec3> searched_;
   Array<Cone> cones_;
   double skin_ = none;
+  double next_skin_ = thinnest_skin;
   Array<ContactPair> pairs_;
   SearchTally tally_{};
   /// The end of a move that was just found free, and so needs no second look.

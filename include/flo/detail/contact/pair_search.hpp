@@ -138,10 +138,10 @@ struct PairSearch {
     near.count = count;
   }
 
-  /// Calls found(key) once for each pair that this face has with a later one. Returns how many faces it came
+  /// Calls found(f, g) for each later face that may come within range of this one. Returns how many it came
   /// near.
   template <class Found>
-  FLO_HD Index find_pairs(const Sweep* sweeps, const NearLeaves& near, Index rank, const Found& found) const {
+  FLO_HD Index find_faces(const Sweep* sweeps, const NearLeaves& near, Index rank, const Found& found) const {
     const Sweep own = of_face(rank);
     const Index f = tree.sources[rank];
     Index work = 0;
@@ -152,13 +152,31 @@ struct PairSearch {
       if (other <= rank || !may_touch(f, tree.sources[other]) || !own.box.meets(box_of(tree.faces[other])))
         return true;
       ++work;
-      if (!stay_apart(f, tree.sources[other])) find_primitives(f, tree.sources[other], found);
+      if (!stay_apart(f, tree.sources[other])) found(f, tree.sources[other]);
       return true;
     };
     const bool is_listed = near.count <= NearLeaves::most;
     for (Index k = 0; k < (is_listed ? near.count : 1); ++k)
       tree.under(is_listed ? near.nodes[k] : tree.root).walk(enter, visit);
     return work;
+  }
+
+  /// Two faces have nine pairs of edges, and six of a vertex and a face.
+  static constexpr int primitives = 15;
+
+  /// Calls found(key) if that pair comes near, and these faces speak for it.
+  template <class Found>
+  FLO_HD void try_primitives(Index f, Index g, int k, const Found& found) const {
+    Index first = 3 * f + k / 3;
+    Index second = 3 * g + k % 3;
+    if (k >= 9) {
+      second = k < 12 ? g : f;
+      first = views.rings.faces[f + g - second][k % 3];
+    }
+    if (!(k < 9 ? speak_for_edges(f, k / 3, g, k % 3) : speaks_for_vertex(f + g - second, first, second)))
+      return;
+    const std::uint64_t key = (std::uint64_t{k < 9 ? 1U : 0U} << number_bits | first) << number_bits | second;
+    if (comes_near(bare_pair_of(key))) found(key);
   }
 
   /// A key has a vertex and a face, or with its top bit the corners opposite two edges.
@@ -194,7 +212,7 @@ struct PairSearch {
 
   [[nodiscard]] FLO_HD Cone cone_of(Face face) const {
     const Vec3 axis = sure_normal(corners_of(to, face));
-    const double sine = 1e-3 + turn_per_skin * skin;
+    const double sine = 1e-3 + turn_per_skin * lesser(skin, 1.5);
     return widened(Cone::around(axis, least_cosine_on_way(axis, edges_of(from, face), edges_of(to, face))),
                    {axis, std::sqrt(1 - sine * sine), sine});
   }
@@ -333,27 +351,11 @@ struct PairSearch {
     return exempt < 4 && !(lead > 0 && lead * lead > range * range * dot(axis, axis)) &&
            pair.share_until(start, end, range) < 1 && !touches_at_rest(pair);
   }
-
-  template <class Found>
-  FLO_HD void find_primitives(Index f, Index g, const Found& found) const {
-    for (int k = 0; k < 15; ++k) {
-      Index first = 3 * f + k / 3;
-      Index second = 3 * g + k % 3;
-      if (k >= 9) {
-        second = k < 12 ? g : f;
-        first = views.rings.faces[f + g - second][k % 3];
-      }
-      if (!(k < 9 ? speak_for_edges(f, k / 3, g, k % 3) : speaks_for_vertex(f + g - second, first, second)))
-        continue;
-      const std::uint64_t key =
-          (std::uint64_t{k < 9 ? 1U : 0U} << number_bits | first) << number_bits | second;
-      if (comes_near(bare_pair_of(key))) found(key);
-    }
-  }
 };
 
 struct SearchTally {
   Index pairs;
+  Index face_pairs;
   /// The pairs of faces whose bounds met.
   Index work;
 };
@@ -381,24 +383,41 @@ std::optional<Array<ContactPair>> find_contact_pairs(Backend& backend, const Fac
     for (Index rank = ranks.begin; rank < ranks.end; ++rank)
       leaves[rank] = near[leaf].count > 0 ? leaf : none;
   });
-  Array<std::uint64_t> keys;
-  for (Index room = 2 * tally.pairs + 1024;; room = tally.pairs) {
-    keys = Array<std::uint64_t>(backend, room);
-    std::uint64_t* key = keys.data();
+  Array<Crossing> all_faces;
+  for (Index room = 2 * tally.face_pairs + 1024;; room = tally.face_pairs) {
+    all_faces = Array<Crossing>(backend, room);
+    Crossing* faces = all_faces.data();
     backend.for_each_search(static_cast<Index>(all_leaves.size()), [=] FLO_KERNEL(Index rank) {
       if (leaves[rank] == none || atomic_load(&now->work) >= most_work) return;
-      const Index work = search.find_pairs(sweeps, near[leaves[rank]], rank, [&](std::uint64_t found) {
+      const Index work = search.find_faces(sweeps, near[leaves[rank]], rank, [&](Index f, Index g) {
         const Index place =
-            atomic_load(&now->pairs) < 15 * most_search_work ? atomic_increment(&now->pairs) : room;
-        if (place < room) key[place] = found;
+            atomic_load(&now->face_pairs) < most_work ? atomic_increment(&now->face_pairs) : room;
+        if (place < room) faces[place] = {f, g};
       });
       if (work > 0 && atomic_load(&now->work) < most_work) atomic_add(&now->work, work);
     });
     const SearchTally found = fetch(backend, now);
     if (found.work >= most_work) return std::nullopt;
     tally = found;
-    if (tally.pairs <= room) break;
+    if (tally.face_pairs <= room) break;
     backend.clear(now, sizeof(SearchTally));
+  }
+  if (tally.face_pairs == 0) return Array<ContactPair>();
+  const Crossing* faces = all_faces.data();
+  Array<std::uint64_t> keys;
+  for (Index room = 4 * tally.face_pairs;; room = tally.pairs) {
+    keys = Array<std::uint64_t>(backend, room);
+    std::uint64_t* key = keys.data();
+    backend.for_each_search(PairSearch::primitives * tally.face_pairs, [=] FLO_KERNEL(Index k) {
+      const Crossing own = faces[k / PairSearch::primitives];
+      search.try_primitives(own.face, own.other, k % PairSearch::primitives, [&](std::uint64_t found) {
+        const Index place = atomic_increment(&now->pairs);
+        if (place < room) key[place] = found;
+      });
+    });
+    tally.pairs = fetch(backend, &now->pairs);
+    if (tally.pairs <= room) break;
+    backend.clear(&now->pairs, sizeof(Index));
   }
   const Index total = tally.pairs;
   if (total == 0) return Array<ContactPair>();

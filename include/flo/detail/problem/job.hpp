@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "flo/detail/apart/retreat.hpp"
+#include "flo/detail/apart/tangles.hpp"
 #include "flo/detail/apart/walls.hpp"
 #include "flo/detail/core/stopwatch.hpp"
 #include "flo/detail/engine/amending.hpp"
@@ -352,11 +352,12 @@ class ProblemJob final : public ProblemEngine {
       if (report_.reason.empty() && resolution.is_doubtful())
         report_.warnings.emplace_back(Resolution::warning);
     }
-    if (!untangle() && report_.reason.empty())
+    Array<Crossing> crossings = crossings_at(x_.data());
+    if (!crossings.empty() && keeps_apart() && !started_crossed_) crossings = untangled(crossings);
+    if (!crossings.empty() && keeps_apart() && !started_crossed_ && report_.reason.empty())
       report_.reason = "the surface has come to cross itself; triangles without area are the usual cause";
     report_.status = report_.reason.empty() ? Status::converged : Status::stalled;
-    note_intersections(static_cast<Index>(crossings_at(x_.data()).size()), keeps_apart() && started_crossed_,
-                       report_);
+    note_intersections(static_cast<Index>(crossings.size()), keeps_apart() && started_crossed_, report_);
   }
 
   [[nodiscard]] bool keeps_apart() const { return energy().weight(Formulation<Backend>::contact) != 0; }
@@ -367,14 +368,16 @@ class ProblemJob final : public ProblemEngine {
                               {surface.connectivity.faces.data(), surface.face_count});
   }
 
-  /// Contact does not guard the faces that have no area in the input. Returns whether no new crossing is
-  /// left.
-  bool untangle() {
-    if (!keeps_apart() || started_crossed_) return true;
-    const Array<Vec3> fixed = copied(backend_, mesh_->surface.rest.data(), x_.size());
+  /// Returns the crossings that are left.
+  Array<Crossing> untangled(const Array<Crossing>& crossings) {
+    const Surface& surface = mesh_->surface;
+    const Array<Vec3> fixed = copied(backend_, surface.rest.data(), x_.size());
     copy_held(backend_, anchors_, x_, fixed.data());
-    return smooth_out(backend_, mesh_->surface.rings(), mesh_->surface.vertex_count, fixed.data(), x_.data(),
-                      [&](const Vec3* x) { return crossings_at(x); });
+    smooth_out(backend_, {surface.connectivity.faces.data(), surface.face_count}, surface.vertex_count,
+               crossings, thorough_smoothing, fixed.data(), x_.data(),
+               [&](const Vec3* x) { return crossings_at(x); });
+    level_ties(backend_, mesh_->ties.view(), anchors_.held.marks.data(), x_.data());
+    return crossings_at(x_.data());
   }
 
   Array<Vec3> stored() {

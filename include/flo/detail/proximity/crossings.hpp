@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <functional>
 
 #include "flo/detail/geometry/crossing.hpp"
 #include "flo/detail/proximity/slivers.hpp"
@@ -43,6 +44,8 @@ struct Crossing {
   Index face;
   Index other;
 };
+
+using FindOffenders = std::function<Array<Crossing>(const Vec3*)>;
 
 /// Finds a partner for each suspect.
 struct PartnerSearch {
