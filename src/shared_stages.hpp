@@ -12,6 +12,7 @@
 #include "flo/detail/spinor/spin_step.hpp"
 #include "flo/detail/surface/loading.hpp"
 #include "flo/detail/surface/roundness.hpp"
+#include "flo/remesh.hpp"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a keyword and a type
 #define FLO_SHARED_STAGES(LINKAGE, Backend)                                                                  \
@@ -40,6 +41,9 @@
   LINKAGE template MapOutcome map_to_sphere(Backend&, const Surface&, double, Vec3*);                        \
   LINKAGE template FaceTree build_tree(Backend&, const Vec3*, FaceSet, Index);                               \
   LINKAGE template std::vector<Index> find_walls(Backend&, LoadedMesh&, const ListStarts&);                  \
+  extern template std::unique_ptr<Engine> start_on<Backend, RemeshOptions>(const Placement&,                 \
+                                                                           const MeshView&,                  \
+                                                                           const RemeshOptions&);            \
   LINKAGE template class CrossingSearch<Backend>;                                                            \
   LINKAGE template class spherical::Mapper<Backend>;                                                         \
   LINKAGE template class SpinStep<Backend>;                                                                  \

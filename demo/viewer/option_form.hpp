@@ -36,6 +36,8 @@ class OptionForm : public QWidget {
     purpose->setForegroundRole(QPalette::PlaceholderText);
     form_->addRow(purpose);
     for (const Option& option : table.options) {
+      // What is painted belongs to the vertices, so they must stay.
+      if (option.name == std::string("remesh") || option.name == std::string("accuracy")) continue;
       const auto* on = std::get_if<bool*>(&option.field);
       if (on != nullptr && option.placeholder == nullptr) add_switch(option, **on);
       if (option.takes_number() && option.range.most >= 10 * resolution) add_number(option);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "flo/detail/engine/run.hpp"
-#include "flo/types/job_table.hpp"
+#include "flo/types/problem_options.hpp"
 #include "flo/types/stepped.hpp"
 
 namespace flo {
@@ -27,6 +27,9 @@ struct MinimizeOptions : Options {
   std::optional<double> tension = {};
   std::optional<double> pressure = {};
   bool keep_apart = true;
+  /// Whether the mesh follows the shape, until the energy's estimated error is under that share.
+  bool remesh = false;
+  double accuracy = SolveOptions().accuracy;
 };
 
 inline JobTable table_of(MinimizeOptions& own) {
@@ -58,7 +61,10 @@ inline JobTable table_of(MinimizeOptions& own) {
         "Adds K (m - M)^2 to the energy, where m is the integral of H over 4 pi R",
         {0, 1e4}},
        {"area_difference", &own.area_difference, "M", "The m that is preferred; a sphere has 1", {-1e4, 1e4}},
-       keep_apart_option(own.keep_apart)},
+       keep_apart_option(own.keep_apart),
+       {"remesh", &own.remesh, nullptr, "Whether the mesh follows the shape, with new vertices and faces"},
+       {"accuracy", &own.accuracy, "A", "The share by which a remeshed result's energy may be off",
+        accuracy_range}},
       &own.held,
       /*has_frames=*/true};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -55,22 +56,22 @@ class Problem {
   /// that resists bending brings the three guards at its own weight. Adding a guard sets that guard's weight
   /// instead.
   std::string add(const Term& term, double weight = 1, const std::string& name = "") {
-    return engine().add(term, weight, name);
+    return changed().add(term, weight, name);
   }
 
-  void set_weight(const std::string& name, double weight) { engine().set_weight(name, weight); }
+  void set_weight(const std::string& name, double weight) { changed().set_weight(name, weight); }
 
   /// Holding an area or a volume again changes its goal.
-  void hold(const Constraint& constraint) { engine().hold(constraint); }
+  void hold(const Constraint& constraint) { changed().hold(constraint); }
 
   /// Goes on from another shape. The input stays the rest shape, and held vertices stay where they are.
   void set_positions(const Positions& positions) { set_positions(view_of(positions)); }
-  void set_positions(const View<const double>& positions) { engine().set_positions(positions); }
+  void set_positions(const View<const double>& positions) { changed().set_positions(positions); }
 
   /// Finds a local minimum. A problem that stalls is no error: see `Report::status`. The report's figures
   /// have each term's value by its name, and each constraint's multiplier.
-  Result solve() {
-    resume();
+  Result solve(const SolveOptions& how = {}) {
+    resume(how);
     return detail::finish(*engine_, options_);
   }
 
@@ -78,17 +79,26 @@ class Problem {
   bool step() { return detail::step_and_tell(*engine_, options_); }
 
   /// Lets `step` go on after the search has ended or was cancelled. Any change of the problem does so too.
-  void resume() { engine().resume(); }
+  void resume(const SolveOptions& how = {}) {
+    if (!accuracy_range.has(how.accuracy))
+      throw OptionError("accuracy must be " + accuracy_range.text() + ", not " +
+                        detail::short_text(how.accuracy));
+    engine().resume(how.remesh ? std::optional(how.accuracy) : std::nullopt);
+  }
 
   [[nodiscard]] const Report& report() const { return engine_->report(); }
   [[nodiscard]] Positions positions() const { return detail::positions_of(*engine_); }
+  /// Empty until the problem has remeshed. From then on, all vertices' numbers are those of the new mesh.
+  [[nodiscard]] Triangles triangles() const { return detail::triangles_of(*engine_); }
+  /// Likewise. They say where each vertex lies on the first mesh.
+  [[nodiscard]] std::vector<Origin> origins() const { return detail::origins_of(*engine_); }
 
   /// Into an n x 3 array in the host's memory or in that of the problem's GPU, as are all views here.
   void write_positions(const View<double>& positions) const { engine_->write_positions(positions); }
 
   /// At the present shape, with the guards last.
-  [[nodiscard]] std::vector<TermReading> terms() const { return engine().terms(); }
-  [[nodiscard]] std::vector<ConstraintReading> constraints() const { return engine().constraints(); }
+  [[nodiscard]] std::vector<TermReading> terms() const { return fixed().terms(); }
+  [[nodiscard]] std::vector<ConstraintReading> constraints() const { return fixed().constraints(); }
 
   /// Of the weighted sum of the terms, at any positions.
   [[nodiscard]] ValueAndGradient evaluate(const Positions& positions) const {
@@ -97,7 +107,7 @@ class Problem {
     return {value, std::move(gradient)};
   }
   double evaluate(const View<const double>& positions, const View<double>& gradient) const {
-    return engine().evaluate(positions, gradient);
+    return fixed().evaluate(positions, gradient);
   }
 
   /// The force of the terms and the constraints on each vertex. At an equilibrium only held vertices feel
@@ -107,7 +117,7 @@ class Problem {
     write_forces({result.data(), result.rows()});
     return result;
   }
-  void write_forces(const View<double>& forces) const { engine().write_forces(forces); }
+  void write_forces(const View<double>& forces) const { fixed().write_forces(forces); }
 
   /// The Hessian of the weighted sum at the present shape, times a direction. It is exact for the built-in
   /// terms, and a central difference of the gradient for your own.
@@ -117,7 +127,7 @@ class Problem {
     return product;
   }
   void hessian_product(const View<const double>& direction, const View<double>& product) const {
-    engine().multiply_hessian(direction, product);
+    fixed().multiply_hessian(direction, product);
   }
 
   /// The lowest modes of vibration of the present shape along its normals, under the constraints and without
@@ -127,7 +137,7 @@ class Problem {
       throw OptionError("the number of modes must be from 1 to " + std::to_string(max_modes));
     const Index size = report().vertices;
     Positions all(Eigen::Index{count} * size, 3);
-    Modes result{engine().modes(count, all.data()), {}};
+    Modes result{fixed().modes(count, all.data()), {}};
     for (Eigen::Index k = 0; k < count; ++k) result.shapes.emplace_back(all.middleRows(k * size, size));
     return result;
   }
@@ -135,6 +145,11 @@ class Problem {
  private:
   [[nodiscard]] detail::ProblemEngine& engine() const {
     return static_cast<detail::ProblemEngine&>(*engine_);
+  }
+  [[nodiscard]] detail::FixedProblem& fixed() const { return engine().fixed(); }
+  detail::FixedProblem& changed() {
+    engine().restart();
+    return fixed();
   }
   [[nodiscard]] Positions rows() const { return {report().vertices, 3}; }
   static View<const double> view_of(const Positions& rows) { return {rows.data(), rows.rows()}; }

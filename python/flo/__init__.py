@@ -22,7 +22,8 @@ from ._lists import run_list
 from ._maps import register, resample
 from ._pictures import Picture, render
 from ._problem import ConstraintReading, Modes, Problem, TermReading, check_gradient
-from ._report import Report, Result
+from ._remeshing import fill, remesh
+from ._report import Origins, Report, Result
 from ._stepping import CustomFlow, Flow
 from ._summary import DeviceTotal, FileResult, Summary
 from ._vertex_data import Label, VertexData, read_data, write_data
@@ -48,6 +49,7 @@ __all__ = [
     "MeshInfo",
     "Modes",
     "OptionError",
+    "Origins",
     "OutOfMemoryError",
     "Picture",
     "Problem",
@@ -67,6 +69,7 @@ __all__ = [
     "denoise",
     "devices",
     "fair",
+    "fill",
     "flatten",
     "flow",
     "inflate",
@@ -77,6 +80,7 @@ __all__ = [
     "read_data",
     "register",
     "release_cached_memory",
+    "remesh",
     "render",
     "resample",
     "run_list",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -12,7 +13,7 @@ from ._arrays import Array, Floats, detached, double_precision, in_place, on_hos
 from ._errors import InputError
 from ._options import vertex_indices
 
-OwnFunction: TypeAlias = Callable[[Any], tuple[Any, ...]]
+OwnFunction: TypeAlias = Callable[..., tuple[Any, ...]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,12 +65,21 @@ def _plain_stiffness(given: Any, count: int) -> tuple[Any, list[Any], list[Any]]
     return own, vertex_indices(pairs, "the pairs", count), between.reshape(-1, 9).tolist()
 
 
-def callback_for(function: OwnFunction, library: Any, count: int) -> Callable[[Any, bool], tuple[Any, ...]]:
-    """What the library calls. The function gets an array of `library`."""
+def _takes_triangles(function: OwnFunction) -> bool:
+    try:
+        return "triangles" in inspect.signature(function).parameters
+    except ValueError:
+        return False
 
-    def call(positions: Any, wants_stiffness: bool) -> tuple[Any, ...]:
+
+def callback_for(function: OwnFunction, library: Any) -> Callable[..., tuple[Any, ...]]:
+    """What the library calls. The function gets an array of `library`."""
+    takes_triangles = _takes_triangles(function)
+
+    def call(positions: Any, wants_stiffness: bool, triangles: Callable[[], Any]) -> tuple[Any, ...]:
         with double_precision(library):
-            answer = function(positions if library in (None, np) else library.from_dlpack(positions))
+            x = positions if library in (None, np) else library.from_dlpack(positions)
+            answer = function(x, triangles=triangles()) if takes_triangles else function(x)
             if not isinstance(answer, (tuple, list)) or len(answer) not in (2, 3):
                 raise InputError(
                     "a term's function must return (value, gradient) or (value, gradient, stiffness)"
@@ -79,6 +89,6 @@ def callback_for(function: OwnFunction, library: Any, count: int) -> Callable[[A
                 raise InputError(f"the value must be a number, but has shape {value.shape}")
             stiffness = answer[2] if wants_stiffness and len(answer) == 3 else None
             gradient = in_place(detached(answer[1]), "the gradient")
-            return float(value.item()), gradient, *_plain_stiffness(stiffness, count)
+            return float(value.item()), gradient, *_plain_stiffness(stiffness, len(x))
 
     return call

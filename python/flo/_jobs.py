@@ -11,28 +11,30 @@ from ._arrays import Array, in_library, library_of, mesh_arrays, one_per_element
 from ._errors import warn
 from ._named_job import named_job
 from ._options import Vertices, held, placement
-from ._report import Report, Result, complaints, report_from
+from ._report import Report, Result, complaints, report_from, result_from
 from ._targets import Targets
 
 Progress: TypeAlias = Callable[[Report], object]
 
 
 def run(
-    start: Callable[..., tuple[Any, dict[str, Any]]],
+    start: Callable[..., tuple[Any, ...]],
     V: Array,
     mesh: _core.MeshArrays,
     progress: Progress | None,
+    F: Array | None = None,
 ) -> Result:
-    """`start` takes the mesh, and what to call after each step."""
+    """`start` takes the mesh, and what to call after each step. F is for a job that may make new faces."""
 
     def goes_on(fields: dict[str, Any]) -> bool:
         answer = progress(report_from(fields)) if progress is not None else None
         return answer is None or bool(answer)
 
-    positions, fields = start(mesh, None if progress is None else goes_on)
+    positions, fields, *faces = start(mesh, None if progress is None else goes_on)
     report = report_from(fields)
     warn(complaints(report))
-    return Result(in_library(positions, library_of(V)), report)
+    positions = in_library(positions, library_of(V))
+    return result_from(positions, report, faces[0], F) if faces else Result(positions, report)
 
 
 def flow(
@@ -248,6 +250,8 @@ def minimize(
     area_difference: float = 1.0,
     tension: float | None = None,
     pressure: float | None = None,
+    remesh: bool = False,
+    accuracy: float = 0.01,
     keep_apart: bool = True,
     pins: Vertices | None = None,
     pin_boundary: bool = False,
@@ -275,6 +279,8 @@ def minimize(
             the radius of the sphere with the input's area.
         pressure: Takes this times the volume from it. That of an open component is the volume that it has
             swept.
+        remesh: Lets the mesh follow the shape. The result then has new vertices and `triangles`.
+        accuracy: The share by which the energy may then be off. Its estimate is the figure "energy_error".
     """
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
@@ -289,9 +295,11 @@ def minimize(
         area_difference=area_difference,
         tension=tension,
         pressure=pressure,
+        remesh=remesh,
+        accuracy=accuracy,
         keep_apart=keep_apart,
     )
-    return run(job.run, V, mesh, progress)
+    return run(partial(job.run_anew, []), V, mesh, progress, F)
 
 
 def spin(

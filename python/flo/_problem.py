@@ -16,7 +16,7 @@ from ._errors import OptionError, warn
 from ._function import OwnFunction, callback_for
 from ._jobs import Progress
 from ._options import Vertices, domain_shares, held, placement, real, whole
-from ._report import Report, Result, complaints, report_from
+from ._report import Report, Result, complaints, report_from, result_from
 from ._targets import Targets, places
 from .constraints import Area, Constraint, DomainArea, Value, Volume
 from .terms import Term
@@ -68,7 +68,7 @@ class _Compiler:
             return term._compiled(self.count)
         if isinstance(term, type) or not callable(term):
             raise OptionError(f"a term is one such as flo.terms.Helfrich(), or a function, not {term!r}")
-        self._callbacks.append(callback_for(term, self.library, self.count))
+        self._callbacks.append(callback_for(term, self.library))
         return _core.Term.function(self._callbacks[-1], self._gpu)
 
     def constraint(self, given: Constraint) -> _core.Constraint:
@@ -126,6 +126,7 @@ class Problem:
             mesh, *common, places(targets), bool(clamp), real(tolerance, "tolerance"), bool(keep_apart)
         )
         self._compiler = _Compiler(V, mesh)
+        self._given_triangles = F
         self._lock = threading.RLock()
         self._is_busy = False
         self._warned: list[str] = []
@@ -135,7 +136,8 @@ class Problem:
 
         A function takes n x 3 positions, as an array of V's kind on V's device, and returns (value,
         gradient). It may return a stiffness too, as a `flo.Stiffness` or as that class's `vertices`.
-        Otherwise flo estimates one.
+        Otherwise flo estimates one. If it has a parameter called `triangles`, it gets the present ones, which
+        it needs if the problem remeshes.
 
         A term that resists bending brings the three guards at its own weight. Adding a guard sets its weight
         instead.
@@ -160,27 +162,39 @@ class Problem:
         with self._turn() as problem:
             problem.set_positions(in_place(detached(positions), "positions"))
 
-    def solve(self, *, progress: Progress | None = None) -> Result:
+    def solve(
+        self, *, remesh: bool = False, accuracy: float = 0.01, progress: Progress | None = None
+    ) -> Result:
         """Finds a local minimum.
 
         The report's figures have each term's value, and each constraint's multiplier.
+
+        Args:
+            remesh: Lets the mesh follow the shape. The result then has new `triangles`, and from then on all
+                vertices' numbers are those of the new mesh.
+            accuracy: The share by which the energy may then be off.
         """
         with self._turn() as problem:
-            problem.resume()
+            problem.resume(bool(remesh), real(accuracy, "accuracy"))
         self._warned = []
         while self.step():
             answer = None if progress is None else progress(self.report)
             if answer is not None and not answer:
-                return Result(
-                    self.positions(), replace(self.report, status="cancelled", reason="it was cancelled")
-                )
-        return Result(self.positions(), self.report)
+                return self._result(replace(self.report, status="cancelled", reason="it was cancelled"))
+        return self._result(self.report)
+
+    def _result(self, report: Report) -> Result:
+        with self._turn() as problem:
+            faces = problem.new_faces()
+        return result_from(self.positions(), report, faces, self._given_triangles)
 
     def step(self) -> bool:
         """Takes one step, unless the search has ended. Returns whether it is still running."""
         with self._turn() as problem:
             is_running = problem.step()
-        news = [message for message in complaints(self.report) if message not in self._warned]
+        report = self.report
+        self._compiler.count = report.vertices
+        news = [message for message in complaints(report) if message not in self._warned]
         self._warned += news
         warn(news)
         return is_running

@@ -76,6 +76,16 @@ class Report:
         return self.status == "converged"
 
 
+class Origins(NamedTuple):
+    """For each new vertex, a triangle of the input and the weights of that one's three corners.
+
+    `(values[F[triangles]] * weights).sum(1)` carries values to the new mesh.
+    """
+
+    triangles: NDArray[Any]
+    weights: NDArray[Any]
+
+
 class Result(NamedTuple):
     """A job's n x 3 positions and its report.
 
@@ -85,6 +95,33 @@ class Result(NamedTuple):
 
     positions: Any
     report: Report
+
+    @property
+    def triangles(self) -> Any:
+        """The m x 3 faces of `remesh`, `fill`, `minimize` and a `Problem`. Other jobs have None.
+
+        New ones are a NumPy array, and the positions are then those of new vertices.
+        """
+        return getattr(self, "_triangles", None)
+
+    @property
+    def origins(self) -> Origins | None:
+        """Where each vertex lies on the input, if the faces are new."""
+        return getattr(self, "_origins", None)
+
+
+class _WithFaces(Result):
+    """It still unpacks into two."""
+
+    _triangles: Any
+    _origins: Origins | None
+
+
+def result_from(positions: Any, report: Report, new_faces: tuple[Any, Any, Any] | None, F: Any) -> Result:
+    result = _WithFaces(positions, report)
+    result._triangles = F if new_faces is None else new_faces[0]
+    result._origins = None if new_faces is None else Origins(*new_faces[1:])
+    return result
 
 
 def report_from(fields: dict[str, Any]) -> Report:

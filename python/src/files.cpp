@@ -39,16 +39,10 @@ nb::tuple write_file(const Path& path, const io::Mesh& mesh, int threads) {
   return to_texts(without_gil([&] { return io::write(path, mesh, threads); }));
 }
 
-using Table = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
-
 std::string to_string(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 void set_array(io::Mesh& mesh, int element, const nb::bytes& name, const Table& rows, bool is_integral) {
-  mesh.set_array({static_cast<Element>(element),
-                  to_string(name),
-                  {rows.data(), rows.data() + rows.size()},
-                  static_cast<int>(rows.shape(1)),
-                  is_integral});
+  mesh.set_array(named_array(element, to_string(name), rows, is_integral));
 }
 
 /// A name that is not UTF-8 must still lead back to its array.

@@ -10,7 +10,10 @@
 #include <vector>
 
 #include "flo/fair.hpp"
+#include "flo/fill.hpp"
 #include "flo/flow.hpp"
+#include "flo/minimize.hpp"
+#include "flo/remesh.hpp"
 #include "flo/run_job.hpp"
 #include "flo/spin.hpp"
 #include "job.hpp"
@@ -61,6 +64,46 @@ nb::dict current_values(NamedJob& job) {
   return values;
 }
 
+void listen(NamedJob& job, nb::handle progress) {
+  if (progress.is_none()) return;
+  job.options().progress = [progress](const Report& report) {
+    const nb::gil_scoped_acquire acquired;
+    return nb::cast<bool>(progress(to_dict(report)));
+  };
+}
+
+/// For a job that makes new faces: the positions, the report, and what `new_faces` gives.
+nb::tuple run_anew(NamedJob job, const nb::list& carried, const MeshArrays& arrays, nb::handle progress) {
+  listen(job, progress);
+  const MeshView mesh = arrays.view();
+  std::optional<PositionsBuffer> positions;
+  const auto run = [&](const auto& options) {
+    return without_gil([&] {
+      return detail::with_engine(mesh, options, [&](std::unique_ptr<detail::Engine> engine) {
+        while (detail::step_and_tell(*engine, options)) {
+        }
+        engine->write_positions(
+            positions.emplace(engine->report().vertices, mesh.positions.cuda_device).view());
+        return Result{{}, engine->report(), detail::triangles_of(*engine), detail::origins_of(*engine)};
+      });
+    });
+  };
+  const std::string name = job.table().name;
+  Result result;
+  if (name == "remesh") {
+    RemeshOptions options = job.as<RemeshFileOptions>();
+    for (const nb::handle fields : carried)
+      options.arrays.push_back(named_array(nb::cast<int>(fields[0]), nb::cast<std::string>(fields[1]),
+                                           nb::cast<Table>(fields[2]), nb::cast<bool>(fields[3])));
+    result = run(options);
+  } else {
+    result = name == "fill" ? run(job.as<FillOptions>())
+                            : run(static_cast<const MinimizeOptions&>(job.as<MinimizeFileOptions>()));
+  }
+  return nb::make_tuple(positions->to_python(), to_dict(result.report),
+                        new_faces(std::move(result.triangles), result.origins));
+}
+
 nb::tuple run_plainly(const NamedJob& job, const MeshArrays& arrays, nb::handle progress) {
   return run_on_arrays(
       job, arrays, progress,
@@ -108,12 +151,7 @@ bool heed_signals() {
 }
 
 nb::tuple run_on_arrays(NamedJob job, const MeshArrays& arrays, nb::handle progress, const RunOnArrays& run) {
-  if (!progress.is_none()) {
-    job.options().progress = [progress](const Report& report) {
-      const nb::gil_scoped_acquire acquired;
-      return nb::cast<bool>(progress(to_dict(report)));
-    };
-  }
+  listen(job, progress);
   const MeshView mesh = arrays.view();
   const PositionsBuffer positions(mesh.positions.rows, mesh.positions.cuda_device);
   const Report report = without_gil([&] { return run(job, mesh, positions.view()); });
@@ -147,6 +185,7 @@ void bind_jobs(nb::module_& module) {
            [](NamedJob& job, const std::string& name, nb::handle words) { job.parse(name, words_in(words)); })
       .def("resolve_paths", &NamedJob::resolve_paths)
       .def("run", run_plainly, nb::arg(), nb::arg().none())
+      .def("run_anew", run_anew, nb::arg(), nb::arg(), nb::arg().none())
       .def("spin", run_spin, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
       .def("run_list", run_on_list);
 }

@@ -87,12 +87,18 @@ void bind_problem(nb::module_& module) {
              without_gil([&] { own.problem.set_positions(x.view()); });
            })
       .def(
-          "resume", [](Own& own) { own.problem.resume(); }, released)
+          "resume",
+          [](Own& own, bool remesh, double accuracy) {
+            own.problem.resume({remesh, accuracy});
+          },
+          released)
       .def(
           "step", [](Own& own) { return own.problem.step(); }, released)
       .def("report", [](const Own& own) { return to_dict(own.problem.report()); })
       .def("positions",
            [](const Own& own) { return own.rows([&](Out to) { own.problem.write_positions(to); }); })
+      .def("new_faces",
+           [](const Own& own) { return new_faces(own.problem.triangles(), own.problem.origins()); })
       .def("forces", [](const Own& own) { return own.rows([&](Out to) { own.problem.write_forces(to); }); })
       .def("hessian_product",
            [](const Own& own, const AnyArray& direction) {

@@ -5,17 +5,40 @@
 #include <nanobind/stl/map.h>
 
 #include "arrays.hpp"
-#include "flo/types/report.hpp"
+#include "flo/types/result.hpp"
 
 namespace flo::python {
 
+using Table = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+
+inline NamedArray named_array(int element, std::string name, const Table& rows, bool is_integral) {
+  return {static_cast<Element>(element),
+          std::move(name),
+          {rows.data(), rows.data() + rows.size()},
+          static_cast<int>(rows.shape(1)),
+          is_integral};
+}
+
 /// The element's number, the name, the values in rows, and whether they are whole numbers.
 inline nb::tuple to_python(const NamedArray& array) {
-  using Table = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
   const auto rows = static_cast<Eigen::Index>(array.values.size()) / array.columns;
   return nb::make_tuple(static_cast<int>(array.element), to_text(array.name),
-                        to_numpy<Table>(Table::Map(array.values.data(), rows, array.columns)),
+                        to_numpy<Matrix>(Matrix::Map(array.values.data(), rows, array.columns)),
                         array.is_integral);
+}
+
+/// None if there are no triangles. Otherwise they, and each origin's triangle and weights.
+inline nb::object new_faces(Triangles triangles, const std::vector<Origin>& origins) {
+  if (triangles.rows() == 0) return nb::none();
+  Eigen::VectorXi on(origins.size());
+  Positions weights(origins.size(), 3);
+  for (Eigen::Index i = 0; i < on.size(); ++i) {
+    on[i] = origins[i].triangle;
+    weights.row(i) = Eigen::RowVector3d::Map(origins[i].weights);
+  }
+  return nb::make_tuple(to_numpy(std::move(triangles)), to_numpy(std::move(on)),
+                        to_numpy(std::move(weights)));
 }
 
 inline nb::dict to_dict(const Report& report) {

@@ -10,6 +10,7 @@
 
 #include "arrays.hpp"
 #include "flo/interop.hpp"
+#include "flo/types/mesh.hpp"
 #include "terms.hpp"
 
 namespace flo::python {
@@ -40,7 +41,10 @@ struct PythonFunction {
     const PositionsBuffer positions(call.positions.rows, call.positions.cuda_device);
     copy_rows(call.positions, positions.view(), "the positions");
     const nb::gil_scoped_acquire acquired;
-    const nb::object answer = function(positions.to_python(), call.stiffness != nullptr);
+    const nb::object answer =
+        function(positions.to_python(), call.stiffness != nullptr, nb::cpp_function([rows = call.triangles] {
+                   return to_numpy<Triangles>(Triangles::Map(rows.data, rows.rows, 3));
+                 }));
     copy_rows(Rows<double>(nb::cast<AnyArray>(answer[1]), "the gradient").view(), call.gradient,
               "the gradient");
     if (call.stiffness == nullptr) return nb::cast<double>(answer[0]);

@@ -13,6 +13,7 @@
 #include "flo/detail/core/stopwatch.hpp"
 #include "flo/io/detail/formats.hpp"
 #include "gpus.hpp"
+#include "new_mesh/new_mesh.hpp"
 #include "precision.hpp"
 #include "vertex_files.hpp"
 
@@ -140,15 +141,17 @@ FileReport run_file(const FileJob& job, const std::filesystem::path& input,
                 warn,
                 nullptr};
   if (film) {
-    task.save_frame = [&](int step, const Coordinates& positions) {
+    task.save_frame = [&](int step, const Coordinates& positions, const NewMesh* made) {
       const Stopwatch writing;
-      files::write_source(film->next_frame(step), source, positions, {}, job.options.threads);
+      write_result(film->next_frame(step), source, positions, made, {}, job.options.threads);
       outcome.write_seconds += writing.seconds();
     };
   }
   begin("setting up");
   Solution solution = solve(task);
-  check_precision(task, solution);
+  const NewMesh* made = solution.new_mesh ? &*solution.new_mesh : nullptr;
+  if (made == nullptr) check_precision(task, solution);
+  if (made != nullptr) outcome.faces = solution.report.triangles;
   outcome.report = std::move(solution.report);
   warn.add_all(outcome.report.warnings);
 
@@ -156,7 +159,7 @@ FileReport run_file(const FileJob& job, const std::filesystem::path& input,
   io::AllOrNone outputs;
   for (const auto& write : solution.further_writes) warn.add_all(write());
   warn.add_all(
-      files::write_source(output, source, solution.positions, outcome.report.arrays, job.options.threads));
+      write_result(output, source, solution.positions, made, outcome.report.arrays, job.options.threads));
   if (on_written) on_written(outcome, outputs);
   outputs.commit();
   if (film) film->keep();

@@ -82,15 +82,11 @@ class Creator {
     for (auto run = materials.changes.begin(); run != materials.changes.end(); ++run) {
       const Index end = std::next(run) == materials.changes.end() ? source.polygons.triangle_count()
                                                                   : std::next(run)->first;
-      files::Buffer indices;
+      std::vector<Index> indices;
       for (Index i = 3 * run->first; i < 3 * end; ++i)
-        indices.binary(vertices.vertex_at[source.corner(i / 3, i % 3)]);
-      const Json accessor{{"bufferView", document_.add_view(indices.bytes(), {{"target", index_target}})},
-                          {"componentType", uint32},
-                          {"type", "SCALAR"},
-                          {"count", 3 * (end - run->first)}};
+        indices.push_back(vertices.vertex_at[source.corner(i / 3, i % 3)]);
       all.push_back({{"attributes", attributes},
-                     {"indices", document_.add("accessors", accessor)},
+                     {"indices", add_indices(document_, indices)},
                      {"mode", triangle_list}});
       if (!numbers[run->second].is_null()) all.back()["material"] = numbers[run->second];
     }

@@ -126,6 +126,16 @@ class Document {
     json["buffers"].get_ref<Json::array_t&>().resize(1);
   }
 
+  /// Leaves one buffer, with only the bytes of the views.
+  void repack() {
+    std::vector<std::string> contents;
+    for (const Part& view : root()["bufferViews"].items()) contents.emplace_back(bytes_of(view));
+    buffers_.assign(1, {});
+    json["buffers"] = Json::array({Json::object()});
+    for (std::size_t i = 0; i < contents.size(); ++i)
+      json["bufferViews"][i].update({{"buffer", 0}, {"byteOffset", append(0, contents[i])}});
+  }
+
  private:
   struct Data {
     std::string_view borrowed;

@@ -14,6 +14,11 @@ namespace flo::detail::gltf {
 inline constexpr int vertex_target = 34962;
 inline constexpr int index_target = 34963;
 
+inline bool names_accessors(const std::string& key) {
+  return key == "attributes" || key == "targets" || key == "indices" || key == "input" || key == "output" ||
+         key == "inverseBindMatrices";
+}
+
 /// As glTF requires of positions: exactly the least and greatest of the floats that are stored.
 inline void set_bounds(Json& accessor, const Table& table) {
   std::vector<double> least(table.columns, NAN);
@@ -36,6 +41,17 @@ inline void give_own_view(Document& document, Json& accessor, const Table& table
                    {"componentType", float32},
                    {"type", type_name(table.columns)},
                    {"count", table.rows()}});
+}
+
+/// Of a list of triangles.
+inline std::size_t add_indices(Document& document, const std::vector<Index>& indices) {
+  files::Buffer bytes;
+  for (const Index index : indices) bytes.binary(index);
+  return document.add("accessors",
+                      {{"bufferView", document.add_view(bytes.bytes(), {{"target", index_target}})},
+                       {"componentType", uint32},
+                       {"type", "SCALAR"},
+                       {"count", indices.size()}});
 }
 
 /// Changes attributes, and nothing else that may share their accessors or their bytes.
@@ -82,17 +98,13 @@ class Editor {
     std::size_t accessor;
   };
 
-  /// By the keys under which glTF names accessors. A use too many only costs a copy.
-  void count_uses(const Json& value, bool names_accessors) {
-    if (names_accessors && value.is_number() && value >= 0 && value < is_entangled_.size())
+  /// A use too many only costs a copy.
+  void count_uses(const Json& value, bool is_named) {
+    if (is_named && value.is_number() && value >= 0 && value < is_entangled_.size())
       ++uses_[value.get<std::size_t>()];
     if (!value.is_structured()) return;
-    for (const auto& entry : value.items()) {
-      const std::string& key = entry.key();
-      count_uses(entry.value(), names_accessors || key == "attributes" || key == "targets" ||
-                                    key == "indices" || key == "input" || key == "output" ||
-                                    key == "inverseBindMatrices");
-    }
+    for (const auto& entry : value.items())
+      count_uses(entry.value(), is_named || names_accessors(entry.key()));
   }
 
   [[nodiscard]] std::vector<Claim> claims() const {

@@ -4,6 +4,7 @@
 
 #if __has_include(<nlohmann/json.hpp>)
 
+#include "new_faces.hpp"
 #include "read.hpp"
 #include "write.hpp"
 
@@ -81,6 +82,32 @@ std::map<Index, Paint> paints_of(const Source& source, Warnings& warnings) {
   return paints;
 }
 
+std::vector<Index> primitives_of_triangles(const Source& source) {
+  Document document(source);
+  std::vector<Index> firsts(source.polygons.triangle_count());
+  for (const VertexSet& set : layout_of(document).sets) {
+    for (const Primitive& primitive : set.primitives)
+      std::fill(firsts.begin() + primitive.begin / 3, firsts.begin() + primitive.end / 3,
+                primitive.begin / 3);
+  }
+  return firsts;
+}
+
+NamedArray seam_keys(const Source& source) {
+  Document document(source);
+  const Layout layout = layout_of(document);
+  return seam_keys(document, layout, source);
+}
+
+std::string with_new_mesh(const Source& source, const Source& mesh, const NewMesh& made, Warnings& warnings) {
+  Document document(source);
+  FaceReplacer(document, source, mesh, made, warnings).replace();
+  drop_unused(document);
+  std::string bytes;
+  write_document([&](std::string_view more) { bytes += more; }, document, is_glb(source.bytes), warnings);
+  return bytes;
+}
+
 std::vector<std::filesystem::path> linked_files(const std::filesystem::path& path) {
   std::vector<std::filesystem::path> all;
   const files::Format* format = files::find_format_of(path);
@@ -112,6 +139,12 @@ constexpr files::Format format_for(bool is_binary) {
 namespace flo::detail::gltf {
 
 std::map<Index, Paint> paints_of(const files::Source& /*source*/, files::Warnings& /*warnings*/) {
+  return {};
+}
+std::vector<Index> primitives_of_triangles(const files::Source& /*source*/) { return {}; }
+NamedArray seam_keys(const files::Source& /*source*/) { return {}; }
+std::string with_new_mesh(const files::Source& /*source*/, const files::Source& /*mesh*/,
+                          const NewMesh& /*made*/, files::Warnings& /*warnings*/) {
   return {};
 }
 std::vector<std::filesystem::path> linked_files(const std::filesystem::path& /*path*/) { return {}; }

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "flo/detail/engine/new_mesh.hpp"
 #include "flo/io/detail/format.hpp"
 
 namespace flo::detail::files {
@@ -29,6 +30,15 @@ struct Paint {
 
 /// From each triangle at which a primitive starts. The source must be glTF.
 std::map<Index, Paint> paints_of(const files::Source& source, files::Warnings& warnings);
+
+/// These three are for a mesh with new faces, and the source must be glTF.
+std::vector<Index> primitives_of_triangles(const files::Source& source);
+/// An array on the corners, which differs wherever two copies of a vertex have other texture coordinates or
+/// weights.
+NamedArray seam_keys(const files::Source& source);
+/// The source's file with those faces, in the same packing.
+std::string with_new_mesh(const files::Source& source, const files::Source& mesh, const NewMesh& made,
+                          files::Warnings& warnings);
 
 /// The buffers and images that a glTF keeps in other files. None for another format, or a file that is not
 /// sound.

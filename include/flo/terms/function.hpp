@@ -26,6 +26,8 @@ struct Evaluation {
   View<double> gradient;
   /// Null unless it is wanted now. If it is left empty, flo estimates it from five more calls.
   FunctionStiffness* stiffness;
+  /// On the host. They change with the mesh, if the problem remeshes.
+  View<const Index> triangles;
 };
 
 namespace terms {

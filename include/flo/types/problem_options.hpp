@@ -18,6 +18,17 @@ struct ProblemOptions : Options {
   bool keep_apart = true;
 };
 
+/// For a mesh that follows its shape.
+inline constexpr Index max_followed_vertices = 500'000;
+inline constexpr Range accuracy_range{1e-4, 0.2};
+
+struct SolveOptions {
+  /// Whether the mesh follows the shape. Its vertices and faces are then new ones.
+  bool remesh = false;
+  /// It is refined until the energy's estimated error is under this share.
+  double accuracy = 0.01;
+};
+
 inline JobTable table_of(ProblemOptions& own) {
   return {"problem", "", {{"tolerance", &own.tolerance, "T", "", {1e-12, 0.1}}}, &own.held};
 }

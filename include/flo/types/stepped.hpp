@@ -27,6 +27,8 @@ class Stepped {
 
   [[nodiscard]] const Report& report() const { return engine_->report(); }
   [[nodiscard]] Positions positions() const { return detail::positions_of(*engine_); }
+  /// Empty while they are the input's.
+  [[nodiscard]] Triangles triangles() const { return detail::triangles_of(*engine_); }
   /// Into an n x 3 array in the host's memory or in that of the job's GPU.
   void write_positions(const View<double>& positions) const { engine_->write_positions(positions); }
 

@@ -80,7 +80,10 @@ class Spacing {
         (boxes_[a].centre() + shifts_[leaders_[a]]) - (boxes_[b].centre() + shifts_[leaders_[b]]);
     const double size = lesser(boxes_[a].radius(), boxes_[b].radius());
     const Index change = before_[a] ^ before_[b];
-    const Vec3 direction = coincide(way, {}) ? unit_vector(0) : normalized(way / largest_coordinate(way));
+    // As they first lay, since a row that is pushed along its present directions buckles.
+    const Vec3 apart = boxes_[a].centre() - boxes_[b].centre();
+    const Vec3 direction =
+        coincide(apart, {}) ? unit_vector(0) : normalized(apart / largest_coordinate(apart));
     const double stride = lesser(first_stride * std::pow(growth, conflicts_[Offence::pair_of(a, b)]++) * size,
                                  (boxes_[a].radius() + boxes_[b].radius()) / 2);
     const Vec3 push = change == a + 1 || change == b + 1 ? -centring * way : stride * direction;

@@ -23,15 +23,17 @@
 #define FLO_KERNEL
 #endif
 
-// FLO_FLATTEN inlines all that a function calls, so that what it does not read is never computed. FLO_UNROLL
-// goes before a long loop over corners, whose arrays then stay in registers, and FLO_UNROLL_ALL before one
-// over derivatives.
+// FLO_FLATTEN inlines all that a function calls, so that what it does not read is never computed.
+// FLO_OUTLINED does so too, but is not itself copied into its many callers. FLO_UNROLL goes before a long
+// loop over corners, whose arrays then stay in registers, and FLO_UNROLL_ALL before one over derivatives.
 #if defined(__GNUC__) && !defined(__CUDACC__)
 #define FLO_FLATTEN __attribute__((flatten))
+#define FLO_OUTLINED __attribute__((flatten, noinline))
 #define FLO_UNROLL _Pragma("GCC unroll 3")
 #define FLO_UNROLL_ALL _Pragma("GCC unroll 12")
 #else
 #define FLO_FLATTEN
+#define FLO_OUTLINED
 #define FLO_UNROLL
 #define FLO_UNROLL_ALL
 #endif

@@ -165,6 +165,7 @@ struct Job<DenoiseOptions> {
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const DenoiseOptions& options) {
     EngineHooks hooks;
+    hooks.held = &options.held;
     hooks.add_warnings = denoising::add_warnings;
     if (options.keep_apart) hooks.apart = Apart::in_place;
     return start_parts<Backend, denoising::PartDenoise<Backend>>(placement, mesh, options, hooks);

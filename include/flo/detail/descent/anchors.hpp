@@ -1,8 +1,10 @@
 // The vertices that a descent holds, and the places that it takes them to.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "flo/detail/surface/holding.hpp"
@@ -123,16 +125,41 @@ void copy_held(Backend& backend, const Anchors& anchors, const Array<Vec3>& posi
   });
 }
 
-/// The longest gradient at a vertex that has a target, times the unit of length there.
+/// The largest force on a vertex that has a target, times the unit of length there. What is left of the
+/// gradient at the free vertices around it is stiff ripple, which pulls on it too. So that is added back,
+/// with weights that fade smoothly, as the principle of virtual work has it.
 template <class Backend>
-double largest_force(Backend& backend, const Surface& surface, const Holds& holds, const Vec3* gradient,
-                     const PartValue unit = 1) {
-  const Index* source = surface.source_vertices.data();
-  const std::uint8_t* has_target = holds.has_target.data();
-  return reduce(
-      backend, surface.vertex_count, 0.0,
-      [=] FLO_KERNEL(Index i) { return has_target[source[i]] != 0 ? unit(i) * norm(gradient[i]) : 0.0; },
-      Greatest{});
+double largest_force(Backend& backend, const Surface& surface, const Holds& holds, const Anchors& anchors,
+                     const Array<Vec3>& gradient, const std::vector<double>& units = {1}) {
+  constexpr int rings = 10;
+  const std::vector<Index> offsets = downloaded(backend, surface.connectivity.offsets);
+  const std::vector<Index> columns = downloaded(backend, surface.connectivity.columns);
+  const std::vector<std::uint8_t> held = downloaded(backend, anchors.held.marks);
+  std::vector<Vec3> forces = downloaded(backend, gradient);
+  std::vector<Index> owners(held.size(), none);
+  std::vector<Index> front;
+  for (Index i = 0; i < static_cast<Index>(held.size()); ++i) {
+    if (held[i] != 0) front.push_back(owners[i] = i);
+  }
+  for (int ring = 1; ring < rings; ++ring) {
+    const double weight = 0.5 + 0.5 * std::cos(pi * ring / rings);
+    for (const Index i : std::exchange(front, {})) {
+      for (Index k = offsets[i]; k < offsets[i + 1]; ++k) {
+        if (owners[columns[k]] != none) continue;
+        forces[owners[columns[k]] = owners[i]] += weight * forces[columns[k]];
+        front.push_back(columns[k]);
+      }
+    }
+  }
+  const std::vector<Index> source = downloaded(backend, surface.source_vertices);
+  const std::vector<Index> part_of = downloaded(backend, surface.crowd.of_vertex);
+  const std::vector<std::uint8_t> has_target = downloaded(backend, holds.has_target);
+  double largest = 0;
+  for (std::size_t i = 0; i < held.size(); ++i) {
+    if (has_target[source[i]] != 0)
+      largest = greater(largest, units[units.size() > 1 ? part_of[i] : 0] * norm(forces[i]));
+  }
+  return largest;
 }
 
 }  // namespace flo::detail

@@ -19,8 +19,6 @@
 
 namespace flo::detail {
 
-inline double sphere_volume(double area) { return area * std::sqrt(area) / (6 * std::sqrt(pi)); }
-
 /// One quantity, which each component may hold at a value of its own.
 struct HeldQuantity {
   Measure measure;

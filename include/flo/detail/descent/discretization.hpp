@@ -5,23 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "flo/detail/descent/component.hpp"
 #include "flo/detail/descent/evaluation.hpp"
 #include "flo/detail/descent/ties.hpp"
 #include "flo/detail/engine/caller_order.hpp"
 #include "flo/detail/mesh/places.hpp"
 
 namespace flo::detail {
-
-/// Of the input, in the working frame.
-struct Component {
-  double area;
-  /// These two are 0 unless it is closed.
-  double volume;
-  std::int64_t genus;
-  bool is_closed;
-  /// One of its vertices, by the caller's numbers.
-  Index vertex;
-};
 
 template <class Backend>
 Component component_of(Backend& backend, const Surface& surface) {

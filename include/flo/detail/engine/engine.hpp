@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "flo/detail/core/placement.hpp"
-#include "flo/detail/geometry/vec3.hpp"
+#include "flo/detail/engine/new_mesh.hpp"
 #include "flo/types/options.hpp"
 #include "flo/types/report.hpp"
 #include "flo/types/view.hpp"
@@ -17,6 +17,9 @@ namespace flo::detail {
 
 /// The reason that a cancelled job reports.
 inline constexpr const char* cancellation = "it was cancelled";
+
+inline constexpr const char* crossing_in_floats =
+    "single precision would make triangles cross; write OBJ or OFF to keep the result";
 
 /// Rounds positions as a file would.
 using Rounding = std::function<void(std::vector<Vec3>&)>;
@@ -31,6 +34,9 @@ class Engine {
   virtual void write_positions(const View<double>& positions) = 0;
   /// Amends that mesh if rounding it would make a crossing. Returns whether it has.
   virtual bool allow_for(const Rounding& /*round*/) { return false; }
+
+  /// Null unless that mesh has other faces than the input. The report then has its counts.
+  virtual const NewMesh* new_mesh() { return nullptr; }
 
   virtual Report& report() = 0;
   /// For each mesh of a list, without its counts.

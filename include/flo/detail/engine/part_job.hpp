@@ -10,6 +10,7 @@
 
 #include "flo/detail/engine/progress.hpp"
 #include "flo/detail/surface/pieces.hpp"
+#include "flo/types/options.hpp"
 
 namespace flo::detail {
 
@@ -77,6 +78,8 @@ struct EngineHooks {
   Apart apart = Apart::not_at_all;
   /// For a job that takes each component far from its input by itself, and so cannot move a shared wall.
   bool holds_walls = false;
+  /// If the job names its held vertices here, it is given an excerpt where they are most of a surface.
+  const Held* held = nullptr;
   /// Whether the report has the result's "self_intersections".
   bool counts_intersections = false;
 };

@@ -17,9 +17,9 @@
 #include "flo/detail/core/stopwatch.hpp"
 #include "flo/detail/engine/amending.hpp"
 #include "flo/detail/engine/engine.hpp"
-#include "flo/detail/engine/part_job.hpp"
+#include "flo/detail/engine/excerpt_job.hpp"
 #include "flo/detail/engine/summary.hpp"
-#include "flo/detail/surface/loading.hpp"
+#include "flo/detail/surface/excerpt.hpp"
 
 namespace flo::detail {
 
@@ -44,6 +44,7 @@ class PartsEngine final : public Engine {
       if (hooks_.holds_walls) mesh_.pins = walls;
     }
     start_ = prepare(backend_, mesh_);
+    if (const Held* held = std::exchange(hooks_.held, nullptr)) held_ = mark_held(backend_, *held, mesh_);
     for (const Surface& surface : mesh_.surfaces) {
       if (surface.has_area)
         start_alone(surface, fetch(backend_, surface.source_vertices.data()), entries_.size());
@@ -102,8 +103,7 @@ class PartsEngine final : public Engine {
     const Index left = keeper_->keep_apart(mesh_.positions.data(), round);
     if (left == none) return false;
     const bool stalls = has_ended() && (left > 0 || hooks_.apart == Apart::as_bodies);
-    amend_report(stalls ? "single precision would make triangles cross; write OBJ or OFF to keep the result"
-                        : "");
+    amend_report(stalls ? crossing_in_floats : "");
     if (stalls) sum_up_status(entries(), component_count(), report_);
     return true;
   }
@@ -128,7 +128,12 @@ class PartsEngine final : public Engine {
 
   /// As that entry, which may be a new one.
   void start_alone(const Surface& surface, Index vertex, std::size_t entry) {
-    alone_.push_back(start_.alone(surface));
+    if (std::optional<Surface> excerpt = excerpt_of(backend_, surface, held_, mesh_.positions.data())) {
+      const double energy = start_at_rest(backend_, surface, Shape(backend_, surface.vertex_count));
+      alone_.push_back(std::make_unique<ExcerptJob>(std::move(*excerpt), energy, start_.alone));
+    } else {
+      alone_.push_back(start_.alone(surface));
+    }
     entries_.resize(greater(entries_.size(), entry + 1));
     homes_.resize(entries_.size());
     entries_[entry] = {&alone_.back()->progress(0), surface.frame.scale * std::sqrt(surface.parts().count),
@@ -283,6 +288,7 @@ class PartsEngine final : public Engine {
   ListStarts list_;
   Seams seams_;
   LoadedMesh mesh_;
+  HeldMarks held_;
   /// It is made when the first result is stored.
   std::optional<Keeper<Backend>> keeper_;
   bool is_stored_ = false;

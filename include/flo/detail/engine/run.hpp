@@ -32,11 +32,22 @@ inline Positions positions_of(Engine& engine) {
   return positions;
 }
 
+/// Empty while they are the input's.
+inline Triangles triangles_of(Engine& engine) {
+  const NewMesh* made = engine.new_mesh();
+  if (made == nullptr) return {};
+  return Triangles::Map(made->faces.front().item, static_cast<Index>(made->faces.size()), 3);
+}
+
+inline std::vector<Origin> origins_of(Engine& engine) {
+  return engine.new_mesh() == nullptr ? std::vector<Origin>() : engine.new_mesh()->of_vertices;
+}
+
 inline Result finish(Engine& engine, const Options& options) {
   while (step_and_tell(engine, options)) {
   }
   Positions positions = positions_of(engine);
-  return {std::move(positions), engine.report()};
+  return {std::move(positions), engine.report(), triangles_of(engine), origins_of(engine)};
 }
 
 /// Returns use(start_at(device)). If that is a GPU which fails or runs out of memory, the host may take over.

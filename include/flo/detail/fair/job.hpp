@@ -61,7 +61,8 @@ class PartFair final : public PartJob {
         swept_(backend, surface.parts().count),
         solves_(zeros<DiffusionSolves>(backend, 1)),
         progresses_(surface.parts().count) {
-    const std::vector<double> edges = mean_edge_lengths(backend, surface);
+    std::vector<double> edges = mean_edge_lengths(backend, surface.entire());
+    edges[0] *= surface.entire_radius();
     const std::vector<Totals> totals = totals_at_rest(backend, surface, shape_);
     for (std::size_t p = 0; p < edges.size(); ++p) {
       const double radius =
@@ -199,6 +200,7 @@ struct Job<FairOptions> {
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const FairOptions& options) {
     EngineHooks hooks;
+    hooks.held = &options.held;
     if (options.keep_apart) hooks.apart = Apart::in_place;
     if (holds_nothing(options.held)) hooks.joins_crowd = PartFair<Backend>::admits;
     return start_engine<Backend>(placement, mesh, options, hooks, [&](Backend& backend, LoadedMesh& loaded) {

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -47,6 +48,8 @@ struct Solution {
   Report report;
   /// Called before the output is written. Each returns warnings.
   std::vector<std::function<std::vector<std::string>()>> further_writes = {};
+  /// Unless the faces are the input's.
+  std::optional<NewMesh> new_mesh = {};
 };
 
 /// A mesh that has been read, and waits for its job.
@@ -59,7 +62,7 @@ struct FileTask {
   bool may_use_host;
   std::function<void(const std::string&)> warn;
   /// Empty unless frames were asked for.
-  std::function<void(int step, const Coordinates&)> save_frame;
+  std::function<void(int step, const Coordinates&, const NewMesh*)> save_frame;
   /// Whether a result that the output cannot hold will be replaced, and so need not be mended.
   bool may_retry = false;
 

@@ -27,7 +27,7 @@ class FlowEnergy {
       : backend_(backend),
         mesh_(backend, setting.surface),
         energy_(backend, mesh_),
-        price_(greater(setting.price, least_price)),
+        price_(greater(setting.price, least_price * setting.surface.area_share())),
         distortion_(energy_.add(distortion(first_rounding), price_, x)),
         sphere_(energy_.add(terms::Sphere(), 0, x)) {
     energy_.add(terms::Helfrich(), 1, x);
@@ -36,8 +36,9 @@ class FlowEnergy {
     // A free surface is scaled back afterwards, so its area need only not drift. A held one would lower W by
     // swelling into bubbles, but may lose the area of its bumps, and between a held boundary may become a
     // minimal surface.
-    const terms::AreaChange when_held{30, setting.surface.is_closed() ? 0.5 : 0};
-    energy_.add(setting.held == nullptr ? terms::AreaChange{0.1, 0.1} : when_held, 1, x);
+    const terms::AreaChange when_held{30, setting.surface.entire().is_closed() ? 0.5 : 0};
+    energy_.add(setting.held == nullptr ? terms::AreaChange{0.1, 0.1} : when_held,
+                std::pow(setting.surface.area_share(), 2), x);
     if (setting.keeps_apart) energy_.add(std::make_unique<ContactTerm<Backend>>(backend, mesh_), 1);
   }
 

@@ -44,6 +44,7 @@ struct Job<FlowOptions> {
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const FlowOptions& options) {
     EngineHooks hooks;
+    hooks.held = &options.held;
     hooks.is_interruptible = true;
     if (holds_nothing(options.held) && options.area_floor <= area_floor_for_doubles)
       hooks.joins_crowd = CrowdFlow<Backend>::admits;

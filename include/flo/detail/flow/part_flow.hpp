@@ -47,7 +47,7 @@ class PartFlow final : public PartJob {
       : backend_(backend),
         shared_(shared),
         held_(held_on(backend, surface, shared.held)),
-        setting_{surface, held_.marks.data(), shared.price, shared.tau},
+        setting_{surface, held_.marks.data(), shared.price * surface.area_share(), shared.tau},
         case_{setting_.heads_for_sphere(),
               held_.count > 0,
               surface.topology.defective_vertices == 0,

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "flo/detail/engine/parts_engine.hpp"
+#include "flo/detail/minimize/followed.hpp"
 #include "flo/detail/minimize/neighbours.hpp"
-#include "flo/detail/problem/equilibrium.hpp"
-#include "flo/detail/problem/resolution.hpp"
+#include "flo/detail/problem/job.hpp"
 #include "flo/minimize.hpp"
 #include "flo/types/problem_options.hpp"
 
@@ -35,30 +35,37 @@ struct Demands {
         wall_leaders(mesh.wall_leaders),
         vertex_count(static_cast<Index>(mesh.positions.size())),
         holds(backend, mesh, given.held, given.targets, given.clamp) {
-    for (std::size_t i = 0; i < given.curvature.size(); ++i) {
-      if (!(std::abs(given.curvature[i]) <= 1e4))
-        throw InputError("the curvature of vertex " + std::to_string(i) + " is not from -1e4 to 1e4");
-    }
     if (!given.keep_apart || mesh.surfaces.size() < 2) return;
     const std::vector<std::vector<Component>> components = join_neighbours(backend, mesh, holds);
     for (std::size_t k = 0; k < components.size(); ++k) joined[&mesh.surfaces[k]] = components[k];
   }
 
-  [[nodiscard]] std::vector<Component> components_of(const Surface& surface) const {
+  /// An excerpt is open, but has the whole surface's volume before it has swept any.
+  [[nodiscard]] std::vector<Component> components_of(const Surface& surface, Index vertex) const {
+    if (surface.whole != nullptr && surface.whole->is_closed())
+      return {{4 * pi, surface.whole->volume * std::pow(surface.entire_radius(), 3), 0, false, vertex}};
     return joined.count(&surface) > 0 ? joined.at(&surface) : std::vector<Component>();
   }
 };
 
-/// A component's unit of length, in the working frame.
-inline double radius_of(const Component& component) { return std::sqrt(component.area / (4 * pi)); }
+/// The components, or for an excerpt the one that it is part of.
+inline std::vector<Component> bodies_of(const Discretization& mesh) {
+  std::vector<Component> bodies = mesh.components;
+  if (mesh.surface.whole == nullptr) return bodies;
+  bodies[0].area /= mesh.surface.area_share();
+  bodies[0].is_closed = mesh.surface.whole->is_closed();
+  return bodies;
+}
 
 /// Turns values with that power of a length from each component's units into the working frame's.
 template <class Backend>
-PerVertex in_frame(Backend& backend, const Discretization& mesh, const std::vector<double>& given,
-                   int power) {
+PerVertex in_frame(Backend& backend, const Discretization& mesh, std::vector<double> given, int power) {
   const std::size_t count = mesh.caller.vertex_count;
-  if (mesh.components.size() == 1 || (given.size() == 1 ? given[0] == 0 : given.size() != count))
+  if (mesh.components.size() == 1) {
+    for (double& value : given) value *= std::pow(mesh.surface.entire_radius(), power);
     return given;
+  }
+  if (given.size() == 1 ? given[0] == 0 : given.size() != count) return given;
   const std::vector<Index> own = own_vertices(backend, mesh);
   const std::vector<Index> part_of = downloaded(backend, mesh.surface.crowd.of_vertex);
   std::vector<double> values(count);
@@ -91,9 +98,10 @@ Formulation<Backend>& formulate(Backend& backend, Formulation<Backend>& formulat
   formulation.add(terms::AreaDifference{options.area_difference}, options.area_difference_stiffness, x);
   if (options.tension)
     formulation.add(terms::Tension{in_frame(backend, mesh, {*options.tension}, -2)}, 1 / (4 * pi), x);
+  const std::vector<Component> bodies = bodies_of(mesh);
   const std::vector<Index> free_counts = count_free(backend, mesh.surface, anchors.held.marks.data());
   for (std::size_t part = 0; part < mesh.components.size(); ++part) {
-    const Component& component = mesh.components[part];
+    const Component& component = bodies[part];
     if (options.pressure) {
       const auto own = mesh.components.size() > 1 ? std::optional(component.vertex) : std::nullopt;
       formulation.add(terms::Pressure{*options.pressure / std::pow(radius_of(component), 3), own},
@@ -103,13 +111,16 @@ Formulation<Backend>& formulate(Backend& backend, Formulation<Backend>& formulat
     if (free_counts[part] == 0 &&
         (mesh.components.size() > 1 || mesh.surface.vertex_count < mesh.caller.vertex_count))
       continue;
-    if (!options.tension && component.is_closed) formulation.hold(Measure::Kind::area, part, component.area);
+    if (!options.tension && component.is_closed)
+      formulation.hold(Measure::Kind::area, part, mesh.components[part].area);
     if (!options.volume && !options.keep_volume) continue;
-    formulation.require_closed(component);
+    require_closed(component);
     formulation.hold(Measure::Kind::volume, part,
                      options.volume ? mesh.outwards() * *options.volume * sphere_volume(component.area)
                                     : component.volume);
   }
+  for (PerVertex& domain : domains_of(options.curvature))
+    formulation.hold(constraints::DomainArea{std::move(domain)}, /*may_be_absent=*/true);
   return formulation;
 }
 
@@ -123,12 +134,13 @@ class PartMinimize final : public PartJob {
         demands_(demands),
         mesh_(backend, surface,
               {demands.vertex_count, &demands.copies, CallerSide().frame, &demands.wall_leaders},
-              demands.components_of(surface)),
+              demands.components_of(surface, fetch(backend, surface.source_vertices.data()))),
         anchors_(anchors_on(backend, surface, demands.holds)),
         formulation_(backend, mesh_, demands.options.keep_apart),
         equilibrium_(backend, formulate(backend, formulation_, demands.options, anchors_), anchors_,
                      surface.rest.data(), ProblemOptions().tolerance),
         bending_(formulation_.energy().alone(Formulation<Backend>::guards)) {
+    if (surface.whole != nullptr) note_remainder();
     note_figures(equilibrium_.optimizer().constraints().multipliers());
     progress_.energy_before = progress_.energy;
     progress_.is_anchored = anchors_.held.count > 0;
@@ -143,15 +155,13 @@ class PartMinimize final : public PartJob {
     note_figures(equilibrium_.multipliers_without_guards());
     if (!demands_.holds.places.empty()) {
       std::vector<double> radii;
-      for (const Component& component : mesh_.components) radii.push_back(radius_of(component));
+      for (const Component& component : bodies_) radii.push_back(radius_of(component));
       progress_.figures["force"].value =
           4 * pi *
-          largest_force(backend_, mesh_.surface, demands_.holds, equilibrium_.forces().data(),
-                        PerPart(backend_, mesh_.surface.parts(), radii).view());
+          largest_force(backend_, mesh_.surface, demands_.holds, anchors_, equilibrium_.forces(), radii);
     }
     progress_.reason = reason();
     progress_.conclude();
-    if (progress_.reason.empty() && resolution_.is_doubtful()) progress_.warning = Resolution::warning;
   }
 
   void store(Vec3* positions) override {
@@ -161,20 +171,34 @@ class PartMinimize final : public PartJob {
   }
 
  private:
+  void note_remainder() {
+    const Discretization whole(backend_, *mesh_.surface.whole, mesh_.caller);
+    const std::vector<double>& curvature = demands_.options.curvature;
+    Energy<Backend, AllKernels> bending(backend_, whole);
+    bending.add(terms::Helfrich{curvature.empty() ? PerVertex(0) : PerVertex(curvature)}, 1,
+                whole.surface.rest.data());
+    const BendingSums own =
+        sum_bending(backend_, mesh_.surface, equilibrium_.optimizer().views(), bending_.fused).front();
+    other_helfrich_ = bending.sum().value_at(whole.surface.rest.data()) - own.helfrich;
+    other_volume_ = mesh_.components[0].volume - own.volume;
+  }
+
   std::string reason() {
     const Stage stage = equilibrium_.stage();
     if (stage == Stage::out_of_reach && anchors_.shifts.empty()) {
       return "the reduced volume got no further than " +
              short_text(progress_.figures["reduced_volume"].value) +
-             "; the mesh is too coarse for more, or its held vertices or its contacts leave no room";
+             "; its held vertices or its contacts leave no room, or the mesh is too coarse for more, which "
+             "--remesh cures";
     }
     if (stage == Stage::out_of_reach) {
       return "the targets came only " + percent(lesser(equilibrium_.share_reached(), 0.99)) +
              " of their way; going on would fold the mesh, or take it through a surface" +
-             (mesh_.surface.is_closed() ? ", or need more area" : "");
+             (mesh_.surface.is_closed() ? ", or need more area" : "") + "; try --remesh";
     }
-    if (stage == Stage::stuck) return Resolution::too_coarse;
-    return stage == Stage::settled ? resolution_.reason() : lack_of_minimum(stage);
+    if (stage == Stage::stuck)
+      return "the mesh cannot follow the shape, as at a narrow neck or a long limb; use --remesh";
+    return stage == Stage::settled ? resolution_.reason("--remesh") : lack_of_minimum(stage);
   }
 
   void note_figures(const std::vector<double>& multipliers) {
@@ -187,39 +211,49 @@ class PartMinimize final : public PartJob {
     const MinimizeOptions& options = demands_.options;
     const ConstraintSet<Backend>& constraints = equilibrium_.optimizer().constraints();
     const std::size_t width = constraints.quantities().size();
-    double high_estimate = 0;
-    double helfrich = 0;
+    // Domains come after the area and the volume.
+    const auto place_of = [&](Measure::Kind kind) {
+      std::size_t k = 0;
+      while (k < width && (constraints.quantities()[k].measure.kind != kind ||
+                           constraints.quantities()[k].measure.domain.values != nullptr))
+        ++k;
+      return k;
+    };
+    const std::size_t area = place_of(Measure::Kind::area);
+    const std::size_t volume = place_of(Measure::Kind::volume);
+    double helfrich = other_helfrich_;
     progress_.energy = progress_.distortion = 0;
     // The sums of the values times the areas, and of the areas.
     std::map<std::string, Sums<2>> means;
     for (std::size_t part = 0; part < sums.size(); ++part) {
-      const Component& component = mesh_.components[part];
+      const Component& component = bodies_[part];
       const double radius = radius_of(component);
       const double strain =
           mesh_.outwards() * sums[part].curvature / (4 * pi * radius) - options.area_difference;
       progress_.energy += figures[part].totals.energy;
       progress_.distortion += figures[part].distortion.mean * 4 * pi / mesh_.rest_area();
-      high_estimate += sums[part].willmore;
       helfrich += sums[part].helfrich + options.area_difference_stiffness * strain * strain;
       const auto note = [&](const char* name, double value) {
         means[name] = means[name] + Sums<2>{{component.area * value, component.area}};
       };
       // Only an obstacle is closed and holds nothing that the others hold.
-      if (component.is_closed && width > 0 && !constraints.is_held(part * width)) continue;
+      if (component.is_closed && lesser(area, volume) < width && !constraints.is_held(part * width)) continue;
       if (component.is_closed)
         note("reduced_volume",
-             mesh_.outwards() * sums[part].volume / sphere_volume(figures[part].totals.area));
+             mesh_.outwards() * (sums[part].volume + other_volume_) /
+                 sphere_volume(figures[part].totals.area + component.area - mesh_.components[part].area));
       if (component.is_closed || options.tension)
         note("tension", options.tension ? *options.tension
-                        : width == 0    ? 0
+                        : area == width ? 0
                                         : 4 * pi * radius * radius * multipliers[part * width]);
-      const bool holds_volume = (options.volume || options.keep_volume) && width > 0;
+      const bool holds_volume = volume < width;
       if (component.is_closed || options.pressure)
         note("pressure", holds_volume ? -4 * pi * std::pow(radius, 3) * mesh_.outwards() *
-                                            multipliers[(part + 1) * width - 1]
+                                            multipliers[part * width + volume]
                                       : options.pressure.value_or(0));
     }
-    resolution_ = {high_estimate, progress_.energy, progress_.distortion};
+    resolution_ = {formulation_, sums, progress_.energy, multipliers};
+    progress_.figures["energy_error"] = {resolution_.error(), Figure::Summary::largest};
     progress_.named_iterations["descent"] = equilibrium_.iterations();
     progress_.figures["helfrich_energy"] = {helfrich, Figure::Summary::total};
     progress_.figures["gradient"] = {std::sqrt(equilibrium_.promise()), Figure::Summary::largest};
@@ -231,12 +265,16 @@ class PartMinimize final : public PartJob {
   Backend& backend_;
   const Demands& demands_;
   Discretization mesh_;
+  std::vector<Component> bodies_ = bodies_of(mesh_);
   Anchors anchors_;
   Formulation<Backend> formulation_;
   Equilibrium<Backend> equilibrium_;
   TermSum<Backend, AllKernels> bending_;
   Progress progress_;
   Resolution resolution_;
+  /// What the rest of the surface adds to an excerpt.
+  double other_helfrich_ = 0;
+  double other_volume_ = 0;
 };
 
 }  // namespace membrane
@@ -250,7 +288,15 @@ struct Job<MinimizeOptions> {
       throw OptionError("give a volume or keep the input's, not both");
     if (options.pressure && (options.volume || options.keep_volume))
       throw OptionError("give a volume or a pressure, not both");
+    for (std::size_t i = 0; i < options.curvature.size(); ++i) {
+      if (!(std::abs(options.curvature[i]) <= 1e4))
+        throw InputError("the curvature of vertex " + std::to_string(i) + " is not from -1e4 to 1e4");
+    }
+    if (options.remesh)
+      return std::make_unique<membrane::FollowedMembrane>(workshop_on<Backend>(placement), mesh, options);
     EngineHooks hooks;
+    // The area difference is that of the whole surface.
+    if (options.area_difference_stiffness == 0) hooks.held = &options.held;
     hooks.is_interruptible = true;
     hooks.summarize = [](const std::vector<WeightedProgress>& /*parts*/, Report& report) {
       report.steps_by_method.descent = report.steps;

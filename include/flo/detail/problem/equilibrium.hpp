@@ -11,37 +11,31 @@
 #include "flo/detail/descent/nudges.hpp"
 #include "flo/detail/descent/recent_gain.hpp"
 #include "flo/detail/problem/formulation.hpp"
+#include "flo/detail/problem/stage.hpp"
 
 namespace flo::detail {
-
-enum class Stage {
-  easing,
-  approaching,
-  descending,
-  probing,
-  settled,
-  /// The constraints or the targets cannot be reached.
-  out_of_reach,
-  /// No step gains, though the gradient is not small.
-  stuck,
-  /// It was still gaining at the limit on iterations.
-  exhausted,
-  collapsed,
-  unbounded
-};
-
-/// Why a search whose energy is at fault has stopped short, or nothing.
-inline const char* lack_of_minimum(Stage stage) {
-  if (stage == Stage::collapsed)
-    return "the surface shrinks to nothing; hold its area or its volume, or add pressure";
-  if (stage == Stage::unbounded) return "the energy has no minimum: the surface grows or moves without end";
-  return stage == Stage::exhausted ? "the energy was still falling at the limit on iterations" : "";
-}
 
 template <class Backend>
 double farthest_from_origin(Backend& backend, Index count, const Vec3* x) {
   return std::sqrt(reduce(
       backend, count, 0.0, [=] FLO_KERNEL(Index i) { return dot(x[i], x[i]); }, Greatest{}));
+}
+
+template <class Backend>
+double largest_strain(Backend& backend, const Surface& surface, const Vec3* x) {
+  const Face* faces = surface.connectivity.faces.data();
+  const Vec3* rest = surface.rest.data();
+  const auto of_face = [=] FLO_KERNEL(Index f) {
+    const Triple<double> before = squared_lengths(edges_of(rest, faces[f]));
+    const Triple<double> after = squared_lengths(edges_of(x, faces[f]));
+    double largest = 1;
+    for (int c = 0; c < 3; ++c) {
+      if (before[c] > 0)
+        largest = greater(largest, greater(before[c], after[c]) / lesser(before[c], after[c]));
+    }
+    return largest;
+  };
+  return std::log(reduce(backend, surface.face_count, 1.0, of_face, Greatest{})) / 2;
 }
 
 template <class Backend>
@@ -114,6 +108,36 @@ class Equilibrium {
   [[nodiscard]] int iterations() const { return iterations_; }
   Descent& optimizer() { return optimizer_; }
 
+  /// The size of the energy. A value may hold a large constant, so in general the stiffness bounds it.
+  [[nodiscard]] double scale() const {
+    const double size = greater(std::abs(optimizer_.energy()), 0.01 * modulus());
+    if (formulation_.is_bending_alone()) return size;
+    return lesser(size, std::sqrt(modulus()) * std::sqrt(optimizer_.metric().moduli().overall));
+  }
+
+  /// Makes the search one leg of several, each on a new mesh. It then does not probe, and a step ends early
+  /// once an edge has that strain. The shape comes to rest after each stride of the targets, so that it takes
+  /// the branch that a slow pull would: one tube, say, instead of one at each end.
+  void make_leg(double strain) {
+    probes_ = most_probes;
+    worn_strain_ = strain;
+  }
+
+  /// The largest logarithm of an edge's growth or shrinkage.
+  double strain() { return largest_strain(backend_, surface_, optimizer_.positions()); }
+
+  /// Takes the shape off any saddle that symmetry holds it on. Returns whether it has moved.
+  bool nudge() {
+    std::vector<Nudge> nudges;
+    for (const Inertia& inertia : inertia_of_parts(backend_, surface_, optimizer_.views()))
+      nudges.push_back(nudge_for(inertia, 0, probe_skew));
+    const Stage stage = std::exchange(stage_, Stage::probing);
+    const bool has_moved = take(nudges);
+    stage_ = stage;
+    recent_.restart(optimizer_.value());
+    return has_moved;
+  }
+
   /// The guards would weigh on them by a few per cent.
   std::vector<double> multipliers_without_guards() {
     const Array<Vec3> gradient(backend_, surface_.vertex_count);
@@ -161,6 +185,7 @@ class Equilibrium {
   static constexpr int iterations_per_easing = 6;
   /// A stride towards the goals may raise the value by this share. Longer ones would crumple the mesh.
   static constexpr double rise_per_stride = 0.1;
+  static constexpr int slow_relaxations = 40;
   static constexpr double shortest_stride = 1e-4;
   /// In radii.
   static constexpr double first_bulge = 0.2;
@@ -168,22 +193,12 @@ class Equilibrium {
   /// time costs a few iterations.
   static constexpr double unguarded_growth = 0.1;
   static constexpr double last_unguarded_growth = 0.005;
-  /// A component has collapsed at this share of its area, and has run away at this multiple of it, or this
-  /// many radii.
-  static constexpr double collapsed_area = 0.01;
-  static constexpr double runaway_area = 1e3;
+  /// In radii.
   static constexpr double runaway_distance = 1e5;
-  /// Springs may draw a surface to data of quite another size, so with them the areas go this much further.
-  static constexpr double further_with_springs = 1e5;
 
   [[nodiscard]] double modulus() const { return optimizer_.metric().moduli().softest(); }
 
-  /// The size of the energy. A value may hold a large constant, so in general the stiffness bounds it.
-  [[nodiscard]] double scale() const {
-    const double size = greater(std::abs(optimizer_.energy()), 0.01 * modulus());
-    if (formulation_.is_bending_alone()) return size;
-    return lesser(size, std::sqrt(modulus()) * std::sqrt(optimizer_.metric().moduli().overall));
-  }
+  bool is_worn() { return worn_strain_ < HUGE_VAL && iterations_ % 2 == 0 && strain() > worn_strain_; }
 
   [[nodiscard]] double negligible() const { return tolerance_ * scale(); }
 
@@ -298,7 +313,13 @@ class Equilibrium {
       recent_.restart(optimizer_.value());
       return;
     }
-    for (int count = 0; count < relaxations && optimizer_.iterate(); ++count) ++iterations_;
+    recent_.restart(optimizer_.value());
+    const bool is_slow = worn_strain_ < HUGE_VAL && !shifts_.empty();
+    for (int count = 0; count < (is_slow ? slow_relaxations : relaxations) && optimizer_.iterate(); ++count) {
+      ++iterations_;
+      recent_.note(optimizer_.value());
+      if ((is_slow && recent_.gain(patience) < 10 * negligible()) || is_worn()) break;
+    }
   }
 
   /// Returns the stage that follows.
@@ -319,8 +340,9 @@ class Equilibrium {
   void descend() {
     const double goal = optimizer_.value() - 0.2 * greater(std::abs(optimizer_.energy()), scale());
     stage_ = iterate();
-    for (int count = 1;
-         count < iterations_per_step && stage_ == Stage::descending && optimizer_.value() >= goal; ++count)
+    for (int count = 1; count < iterations_per_step && stage_ == Stage::descending &&
+                        optimizer_.value() >= goal && !is_worn();
+         ++count)
       stage_ = iterate();
     if (stage_ == Stage::settled && probes_ < most_probes) stage_ = Stage::probing;
   }
@@ -330,12 +352,8 @@ class Equilibrium {
     ++probes_;
     const double lower = optimizer_.value() - 10 * negligible();
     const Array<Vec3> kept = copied(backend_, optimizer_.positions(), surface_.vertex_count);
-    std::vector<Nudge> nudges;
-    for (const Inertia& inertia : inertia_of_parts(backend_, surface_, optimizer_.views()))
-      nudges.push_back(nudge_for(inertia, 0, probe_skew));
     const bool may_fall = lower > 0 || !formulation_.is_bending_alone();
-    Stage outcome = may_fall && take(nudges) ? Stage::descending : Stage::settled;
-    recent_.restart(optimizer_.value());
+    Stage outcome = may_fall && nudge() ? Stage::descending : Stage::settled;
     for (int count = 0;
          count < iterations_per_probe && outcome == Stage::descending && optimizer_.value() > lower; ++count)
       outcome = iterate();
@@ -386,6 +404,7 @@ class Equilibrium {
   int iterations_ = 0;
   int probes_ = 0;
   bool has_bulged_ = false;
+  double worn_strain_ = HUGE_VAL;
 };
 
 }  // namespace flo::detail

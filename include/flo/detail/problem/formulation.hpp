@@ -92,8 +92,15 @@ class Formulation {
       const double without_bending = k == 2         ? stretching_per_tension * positive_part(all.tension)
                                      : k == contact ? 1
                                                     : 0;
-      if (!is_guard_set_[k]) energy_.set_weight(k, all.bending > 0 ? all.bending : without_bending);
+      if (!is_guard_set_[k])
+        energy_.set_weight(k, (k == 2 ? firmness_ : 1) * (all.bending > 0 ? all.bending : without_bending));
     }
+  }
+
+  /// Multiplies the guard against stretching, unless its weight is set.
+  void set_firmness(double firmness) {
+    if (!is_guard_set_[2]) energy_.set_weight(2, energy_.weight(2) * firmness / firmness_);
+    firmness_ = firmness;
   }
 
   /// Without bending, contact weighs as much as the stiffness that the metric has found. Returns whether that
@@ -176,7 +183,7 @@ class Formulation {
   }
 
   /// Holding the same domain again changes its goal.
-  void hold(const constraints::DomainArea& area) {
+  void hold(const constraints::DomainArea& area, bool may_be_absent = false) {
     const std::optional<double> goal = in_frame(area.goal, 2, "the domain's area", 1e-300);
     const std::vector<std::size_t> parts = parts_with(area.component);
     const std::size_t number =
@@ -186,8 +193,10 @@ class Formulation {
         is_new ? unheld({Measure::Kind::area, field_of(area.domain)}) : quantities_[2 + number];
     const std::vector<double> at_rest =
         ConstraintSet<Backend>(backend_, mesh_, nullptr, {quantity}, mesh_.surface.rest.data()).values();
-    if (std::none_of(parts.begin(), parts.end(), [&](std::size_t part) { return at_rest[part] > 0; }))
+    if (std::none_of(parts.begin(), parts.end(), [&](std::size_t part) { return at_rest[part] > 0; })) {
+      if (may_be_absent) return;
       throw InputError("the domain has no area");
+    }
     for (const std::size_t part : parts) {
       if (at_rest[part] > 0) quantity.goals[part] = goal.value_or(at_rest[part]);
     }
@@ -227,10 +236,33 @@ class Formulation {
     return all;
   }
 
-  static void require_closed(const Component& component) {
-    if (component.is_closed) return;
-    throw InputError("a volume needs a closed surface, but the component with vertex " +
-                     std::to_string(component.vertex) + " has a boundary or a non-manifold edge");
+  [[nodiscard]] bool is_guard_set(std::size_t number) const { return is_guard_set_[number]; }
+
+  /// The areas, volumes and domains, as a caller would give them. An open component's volume goes from x.
+  [[nodiscard]] std::vector<Constraint> held_at(const Vec3* x) const {
+    std::vector<Constraint> all;
+    std::size_t domain = 0;
+    for (const HeldQuantity& quantity : quantities()) {
+      if (quantity.function) continue;
+      const bool is_volume = quantity.measure.kind == Measure::Kind::volume;
+      const std::vector<double> now =
+          ConstraintSet<Backend>(backend_, mesh_, nullptr, {quantity}, x).values();
+      for (std::size_t part = 0; part < now.size(); ++part) {
+        if (!quantity.goals[part]) continue;
+        const Component& component = mesh_.components[part];
+        const double goal = std::pow(mesh_.caller.frame.scale, is_volume ? 3 : 2) *
+                            (*quantity.goals[part] - (is_volume && !component.is_closed ? now[part] : 0));
+        if (is_volume) {
+          all.emplace_back(constraints::Volume{mesh_.outwards() * goal, {}, component.vertex});
+        } else if (quantity.measure.domain.values == nullptr) {
+          all.emplace_back(constraints::Area{goal, component.vertex});
+        } else {
+          all.emplace_back(constraints::DomainArea{domains_[domain], goal, component.vertex});
+        }
+      }
+      domain += quantity.measure.domain.values != nullptr ? 1 : 0;
+    }
+    return all;
   }
 
  private:
@@ -276,6 +308,7 @@ class Formulation {
   Energy<Backend, AllKernels> energy_;
   std::vector<GuardNeeds> needs_;
   std::array<bool, guards> is_guard_set_{};
+  double firmness_ = 1;
   bool is_bending_alone_ = true;
   bool has_separate_term_ = false;
   double guarded_area_ = mesh_.rest_area();

@@ -31,10 +31,11 @@ template <class Backend>
 class FunctionTerm final : public SeparateTerm {
  public:
   FunctionTerm(Backend& backend, const Discretization& mesh, const CallerRows<Backend>& rows,
-               terms::Function function)
+               View<const Index> triangles, terms::Function function)
       : backend_(backend),
         mesh_(mesh),
         rows_(rows),
+        triangles_(triangles),
         function_(std::move(function)),
         count_(mesh.surface.vertex_count) {
     if (!function_.evaluate) throw OptionError("the function is empty");
@@ -143,7 +144,8 @@ class FunctionTerm final : public SeparateTerm {
     const double value =
         function_.evaluate({{&(is_relayed ? given.data() : positions.data())->x, count, 3, 1, device},
                             {&(is_relayed ? found.data() : gradient.data())->x, count, 3, 1, device},
-                            stiffness});
+                            stiffness,
+                            triangles_});
     backend_.upload(gradient.data(), found.data(), found.size() * sizeof(Vec3));
     return {value, rows_.gathered(gradient.data(), mesh_.caller.frame.scale, /*is_force=*/true)};
   }
@@ -169,6 +171,7 @@ class FunctionTerm final : public SeparateTerm {
   Backend& backend_;
   const Discretization& mesh_;
   const CallerRows<Backend>& rows_;
+  View<const Index> triangles_;
   terms::Function function_;
   Index count_;
 };

@@ -20,8 +20,9 @@ struct NearestSearch {
   const Vec3* x;
 
   /// `guess` is the rank of a face that may be near, or `none`. It changes only the speed, and which of
-  /// equally near faces is found.
-  FLO_HD Nearest operator()(Vec3 p, Index guess = none) const {
+  /// equally near faces is found. Any face within `enough` will do.
+  FLO_FLATTEN FLO_HD Nearest operator()(Vec3 p, Index guess = none, double enough = 0) const {
+    Span guesses{guess, guess + 1};
     if (guess == none) {
       Index node = tree.root;
       while (!Tree::is_leaf(node)) {
@@ -29,17 +30,21 @@ struct NearestSearch {
         node =
             boxes[own.left].squared_distance(p) < boxes[own.right].squared_distance(p) ? own.left : own.right;
       }
-      guess = tree.nodes[node].ranks.begin;
+      guesses = tree.nodes[node].ranks;
     }
-    Nearest best = on_face(guess, p);
+    Nearest best = on_face(guesses.begin, p);
     double least = dot(best.gap, best.gap);
+    const auto is_far = [&](Index rank) {
+      if (!(box_around(corners_of(x, tree.faces[rank])).squared_distance(p) < least)) return true;
+      const Nearest own = on_face(rank, p);
+      if (dot(own.gap, own.gap) < least) best = own, least = dot(own.gap, own.gap);
+      return least > enough * enough;
+    };
+    for (Index rank = guesses.begin + 1; rank < guesses.end; ++rank) {
+      if (!is_far(rank)) return best;
+    }
     tree.walk([&](Index node) { return boxes[node].squared_distance(p) < least; },
-              [&](Index rank) {
-                if (!(box_around(corners_of(x, tree.faces[rank])).squared_distance(p) < least)) return true;
-                const Nearest own = on_face(rank, p);
-                if (dot(own.gap, own.gap) < least) best = own, least = dot(own.gap, own.gap);
-                return true;
-              });
+              [&](Index rank) { return (rank >= guesses.begin && rank < guesses.end) || is_far(rank); });
     return best;
   }
 

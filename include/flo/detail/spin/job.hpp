@@ -30,6 +30,7 @@ class SpinEngine final : public Engine {
  private:
   static EngineHooks hooks_for(const SpinRequest& request) {
     EngineHooks hooks;
+    hooks.held = &request.held;
     if (request.keep_apart) hooks.apart = Apart::as_bodies;
     hooks.holds_walls = true;
     return hooks;

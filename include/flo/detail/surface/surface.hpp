@@ -97,7 +97,13 @@ struct Surface {
   Array<double> rest_mass;
   /// The cotangent weight of each entry of the rings.
   Array<float> weights;
+  /// Null unless it is an excerpt of that surface.
+  const Surface* whole = nullptr;
 
+  [[nodiscard]] const Surface& entire() const { return whole == nullptr ? *this : *whole; }
+  /// The entire surface's unit of length in this one's frame, and this one's share of its area.
+  [[nodiscard]] double entire_radius() const { return entire().frame.scale / frame.scale; }
+  [[nodiscard]] double area_share() const { return 1 / (entire_radius() * entire_radius()); }
   [[nodiscard]] Partition parts() const { return crowd.view(); }
   [[nodiscard]] Rings rings() const { return connectivity.rings(); }
   [[nodiscard]] Rows laplacian() const {
