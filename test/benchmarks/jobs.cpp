@@ -167,6 +167,13 @@ void time_cleaning(benchmark::State& state, const Sample& sample, const Device& 
     count_outcome(state, detail::run(view_of(noisy), options).report);
 }
 
+void time_remesh(benchmark::State& state, const Sample& sample, const Device& device) {
+  warm_up<RemeshOptions>(sample, device);
+  for ([[maybe_unused]] auto iteration : state)
+    count_outcome(state, remesh(sample.shape().V, sample.shape().F, device.options<RemeshOptions>()).report);
+  state.counters["vertices"] = static_cast<double>(sample.shape().V.rows());
+}
+
 template <class JobOptions>
 void time_list(benchmark::State& state, const Sample& /*crowd*/, const Device& device) {
   std::vector<MeshView> meshes;
@@ -193,6 +200,7 @@ void add_job_benchmarks() {
       add_case("first_step", sample, device, time_first_step)->UseManualTime();
       add_case("sphere", sample, device, time_sphere)->UseRealTime();
       add_case("fair", sample, device, time_cleaning<FairOptions>)->UseRealTime();
+      add_case("remesh", sample, device, time_remesh)->UseRealTime();
       add_case("denoise", sample, device, time_cleaning<DenoiseOptions>)->UseRealTime();
     }
   }

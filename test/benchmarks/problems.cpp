@@ -2,6 +2,7 @@
 
 #include "problems.hpp"
 
+#include <cmath>
 #include <functional>
 #include <string>
 
@@ -34,10 +35,26 @@ Result tense_vesicle(const test::Shape& shape, const Device& device, const Term&
   return problem.solve();
 }
 
+/// The poles of a vesicle are drawn 4 radii apart, and a tube forms.
+Result tether(const Device& device) {
+  const test::Shape shape = test::ellipsoid(4, 1, 1, 1.9);
+  const double radius = std::sqrt(inspect(shape.V, shape.F).area / (2 * test::full_turn));
+  Index low = 0;
+  Index high = 0;
+  const double bottom = shape.V.col(2).minCoeff(&low);
+  shape.V.col(2).maxCoeff(&high);
+  auto options = device.options<MinimizeOptions>();
+  options.volume = 0.9;
+  options.remesh = true;
+  options.targets = {{low, {0, 0, bottom}}, {high, {0, 0, bottom + 4 * radius}}};
+  return minimize(shape.V, shape.F, options);
+}
+
 }  // namespace
 
 void add_problem_benchmarks() {
   for (const Device& device : usable_devices()) {
+    add_solve("tether", 4, device, [=](const test::Shape& /*cell*/) { return tether(device); });
     for (const int level : {4, 6}) {
       add_solve("cell_by_minimize", level, device, [=](const test::Shape& shape) {
         auto options = device.options<MinimizeOptions>();

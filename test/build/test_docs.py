@@ -69,7 +69,7 @@ class Manual(Workspace):
             self.write(name, "\n".join(ply) + "\n")
         for name in ("bust.obj", "statue.obj", "scan.obj", "oblate.obj", "tube.obj", "vesicle.obj"):
             shutil.copy(SPOT, self.folder / name)
-        for name in ("scan.glb", "vessel.stl", "part.ply"):
+        for name in ("scan.glb", "vessel.stl", "part.ply", "segmented.vtp"):
             self.call(FLO, "fair", SPOT, name, "--radius", "0")
         self.write("tip.txt", "0 0.4 -0.3 0")
         shutil.copy(ROOT / "demo/data/spot_texture.png", self.folder / "paint.png")
@@ -77,6 +77,7 @@ class Manual(Workspace):
             self.write(
                 name, "\n".join(str(index) for index, point in enumerate(points) if float(point[1]) > 0.3)
             )
+        self.write("coat.txt", "\n".join("2" if float(point[1]) > 0.8 else "0" for point in points))
         self.write("bump.txt", "\n".join(point[0] for point in points))
         self.write("patch.obj", "v 0 0 0\nv 1 0 0\nv 1 1 1\nv 0 1 0\nf 1 2 3\nf 1 3 4\n")
 

@@ -22,6 +22,7 @@ JOBS = [
     ("`fair`", "Blobs", "fair/crowd/0"),
     ("`fair`", "List", "fair_list/crowd/0"),
     ("`denoise`", "Spot", "denoise/spot/4"),
+    ("`remesh`", "Spot", "remesh/spot/4"),
     ("`inflate`", "Cortex", "inflate/cortex/0"),
     ("`cortex`", "Cortex", "hemisphere/cortex/0"),
 ]
@@ -30,6 +31,7 @@ PROBLEMS = {
     "cell": "A cell, by `Problem`",
     "tension": "A tense vesicle, with `Tension`",
     "tension_by_lambda": "A tense vesicle, with a lambda",
+    "tether": "A tether, by `minimize --remesh`",
 }
 KEPT_APART = {
     "flow": "`flow` of Spot",

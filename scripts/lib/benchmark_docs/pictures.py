@@ -65,6 +65,20 @@ def draw_shapes(images: Path) -> None:
     draw(images / "minimize.png", V, F, flo.minimize(V, F, volume=0.65).positions, up="z", view=(0, 35))
 
 
+def draw_membranes(images: Path) -> None:
+    V, F = oblate(4)
+    ball = V / np.linalg.norm(V / [1, 1, 0.35], axis=1, keepdims=True) / [1, 1, 0.35]
+    low, high = ball[:, 0].argmin(), ball[:, 0].argmax()
+    targets = {int(low): (-1.9, 0, 0), int(high): (3.3, 0, 0)}
+    tether = flo.minimize(ball * [1.9, 1, 1], F, volume=0.9, targets=targets, remesh=True)
+    bud = flo.minimize(ball, F, curvature=5.0 * (ball[:, 0] > 0.9), remesh=True)
+    pair = flo.Mesh(
+        np.r_[tether.positions, 1.2 * bud.positions + [5.5, 0, 0]],
+        np.r_[tether.triangles, bud.triangles + len(tether.positions)],
+    )
+    flo.render(pair, images / "tether.png", **STYLE | {"size": (800, 300), "view": "front"})
+
+
 def draw_brain(images: Path, subject: Path, template: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         (file,) = flo.cortex([subject], template, folder, hemi="lh").files
@@ -80,6 +94,7 @@ if __name__ == "__main__":
     docs, *brain = map(Path, sys.argv[1:])
     draw_spot(docs / "images", docs.parent / "demo/data")
     draw_shapes(docs / "images")
+    draw_membranes(docs / "images")
     draw_gravity(docs / "images", docs.resolve().parent)
     if brain:
         draw_brain(docs / "images", *brain)

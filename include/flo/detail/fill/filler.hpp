@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "flo/detail/core/partition.hpp"
 #include "flo/detail/fill/patches.hpp"
 #include "flo/detail/fill/spanning.hpp"
 #include "flo/detail/follow/restate.hpp"
@@ -64,7 +65,8 @@ class Filler {
   }
 
  private:
-  static constexpr int most_rounds = 4;
+  static constexpr int least_rounds = 3;
+  static constexpr int most_rounds = 6;
 
   std::vector<Patch> shaped(std::vector<Patch> patches, bool keeps_apart, Report& report) const {
     for (int round = 0; round < most_rounds; ++round) {
@@ -73,7 +75,7 @@ class Filler {
       areas.reserve(patches.size());
       for (const Patch& patch : patches) areas.push_back(area_of(patch.mesh));
       report.named_iterations["descent"] += shaper_.bend(patches, keeps_apart);
-      bool has_grown = round == 0;
+      bool has_grown = round + 1 < least_rounds;
       for (std::size_t k = 0; k < areas.size(); ++k)
         has_grown = has_grown || area_of(patches[k].mesh) > 1.15 * areas[k];
       if (!has_grown) break;

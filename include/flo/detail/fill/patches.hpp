@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "flo/detail/fill/holes.hpp"
+#include "flo/detail/follow/restate.hpp"
 #include "flo/detail/follow/workshop.hpp"
 #include "flo/detail/geometry/box.hpp"
 
@@ -137,8 +138,18 @@ class Shaper {
     std::iota(options.held.pins.begin(), options.held.pins.end(), 0);
     Report report;
     const std::unique_ptr<FixedProblem> problem = workshop_.pose(near.mesh.view(), options, report);
-    problem->set_leg(Leg::last);
+    problem->set_leg(Leg::on_the_way);
     problem->add(terms::Helfrich(), 1, "");
+    // A patch is small rather than coarse, so it needs less of this guard than its few faces would bring.
+    problem->add(terms::Sliding(),
+                 lesser(1.0, static_cast<double>(near.mesh.faces.size()) /
+                                 (usual_faces * static_cast<double>(patches.size()))),
+                 "");
+    std::vector<double> tensions(near.held);
+    for (const Patch& patch : patches)
+      tensions.resize(tensions.size() + patch.mesh.positions.size() - patch.rim->size(),
+                      tension / greater(area_of(patch.mesh), patch.length * patch.length));
+    problem->add(terms::Tension{tensions}, 1, "");
     while (problem->step() && report.steps < most_steps) {
     }
     if (report.status == Status::cancelled) throw Interrupted();
@@ -153,6 +164,9 @@ class Shaper {
 
  private:
   static constexpr int most_steps = 30;
+  static constexpr double usual_faces = 2000;
+  /// What a patch's area costs beside its bending. Without it, one on a flared rim would swell into a bubble.
+  static constexpr double tension = 0.05;
 
   /// The faces at the rims, and if they are to be kept apart, all that the patches may come near.
   [[nodiscard]] Assembly with_surroundings(const std::vector<Patch>& patches, bool takes_obstacles) const {

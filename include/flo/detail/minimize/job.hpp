@@ -177,8 +177,9 @@ class PartMinimize final : public PartJob {
     Energy<Backend, AllKernels> bending(backend_, whole);
     bending.add(terms::Helfrich{curvature.empty() ? PerVertex(0) : PerVertex(curvature)}, 1,
                 whole.surface.rest.data());
-    const BendingSums own =
-        sum_bending(backend_, mesh_.surface, equilibrium_.optimizer().views(), bending_.fused).front();
+    const BendingSums own = sum_bending(backend_, mesh_.surface, equilibrium_.optimizer().views(),
+                                        anchors_.held.marks.data(), bending_.fused)
+                                .front();
     other_helfrich_ = bending.sum().value_at(whole.surface.rest.data()) - own.helfrich;
     other_volume_ = mesh_.components[0].volume - own.volume;
   }
@@ -207,7 +208,8 @@ class PartMinimize final : public PartJob {
                   shape.positions.size() * sizeof(Vec3));
     const std::vector<ShapeFigures> figures = assess_parts(backend_, mesh_.surface, shape);
     const std::vector<BendingSums> sums =
-        sum_bending(backend_, mesh_.surface, equilibrium_.optimizer().views(), bending_.fused);
+        sum_bending(backend_, mesh_.surface, equilibrium_.optimizer().views(), anchors_.held.marks.data(),
+                    bending_.fused);
     const MinimizeOptions& options = demands_.options;
     const ConstraintSet<Backend>& constraints = equilibrium_.optimizer().constraints();
     const std::size_t width = constraints.quantities().size();

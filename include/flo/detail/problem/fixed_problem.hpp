@@ -437,7 +437,8 @@ class ProblemOnMesh final : public FixedProblem {
   Resolution resolution() {
     auto& optimizer = equilibrium_->optimizer();
     return {*formulation_,
-            sum_bending(backend_, mesh_->surface, Posed<double>(backend_, *mesh_, x_.data()).views),
+            sum_bending(backend_, mesh_->surface, Posed<double>(backend_, *mesh_, x_.data()).views,
+                        anchors_.held.marks.data()),
             report_.energy, optimizer.constraints().multipliers()};
   }
 

@@ -10,8 +10,8 @@
 namespace flo::detail {
 
 struct BendingSums {
-  /// The estimate that errs on the high side.
-  double willmore;
+  /// Between the two estimates of the Willmore energy. This and the faceting leave out held vertices.
+  double gap;
   double helfrich;
   /// The integral of H.
   double curvature;
@@ -20,7 +20,7 @@ struct BendingSums {
   double faceting;
 
   FLO_HD friend BendingSums operator+(const BendingSums& a, const BendingSums& b) {
-    return {a.willmore + b.willmore, a.helfrich + b.helfrich, a.curvature + b.curvature, a.volume + b.volume,
+    return {a.gap + b.gap, a.helfrich + b.helfrich, a.curvature + b.curvature, a.volume + b.volume,
             a.faceting + b.faceting};
   }
 };
@@ -28,15 +28,17 @@ struct BendingSums {
 /// For each component.
 template <class Backend>
 std::vector<BendingSums> sum_bending(Backend& backend, const Surface& surface, const Views views,
-                                     const KernelRun<HelfrichKernel> own = {}) {
+                                     const std::uint8_t* held, const KernelRun<HelfrichKernel> own = {}) {
   const Array<BendingSums> totals(backend, surface.parts().count);
   sum_over_vertices(backend, surface, totals.data(), [=] FLO_KERNEL(Index i) {
     const StarView<double> star = views.star(i);
     StarDerivatives<double> unused{};
     return BendingSums{
-        HelfrichKernel().on_star(star, unused), own.count > 0 ? own.items->on_star(star, unused) : 0,
-        star.mass * mean_curvature(star, 0.0, unused), dot(star.position, star.volume_gradient) / 3,
-        star.is_interior ? (star.mass - norm(star.volume_gradient)) / 4 : 0};
+        is_held(held, i) ? 0
+                         : HelfrichKernel().on_star(star, unused) - WillmoreKernel().on_star(star, unused),
+        own.count > 0 ? own.items->on_star(star, unused) : 0, star.mass * mean_curvature(star, 0.0, unused),
+        dot(star.position, star.volume_gradient) / 3,
+        star.is_interior && !is_held(held, i) ? (star.mass - norm(star.volume_gradient)) / 4 : 0};
   });
   return downloaded(backend, totals);
 }
@@ -54,19 +56,18 @@ class Resolution {
     const std::vector<HeldQuantity> held = formulation.quantities();
     const bool holds_area = !held.empty() && held[0].measure.kind == Measure::Kind::area &&
                             held[0].measure.domain.values == nullptr;
-    double high = 0;
+    double gap = 0;
     double faceting = 0;
     double tension_error = 0;
     for (std::size_t part = 0; part < sums.size(); ++part) {
-      high += sums[part].willmore;
+      gap += sums[part].gap;
       faceting += sums[part].faceting;
       tension_error +=
           std::abs(needs.tension / (4 * pi) + (holds_area ? multipliers[part * held.size()] : 0)) *
           sums[part].faceting;
     }
-    error_ = needs.bending > 0
-                 ? (positive_part(high - low) + tension_error / needs.bending) / greater(low, 1.0)
-                 : faceting / formulation.mesh().rest_area();
+    error_ = needs.bending > 0 ? (positive_part(gap) + tension_error / needs.bending) / greater(low, 1.0)
+                               : faceting / formulation.mesh().rest_area();
   }
 
   /// As a share of the energy.

@@ -83,7 +83,7 @@ class PartSpin final : public PartJob {
     double amount = lesser(1.0, stride_ / residual_);
     bool is_blocked = false;
     for (int attempt = 0; attempt < attempts; ++attempt, amount /= 2) {
-      step_.attempt(shape_, {rho_.data(), amount, shift});
+      step_.attempt(shape_, {rho_.data(), amount, shift * surface_.area_share()});
       const double remaining = remaining_ * (1 - amount);
       const SpinReadings readings =
           find_residual(step_.trial(), remaining, is_open_loop(remaining), next_rho_.data());

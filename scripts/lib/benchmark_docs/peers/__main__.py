@@ -24,6 +24,9 @@ def main(docs: Path, baselines: Path, data: Path, tool: Path) -> None:
         contests = [
             *meshes.solvers(results),
             meshes.minimize(),
+            meshes.lawson(),
+            meshes.remesh(data, "armadillo.obj"),
+            meshes.remesh(data, "bunny.off"),
             meshes.denoise(data),
             meshes.fair(),
             meshes.flatten(data),

@@ -13,6 +13,9 @@ import numpy as np
 from ..shapes import Mesh
 
 MOST_SECONDS = 120
+# What each round does. Where the triangles stay sound, Newton steps with a line search are the quickest.
+NEWTON = "hessian_seek"
+GROOMING = "{ u; V; g 5; hessian_seek }"
 
 
 def data_file(mesh: Mesh, volume: float | None) -> str:
@@ -41,11 +44,12 @@ def data_file(mesh: Mesh, volume: float | None) -> str:
     return "\n".join(lines) + "\n"
 
 
-def seconds_and_energy(mesh: Mesh, volume: float | None, goal: float) -> tuple[float, float]:
-    """Newton steps with a line search were quicker than gradient steps, with or without grooming the mesh."""
+def seconds_and_energy(
+    mesh: Mesh, volume: float | None, goal: float, recipe: str = NEWTON
+) -> tuple[float, float]:
     commands = (
         "quiet on; hessian_quiet on; began := clock; g 5; "
-        f"while total_energy > {goal} and clock - began < {MOST_SECONDS} do hessian_seek; "
+        f"while total_energy > {goal} and clock - began < {MOST_SECONDS} do {recipe}; "
         'quiet off; printf "took %f to %f\\n", clock - began, total_energy\nq\nq\n'
     )
     with tempfile.TemporaryDirectory() as folder:

@@ -13,10 +13,10 @@ import numpy as np
 import pymeshlab
 
 from ..results import Results
-from ..shapes import oblate
+from ..shapes import oblate, slab
 from ..vessel import arrays_of, vessel, windowed_sinc
 from .contest import ONE_THREAD, Contest, timed
-from .evolver import seconds_and_energy
+from .evolver import GROOMING, seconds_and_energy
 
 
 def solvers(results: Results) -> Iterator[Contest]:
@@ -111,3 +111,42 @@ def minimize() -> Contest:
         raise ArithmeticError(f"the goal was missed: Evolver reached {reached}, and flo {own.report}")
     result = f"Both stop at an energy of {goal}"
     return Contest("`minimize`", "Surface Evolver", len(mesh[0]), own_seconds, peer_seconds, result)
+
+
+def lawson() -> Contest:
+    """From a slab with two holes, until the energy is within 1% of that of Lawson's surface."""
+    mesh, least = slab(), 1.742
+    own_seconds, own = timed(lambda: flo.minimize(*mesh, remesh=True, **ONE_THREAD))
+    peer_seconds, reached = seconds_and_energy(mesh, None, 1.01 * least, GROOMING)
+    result = (
+        f"Energy {own.report.figures['helfrich_energy']:.3f} against {reached:.3f}, where {least} is right"
+    )
+    return Contest("`minimize --remesh`", "Surface Evolver", len(mesh[0]), own_seconds, peer_seconds, result)
+
+
+def isotropic_remeshing(V: Any, F: Any, length: float) -> tuple[Any, Any]:
+    meshes = pymeshlab.MeshSet()
+    meshes.add_mesh(pymeshlab.Mesh(V, F))
+    meshes.meshing_isotropic_explicit_remeshing(iterations=10, targetlen=pymeshlab.PureValue(length))
+    return meshes.current_mesh().vertex_matrix(), meshes.current_mesh().face_matrix()
+
+
+def remesh(data: Path, name: str) -> Contest:
+    mesh = flo.read(data / "meshes" / name)
+    V, F = mesh.positions, mesh.triangles
+    length = flo.inspect(V, F).mean_edge_length
+    own_seconds, own = timed(lambda: flo.remesh(V, F, **ONE_THREAD))
+    peer_seconds, peer = timed(lambda: isotropic_remeshing(V, F, length))
+    ours, theirs = (
+        np.degrees(igl.internal_angles(x, faces.astype(np.int64)).min())
+        for x, faces in ((own.positions, own.triangles), peer)
+    )
+    result = f"Least angle {ours:.0f}° against {theirs:.0f}°"
+    return Contest(
+        f"`remesh`, {Path(name).stem}",
+        "MeshLab's isotropic remeshing",
+        len(V),
+        own_seconds,
+        peer_seconds,
+        result,
+    )
