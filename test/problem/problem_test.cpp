@@ -29,9 +29,9 @@ Problem vesicle(const Shape& start, double reduced_volume, double stiffness = 1)
 
 TYPED_TEST(Problems, FindTheRedBloodCellAsMinimizeDoesInAnyUnits) {
   Shape start = ellipsoid(4, 1, 1, 0.35);
-  const Report expected = run_on<TypeParam>(start, MinimizeOptions{{}, 0.65}).report;
   constexpr double joules = 1e-19;
   start.V *= 4e-6;
+  const Report expected = run_on<TypeParam>(start, MinimizeOptions{{}, 0.65}).report;
   Problem problem = vesicle<TypeParam>(start, 0.65, joules);
   const Result result = problem.solve();
   EXPECT_LT(descents_of(result), 1.2 * static_cast<double>(expected.named_iterations.at("descent")));

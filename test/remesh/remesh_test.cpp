@@ -177,7 +177,9 @@ TYPED_TEST(Remesh, CopesWithVariedShapes) {
 
 TEST(Remeshing, DoesNotDependOnTheThreadsOrTheScale) {
   const Shape input = loop_subdivide(spot());
-  RemeshOptions options{{"host", 1}};
+  RemeshOptions options;
+  options.device = "host";
+  options.threads = 1;
   const Result one = remesh(input.V, input.F, options);
   options.threads = 3;
   const Result three = remesh(input.V * 0x1p-300, input.F, options);

@@ -31,7 +31,8 @@ Shape without(const Shape& shape, const Field& field) {
 }
 
 /// A grid over the unit square, whose rows close up, and its columns if asked.
-Shape sheet(int rows, int columns, bool joins_columns, const std::function<Vec3(double, double)>& at) {
+Shape surface_over_grid(int rows, int columns, bool joins_columns,
+                        const std::function<Vec3(double, double)>& at) {
   Builder builder;
   const auto id = [&](int i, int j) { return i % rows * columns + j % columns; };
   for (int i = 0; i < rows; ++i) {
@@ -78,7 +79,7 @@ Shape machined(int holes, int cells) {
 }
 
 Shape vase(double waves) {
-  return sheet(40, 40, false, [&](double u, double v) {
+  return surface_over_grid(40, 40, false, [&](double u, double v) {
     const double radius = 0.5 + 0.2 * std::sin(2 * pi * waves * v);
     return Vec3{radius * std::cos(2 * pi * u), radius * std::sin(2 * pi * u), 3 * v};
   });
@@ -111,7 +112,7 @@ void add_series(std::vector<Specimen>& all, const std::string& family, const std
 
 Shape gear(int teeth, double height) {
   const int around = 4 * teeth;
-  return sheet(around, 4, true, [&](double u, double v) {
+  return surface_over_grid(around, 4, true, [&](double u, double v) {
     const auto corner = std::lround(4 * v);
     const double radius = corner >= 2 ? 0.4 : std::lround(around * u) % 4 < 2 ? 1.15 : 1;
     return Vec3{radius * std::cos(2 * pi * u), -radius * std::sin(2 * pi * u),
@@ -124,7 +125,7 @@ Shape knot(int p, int q, double radius, int along, int around) {
     const double reach = 2 + std::cos(2 * pi * q * u);
     return Vec3{reach * std::cos(2 * pi * p * u), reach * std::sin(2 * pi * p * u), std::sin(2 * pi * q * u)};
   };
-  return sheet(along, around, true, [&](double u, double v) {
+  return surface_over_grid(along, around, true, [&](double u, double v) {
     const Vec3 tangent = normalized(curve(u + 1e-5) - curve(u - 1e-5));
     const Vec3 side = normalized(cross(tangent, {0, 0, 1}));
     return curve(u) + radius * (std::cos(2 * pi * v) * side + std::sin(2 * pi * v) * cross(tangent, side));

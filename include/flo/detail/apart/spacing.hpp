@@ -64,32 +64,26 @@ class Spacing {
         leaders_(std::move(leaders)),
         is_anchored_(std::move(is_anchored)),
         before_(before),
-        shifts_(boxes_.size()),
-        pushes_(boxes_.size()) {
+        shifts_(boxes_.size()) {
     for (std::size_t body = 0; body < boxes_.size(); ++body)
       is_anchored_[leaders_[body]] |= is_anchored_[body];
   }
 
   /// Two bodies cross, or one has come into the other or left it.
   void part(Index a, Index b) {
-    const auto softness = [&](Index body) {
-      return is_anchored_[leaders_[body]] != 0 ? 0 : boxes_[a + b - body].radius();
-    };
-    if (leaders_[a] == leaders_[b] || softness(a) + softness(b) == 0) return;
-    const Vec3 way =
-        (boxes_[a].centre() + shifts_[leaders_[a]]) - (boxes_[b].centre() + shifts_[leaders_[b]]);
-    const double size = lesser(boxes_[a].radius(), boxes_[b].radius());
+    if (leaders_[a] == leaders_[b] || softness(a, b) + softness(b, a) == 0) return;
+    has_pushes_ = true;
     const Index change = before_[a] ^ before_[b];
+    if (change == a + 1 || change == b + 1)
+      return push(a, b, -centring * (boxes_[a].centre() - boxes_[b].centre() + parting(a, b)));
     // As they first lay, since a row that is pushed along its present directions buckles.
     const Vec3 apart = boxes_[a].centre() - boxes_[b].centre();
-    const Vec3 direction =
-        coincide(apart, {}) ? unit_vector(0) : normalized(apart / largest_coordinate(apart));
-    const double stride = lesser(first_stride * std::pow(growth, conflicts_[Offence::pair_of(a, b)]++) * size,
-                                 (boxes_[a].radius() + boxes_[b].radius()) / 2);
-    const Vec3 push = change == a + 1 || change == b + 1 ? -centring * way : stride * direction;
-    pushes_[leaders_[a]] += softness(a) / (softness(a) + softness(b)) * push;
-    pushes_[leaders_[b]] -= softness(b) / (softness(a) + softness(b)) * push;
-    has_pushes_ = has_pushes_ || !coincide(push, {});
+    Strut& strut = struts_[{a, b}];
+    strut.direction = coincide(apart, {}) ? unit_vector(0) : normalized(apart / largest_coordinate(apart));
+    strut.stride = strut.stride > 0
+                       ? lesser(growth * strut.stride, (boxes_[a].radius() + boxes_[b].radius()) / 2)
+                       : first_stride * lesser(boxes_[a].radius(), boxes_[b].radius());
+    strut.length = dot(parting(a, b), strut.direction) + strut.stride;
   }
 
   /// Whether one body's centre is within the other's box.
@@ -101,11 +95,18 @@ class Spacing {
   /// Ends a round, and returns each body's shift. It is empty if nothing could move.
   std::vector<Vec3> shifts() {
     if (!std::exchange(has_pushes_, false)) return {};
-    std::vector<Vec3> all(leaders_.size());
-    for (std::size_t body = 0; body < all.size(); ++body) {
-      shifts_[body] += std::exchange(pushes_[body], {});
-      all[body] = shifts_[leaders_[body]];
+    // A push must pass along a whole row, which takes many sweeps.
+    bool is_short = true;
+    for (std::size_t work = 0; is_short && work < most_work; work += struts_.size()) {
+      is_short = false;
+      for (const auto& [ends, strut] : struts_) {
+        const double lack = strut.length - dot(parting(ends.first, ends.second), strut.direction);
+        if (lack > 0) push(ends.first, ends.second, lack * strut.direction);
+        is_short = is_short || lack > 0.01 * strut.stride;
+      }
     }
+    std::vector<Vec3> all(leaders_.size());
+    for (std::size_t body = 0; body < all.size(); ++body) all[body] = shifts_[leaders_[body]];
     return all;
   }
 
@@ -114,14 +115,32 @@ class Spacing {
   static constexpr double first_stride = 0.02;
   static constexpr double growth = 1.3;
   static constexpr double centring = 0.2;
+  static constexpr std::size_t most_work = 2'000'000;
+
+  /// Two bodies that have met must have parted by at least its length.
+  struct Strut {
+    Vec3 direction{};
+    double length = 0;
+    double stride = 0;
+  };
+
+  [[nodiscard]] Vec3 parting(Index a, Index b) const { return shifts_[leaders_[a]] - shifts_[leaders_[b]]; }
+  [[nodiscard]] double softness(Index body, Index other) const {
+    return is_anchored_[leaders_[body]] != 0 ? 0 : boxes_[other].radius();
+  }
+
+  void push(Index a, Index b, Vec3 way) {
+    const double total = softness(a, b) + softness(b, a);
+    shifts_[leaders_[a]] += softness(a, b) / total * way;
+    shifts_[leaders_[b]] -= softness(b, a) / total * way;
+  }
 
   std::vector<Box> boxes_;
   std::vector<Index> leaders_;
   std::vector<std::uint8_t> is_anchored_;
   const std::vector<Index>& before_;
   std::vector<Vec3> shifts_;
-  std::vector<Vec3> pushes_;
-  std::map<std::uint64_t, int> conflicts_;
+  std::map<std::pair<Index, Index>, Strut> struts_;
   bool has_pushes_ = false;
 };
 
