@@ -108,6 +108,12 @@ void mark_bridges(Backend& backend, const EditableArrays& arrays, const Ground g
   });
 }
 
+/// How far a vertex of the input lies beyond the nearest vertex of the result, in millionths of its size.
+struct Miss {
+  Index vertex;
+  std::uint32_t depth;
+};
+
 /// Marks the faces that are nearest to the input's vertices which they miss by more than the tolerance.
 /// Smaller triangles would take long to climb a tip that has been cut off, so the nearest vertex is fixed on
 /// it.
@@ -120,10 +126,6 @@ void mark_misses(Backend& backend, const EditableArrays& arrays, const FaceTree&
   const NearestSearch search{tree.view(), boxes.data(), mesh.x};
   const Array<Index> all_depths = zeros<Index>(backend, arrays.vertex_count);
   const Array<Index> all_tips = zeros<Index>(backend, arrays.vertex_count);
-  struct Miss {
-    Index vertex;
-    std::uint32_t depth;
-  };
   const Array<Miss> all_misses(backend, count);
   const Claims depths{all_depths.data()};
   const Claims tips{all_tips.data()};
