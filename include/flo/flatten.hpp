@@ -1,15 +1,22 @@
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "flo/detail/engine/run.hpp"
 #include "flo/types/job_table.hpp"
 
 namespace flo {
 
-/// `weld` has no effect: a flattening follows the input's cuts.
+/// A flattening follows the input's cuts. `weld` only says whether a file's normals and seams are heeded.
 struct FlattenOptions : Options {
-  double area = 0;
+  /// By default 0, or 1 with `uv`.
+  std::optional<double> area = {};
   /// The report then has the corner array "uv".
   bool uv = false;
+  /// If given, one for each corner: those with the same label are one point of the map, whatever their
+  /// vertices.
+  std::vector<Index> corner_labels = {};
 };
 
 inline JobTable table_of(FlattenOptions& own) {
@@ -18,14 +25,15 @@ inline JobTable table_of(FlattenOptions& own) {
           {{"area",
             &own.area,
             "A",
-            "How much areas count beside angles: 0 is conformal, and 1 balances them",
+            "How much areas count beside angles: 0 is conformal, and 1 balances them; by default 0, or 1 "
+            "with --uv",
             {0, 100}},
            {"uv", &own.uv, nullptr, "Keep the shape, and give the map as texture coordinates"}}};
 }
 
 inline namespace FLO_LINKAGE {
 
-/// Maps each component to the plane z = 0, with a free boundary and no flipped triangle. V is n x 3 and F is
+/// Maps each component to the plane z = 0, with a free boundary and no flip or overlap. V is n x 3 and F is
 /// m x 3. Components keep their areas, and lie side by side. Throws InputError unless each has genus 0 and a
 /// boundary, and OptionError or DeviceError.
 template <class DerivedV, class DerivedF>

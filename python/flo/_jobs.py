@@ -137,19 +137,19 @@ def flatten(
     V: Array,
     F: Array,
     *,
-    area: float = 0.0,
+    area: float | None = None,
     uv: bool = False,
     device: str = "auto",
     threads: int = 0,
     memory_limit: int = 0,
     progress: Progress | None = None,
 ) -> Result:
-    """Maps each component to the plane z = 0, with a free boundary and no flipped triangle.
+    """Maps each component to the plane z = 0, with a free boundary and no flip or overlap.
 
     Each must have genus 0 and a boundary. The other arguments and the exceptions are those of `flow`.
 
     Args:
-        area: Trades angles for areas, as for `sphere`.
+        area: Trades angles for areas, as for `sphere`. By default it is 0, or 1 with `uv`.
         uv: Keeps the positions, and gives packed texture coordinates as `report.arrays["corner", "uv"]`.
     """
     job = named_job("flatten", placement(device, threads, memory_limit), None, area=area, uv=uv)
@@ -215,6 +215,7 @@ def denoise(
     F: Array,
     *,
     strength: float = 1.0,
+    noise: float | None = None,
     keep_apart: bool = True,
     pins: Vertices | None = None,
     pin_boundary: bool = False,
@@ -227,15 +228,17 @@ def denoise(
 ) -> Result:
     """Removes noise, and keeps sharp edges, corners, flat faces and the shapes of the triangles.
 
-    The report's figures are the "noise" that was found and the "largest_movement". The other arguments and
-    the exceptions are those of `fair`.
+    The report's figures are the mean "noise" that was found, the "spikes" and the "largest_movement", and its
+    vertex array "noise" has the local estimate. The other arguments and the exceptions are those of `fair`.
 
     Args:
         strength: Multiplies the noise that is found in each component.
+        noise: Its standard deviation, if that is known.
     """
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
-    return run(named_job("denoise", *common, strength=strength, keep_apart=keep_apart).run, V, mesh, progress)
+    job = named_job("denoise", *common, strength=strength, noise=noise, keep_apart=keep_apart)
+    return run(job.run, V, mesh, progress)
 
 
 def minimize(

@@ -16,7 +16,12 @@ namespace flo::detail::gltf {
 inline Vec3 in_float(Vec3 v) {
   if (!files::fits_float(v.x) || !files::fits_float(v.y) || !files::fits_float(v.z))
     throw InputError("a coordinate is too large for glTF's single precision; write PLY, OBJ or OFF");
-  return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
+  // GCC 12's vectorizer drops a conversion to float and back.
+  const auto rounded = [](double value) {
+    const volatile auto stored = static_cast<float>(value);
+    return double{stored};
+  };
+  return {rounded(v.x), rounded(v.y), rounded(v.z)};
 }
 
 /// New positions as a document will hold them.

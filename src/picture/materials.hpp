@@ -138,8 +138,7 @@ inline Materials materials_in_gltf(const files::Source& source, std::vector<std:
   return materials;
 }
 
-inline Materials materials_of(const Sitter& sitter, std::vector<std::string>& warnings) {
-  const files::Source* source = sitter.origin.get();
+inline Materials materials_of(const files::Source* source, std::vector<std::string>& warnings) {
   if (source == nullptr) return {};
   const bool is_gltf = files::is_in_format(*source, "glTF");
   std::vector<std::string> faults;

@@ -68,7 +68,7 @@ Model::Model(drawing::Sitter sitter) {
 bool Model::has_texture_coordinates() const { return !state_->sitter.uvs.empty(); }
 
 Materials Model::materials(std::vector<std::string>& warnings) const {
-  return materials_of(state_->sitter, warnings);
+  return drawing::materials_of(state_->sitter.origin.get(), warnings);
 }
 
 double Model::sphere_radius() const { return state_->placement.size / state_->placement.radius; }

@@ -24,7 +24,7 @@ namespace {
 
 std::string name_of(const Sitter& sitter) { return sitter.origin ? sitter.origin->name + ": " : ""; }
 
-/// The one whose triangles and texture coordinates are drawn.
+/// The one whose triangles are drawn. It lends its texture coordinates to one that has none.
 const Sitter& lead_of(const std::vector<Sitter>& sitters, Coloring coloring) {
   const bool needs_uvs = coloring == Coloring::checker || coloring == Coloring::texture;
   return needs_uvs && !sitters.back().uvs.empty() ? sitters.back() : sitters.front();
@@ -40,7 +40,7 @@ Materials find_materials(const std::vector<Sitter>& sitters, const Sitter& lead,
   std::vector<std::string> warnings;
   for (auto sitter = sitters.rbegin(); sitter != sitters.rend(); ++sitter) {
     shown.clear();
-    Materials materials = materials_of(*sitter, shown);
+    Materials materials = materials_of(sitter->origin.get(), shown);
     if (has_image(materials)) return materials;
     warnings.insert(warnings.end(), shown.begin(), shown.end());
   }
@@ -88,8 +88,8 @@ void color_by_curvature(std::vector<Panel>& panels, const Corners& F, std::optio
   }
 }
 
-void color_panels(std::vector<Panel>& panels, const Scene& scene, Coloring coloring, const Uvs& uvs,
-                  const RenderOptions& options) {
+void color_panels(std::vector<Panel>& panels, const Scene& scene, Coloring coloring,
+                  const std::vector<Sitter>& sitters, const RenderOptions& options) {
   const std::optional<double> limit = options.limit;
   if (coloring == Coloring::curvature) return color_by_curvature(panels, scene.triangles, limit);
   if (coloring == Coloring::intersections) {
@@ -102,9 +102,14 @@ void color_panels(std::vector<Panel>& panels, const Scene& scene, Coloring color
   if (coloring == Coloring::distortion)
     *skin = distortion_skin(before, panels.back().points, scene.triangles, limit);
   if (options.values) *skin = data_skin(*options.values, scene.triangles, limit);
-  if (coloring == Coloring::checker) *skin = checker_skin(before, scene.triangles, scene.stars, uvs);
-  if (coloring == Coloring::texture) *skin = texture_skin(uvs);
   for (Panel& panel : panels) panel.skin = skin;
+  if (coloring != Coloring::checker && coloring != Coloring::texture) return;
+  for (std::size_t i = 0; i < panels.size(); ++i) {
+    const Uvs& uvs = sitters[i].uvs.empty() ? lead_of(sitters, coloring).uvs : sitters[i].uvs;
+    panels[i].skin = std::make_shared<Skin>(coloring == Coloring::texture
+                                                ? texture_skin(uvs)
+                                                : checker_skin(before, scene.triangles, scene.stars, uvs));
+  }
 }
 
 Sitter read_sitter(const std::filesystem::path& path, const RenderOptions& options,
@@ -134,7 +139,7 @@ Picture draw(const std::vector<Sitter>& sitters, const RenderOptions& options) {
   const Stars stars(lead.triangles, lead.positions.rows());
   const Scene scene{lead.triangles, stars, textures, camera_of(options)};
   std::vector<Panel> panels = panels_of(sitters, lead);
-  color_panels(panels, scene, coloring, lead.uvs, options);
+  color_panels(panels, scene, coloring, sitters, options);
 
   const auto [width, height] = options.size.value_or(std::array{sitters.size() > 1 ? 1600 : 900, 900});
   Image image(width, height, options.transparent);
@@ -174,7 +179,8 @@ Picture render_file(const std::optional<std::filesystem::path>& before, const st
   std::vector<std::filesystem::path> inputs{input, before.value_or(input)};
   for (const drawing::Sitter& sitter : sitters) {
     std::vector<std::string> given_on_drawing;
-    for (const picture::Material& material : drawing::materials_of(sitter, given_on_drawing).list)
+    for (const picture::Material& material :
+         drawing::materials_of(sitter.origin.get(), given_on_drawing).list)
       inputs.push_back(material.image);
   }
   io::refuse_replacing({output}, inputs);

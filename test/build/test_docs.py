@@ -1,6 +1,8 @@
 """Runs the manual's C++ snippets and flo commands, with Spot standing in for the files that they name."""
 
+import json
 import os
+import random
 import re
 import shutil
 import signal
@@ -101,6 +103,22 @@ class Manual(Workspace):
                 with self.subTest(command):
                     # A job may stop short on a stand-in.
                     self.call("sh", "-c", f'"$0" {command} || [ $? = 3 ]', FLO)
+
+    def test_the_guide_makes_a_raw_scan_watertight(self):
+        lines = [line.split() for line in SPOT.read_text().splitlines()]
+        noise = random.Random(0)
+        points = [[float(word) for word in words[1:]] for words in lines if words[:1] == ["v"]]
+        faces = [[int(word.split("/")[0]) for word in words[1:]] for words in lines if words[:1] == ["f"]]
+        seen = [face for face in faces if all(points[vertex - 1][1] > -0.7 for vertex in face)]
+        raw = ["v " + " ".join(str(value + noise.gauss(0, 0.002)) for value in point) for point in points]
+        self.write("raw.obj", "\n".join(raw + [f"f {a} {b} {c}" for a, b, c in seen]) + "\n")
+        self.call(FLO, "fair", "raw.obj", "scan.ply", "--radius", "0")
+        self.assertEqual(json.loads(self.call(FLO, "info", "scan.ply", "--json"))["boundary_loops"], 4)
+        for command in "".join(blocks(ROOT / "docs/scan.md", "sh")).splitlines():
+            self.call(FLO, *command.split()[1:])
+        for name in ("solid.stl", "light.glb"):
+            info = json.loads(self.call(FLO, "info", name, "--json"))
+            self.assertEqual((info["boundary_loops"], info["self_intersections"], info["genus"]), (0, 0, 0))
 
     def test_the_shell_loop_stops_at_ctrl_c(self):
         (loop,) = (block for block in blocks(ROOT / "docs/command-line.md", "sh") if "trap" in block)

@@ -1,3 +1,5 @@
+#include <iomanip>
+#include <sstream>
 #include "flo/flo.hpp"
 #include "remesh/measures.hpp"
 #include "tool.hpp"
@@ -98,7 +100,10 @@ TEST_F(RemeshTool, MinimizeWritesFramesOfItsMeshesAndSaysWhatItDrops) {
   EXPECT_NEAR(ran.json().at("helfrich_energy"), 1, 0.01);
   EXPECT_TRUE(has(ran.out, "texture coordinates are left out"));
   EXPECT_EQ(ran.json().at("vertices"), mesh_in("out.obj").positions.rows());
-  EXPECT_NE(mesh_in("film/frame_0003.obj").positions.rows(), mesh_in("film/frame_0000.obj").positions.rows());
+  EXPECT_NE(mesh_in("film/frame_0000.obj").positions.rows(), mesh_in("out.obj").positions.rows());
+  std::ostringstream last;
+  last << "film/frame_" << std::setw(4) << std::setfill('0') << ran.json().at("steps").get<int>() << ".obj";
+  EXPECT_EQ(mesh_in(last.str()).positions, mesh_in("out.obj").positions);
 }
 
 }  // namespace

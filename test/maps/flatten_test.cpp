@@ -43,6 +43,7 @@ Comparison flattened(const Shape& shape, double area = 0) {
   for (const auto f : shape.F.rowwise())
     flips += (x.row(f[1]) - x.row(f[0])).cross(x.row(f[2]) - x.row(f[0])).z() > 0 ? 0 : 1;
   EXPECT_EQ(flips, 0);
+  EXPECT_EQ(inspect(x, shape.F).self_intersections, 0);
   const Comparison figures = compare(shape.V, x, shape.F);
   EXPECT_NEAR(figures.area_ratio, 1, 1e-9);
   return figures;
@@ -82,10 +83,10 @@ TYPED_TEST(Flatten, PacksChartsApartInTheUnitSquare) {
   EXPECT_NEAR(flat.maxCoeff(), 1, 1e-12);
   const MeshInfo info = inspect(flat, shape.F);
   EXPECT_EQ(info.self_intersections, 0);
-  EXPECT_GT(info.area, 0.4);
+  EXPECT_GT(info.area, 0.5);
 }
 
-TYPED_TEST(Flatten, WarnsWhereAMapOverlapsItself) {
+TYPED_TEST(Flatten, KeepsARampOfMoreThanOneTurnFromOverlapping) {
   Shape ramp{Positions(80, 3), Triangles(78, 3)};
   for (Index k = 0; k < 40; ++k) {
     for (const Index side : {0, 1})
@@ -93,7 +94,38 @@ TYPED_TEST(Flatten, WarnsWhereAMapOverlapsItself) {
     if (k > 0)
       ramp.F.middleRows(2 * k - 2, 2) << 2 * k - 2, 2 * k - 1, 2 * k + 1, 2 * k - 2, 2 * k + 1, 2 * k;
   }
-  EXPECT_TRUE(mentions(run_on<TypeParam>(ramp, FlattenOptions{}).report.warnings.at(0), "overlap"));
+  EXPECT_LT(flattened<TypeParam>(ramp).distortion, 1.05);
+}
+
+TYPED_TEST(Flatten, KeepsTheRimOfAHoleInASaddleFromOverlapping) {
+  Shape ruff = cut(bumpy_disk(14, 0), [](const Eigen::RowVector3d& p) { return p.norm() > 0.3; });
+  for (auto p : ruff.V.rowwise()) p.z() = 0.25 * (1.1 - p.norm()) * std::sin(5 * std::atan2(p.y(), p.x()));
+  EXPECT_LT(flattened<TypeParam>(ruff, 1).distortion, 1.6);
+}
+
+TYPED_TEST(Flatten, UnrollsAWallOfSliversExactly) {
+  for (const Index count : {64, 256, 4000}) {
+    Shape wall{Positions(2 * count, 3), Triangles(2 * count - 2, 3)};
+    for (Index k = 0; k < count; ++k) {
+      const double angle = 5.0 * k / count;
+      for (const Index side : {0, 1})
+        wall.V.row(2 * k + side) << (2 + side) * std::cos(angle), (2 + side) * std::sin(angle), 5 * side;
+      if (k > 0)
+        wall.F.middleRows(2 * k - 2, 2) << 2 * k - 2, 2 * k - 1, 2 * k + 1, 2 * k - 2, 2 * k + 1, 2 * k;
+    }
+    const Comparison figures = flattened<TypeParam>(wall);
+    EXPECT_LT(figures.distortion, 1.001);
+    EXPECT_LT(figures.area_distortion, 0.001);
+  }
+}
+
+TYPED_TEST(Flatten, SaysWhereATextureNeedsACut) {
+  const FlattenOptions options{{}, {}, true};
+  EXPECT_TRUE(run_on<TypeParam>(bowl(3), options).report.converged());
+  const Shape sock = cut(tube(20, 8), [](const Eigen::RowVector3d& p) { return p.z() < 8; });
+  const Report report = run_on<TypeParam>(sock, options).report;
+  EXPECT_EQ(report.status, Status::stalled);
+  EXPECT_TRUE(mentions(report.reason, "cut it from its boundary to vertex"));
 }
 
 TYPED_TEST(Flatten, RefusesOtherTopologyWithItsGenus) {

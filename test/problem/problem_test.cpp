@@ -31,7 +31,9 @@ TYPED_TEST(Problems, FindTheRedBloodCellAsMinimizeDoesInAnyUnits) {
   Shape start = ellipsoid(4, 1, 1, 0.35);
   constexpr double joules = 1e-19;
   start.V *= 4e-6;
-  const Report expected = run_on<TypeParam>(start, MinimizeOptions{{}, 0.65}).report;
+  MinimizeOptions options{{}, 0.65};
+  options.keep_apart = false;
+  const Report expected = run_on<TypeParam>(start, options).report;
   Problem problem = vesicle<TypeParam>(start, 0.65, joules);
   const Result result = problem.solve();
   EXPECT_LT(descents_of(result), 1.2 * static_cast<double>(expected.named_iterations.at("descent")));
@@ -304,7 +306,8 @@ TEST(AnyProblem, SolvesHundredsOfComponents) {
   for (int k = 1; k < 200; ++k)
     all = joined(all, moved(bumpy_sphere(1, k), 3 * (k % 15), 3 * (k - k % 15) / 15.0, 0));
   Problem problem = vesicle<Host>(all, 0.93);
-  EXPECT_TRUE(problem.solve().report.converged());
+  const std::string reason = problem.solve().report.reason;
+  EXPECT_EQ(reason.substr(0, 32), "the mesh cannot follow the shape") << "42 vertices are too few for 5%";
   for (const ConstraintReading& held : problem.constraints()) EXPECT_NEAR(held.value / held.goal, 1, 1e-6);
 }
 

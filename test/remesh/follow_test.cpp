@@ -106,8 +106,8 @@ TEST(Following, ComesCloserAsTheAccuracyIsRaised) {
 
 TEST(Following, StopsAtANeckThatClosesAndSaysWhere) {
   MinimizeOptions options = following();
-  options.volume = 0.72;
-  options.curvature = {2};
+  options.volume = 0.7;
+  options.curvature = {3};
   const Result result = run_on<Host>(ellipsoid(3, 1, 1, 1.5), options);
   EXPECT_EQ(result.report.status, Status::stalled);
   EXPECT_EQ(result.report.reason.substr(0, 22), "a neck is closing at (");

@@ -58,6 +58,16 @@ struct Bends {
   Bends(Backend& backend, Index count) : frames(backend, count), bends(zeros<Bend>(backend, count)) {}
 };
 
+/// The standard deviation of the noise at each vertex.
+struct Noise {
+  double usual;
+  /// Each vertex has this many times the usual. It is null where all have that.
+  const float* ratios = nullptr;
+
+  [[nodiscard]] FLO_HD double at(Index i) const { return ratios != nullptr ? usual * ratios[i] : usual; }
+  [[nodiscard]] FLO_HD double at(const Hinge& hinge) const { return (at(hinge.tail) + at(hinge.head)) / 2; }
+};
+
 /// What a hinge's smoothness goes by.
 enum class Creases { by_angle, by_last_excess };
 
@@ -110,14 +120,13 @@ Array<Curvature> curvature_of_faces(Backend& backend, const Surface& surface, co
 /// the curvature around it. Curvature that is faint beside the noise is taken for none, which levels flat
 /// faces.
 template <class Backend>
-void measure_bends(Backend& backend, const Surface& surface, const HingeMesh mesh, const Vec3* x,
-                   double noise, Creases creases, const Bends& result) {
+void measure_bends(Backend& backend, const Surface& surface, const HingeMesh mesh, const Vec3* x, Noise noise,
+                   Creases creases, const Bends& result) {
   measure_hinges(backend, mesh, x, creases, result);
   const Array<Curvature> of_faces = curvature_of_faces(backend, surface, mesh, x, result);
   const Curvature* curvature = of_faces.data();
   const HingeFrame* frames = result.frames.data();
   Bend* bends = result.bends.data();
-  const auto faint = static_cast<float>(0.28 * noise);
   backend.for_each_costly(mesh.count, [=] FLO_KERNEL(Index h) {
     // Under 1, so that the rounds settle.
     constexpr float trust = 0.9F;
@@ -131,6 +140,7 @@ void measure_bends(Backend& backend, const Surface& surface, const HingeMesh mes
     const Curvature heights = Curvature::along(spokes.head, stencil[1] / 2) +
                               Curvature::along(spokes.left, stencil[2] / 2) +
                               Curvature::along(spokes.right, stencil[3] / 2);
+    const auto faint = static_cast<float>(0.28 * noise.at(mesh.hinges[h]));
     bends[h].expected = trust * inner((1 / area) * around, heights) * (squared / (squared + faint * faint));
   });
 }

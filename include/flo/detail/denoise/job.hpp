@@ -6,11 +6,13 @@
 #include <cmath>
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <vector>
 
 #include "flo/denoise.hpp"
 #include "flo/detail/denoise/fit.hpp"
 #include "flo/detail/denoise/stiffness.hpp"
-#include "flo/detail/denoise/untangling.hpp"
+#include "flo/detail/denoise/survey.hpp"
 #include "flo/detail/engine/movement.hpp"
 #include "flo/detail/engine/parts_engine.hpp"
 
@@ -22,10 +24,11 @@ class PartDenoise final : public PartJob {
  public:
   struct Shared {
     double strength;
+    std::optional<double> noise;
     HeldMarks held;
 
     Shared(Backend& backend, const LoadedMesh& mesh, const DenoiseOptions& options)
-        : strength(options.strength), held(mark_held(backend, options.held, mesh)) {}
+        : strength(options.strength), noise(options.noise), held(mark_held(backend, options.held, mesh)) {}
   };
 
   PartDenoise(Backend& backend, const Surface& surface, const Shared& shared)
@@ -37,13 +40,18 @@ class PartDenoise final : public PartJob {
         shape_(backend, surface.vertex_count),
         anchors_(backend, surface.vertex_count),
         normals_(backend, surface.vertex_count),
-        scales_{0, mean_edge_lengths(backend, surface).front()},
+        scales_{{0}, mean_edge_lengths(backend, surface).front()},
         strength_(shared.strength) {
     progress_.energy = progress_.energy_before = start_at_rest(backend, surface, shape_);
     note_movement(surface.frame, {0}, progress_);
-    scales_.noise = find_noise();
-    progress_.figures["noise"] = {scales_.noise * surface.frame.scale, Figure::Summary::mean};
-    if (!is_noticeable(strength_ * scales_.noise)) progress_.status = Status::converged;
+    const double scale = surface.frame.scale;
+    survey_ = Surveyor(backend, surface, hinges_.mesh(), held_.data(), scales_.mean_edge)
+                  .run(shared.noise ? std::optional(*shared.noise / scale) : std::nullopt, bends_);
+    scales_.noise = {survey_.noise, survey_.ratios.data()};
+    progress_.figures["noise"] = {survey_.noise * scale, Figure::Summary::mean};
+    progress_.figures["spikes"] = {strength_ > 0 ? static_cast<double>(survey_.spikes) : 0,
+                                   Figure::Summary::total};
+    if (strength_ == 0 || (!has_noise() && survey_.spikes == 0)) progress_.status = Status::converged;
   }
 
   [[nodiscard]] const Progress& progress(Index /*part*/) const override { return progress_; }
@@ -51,7 +59,8 @@ class PartDenoise final : public PartJob {
   /// The first run finds how much of the noise can go without the detail. Another strength than 1 scales
   /// that, in a second run.
   void step() override {
-    if (progress_.steps == steps) scales_.noise *= strength_;
+    if (!has_noise()) return take_despiked_input();
+    if (progress_.steps == steps) scales_.noise.usual *= strength_;
     const int first_round = progress_.steps % steps * (rounds / steps);
     if (first_round == 0) start();
     for (int round = first_round; round < first_round + rounds / steps; ++round) {
@@ -66,6 +75,14 @@ class PartDenoise final : public PartJob {
     if (progress_.steps > 0) detail::store(backend_, surface_, x(), held_.data(), positions);
   }
 
+  void store_arrays(Report& report) override {
+    double* noise = job_array(report, Element::vertex, "noise");
+    const std::vector<Index> vertices = downloaded(backend_, surface_.source_vertices);
+    const std::vector<float> ratios = downloaded(backend_, survey_.ratios);
+    const Noise found{survey_.noise * surface_.frame.scale, ratios.empty() ? nullptr : ratios.data()};
+    for (Index i = 0; i < surface_.vertex_count; ++i) noise[vertices[i]] = found.at(i);
+  }
+
  private:
   static constexpr int rounds = 12;
   static constexpr int steps = 3;
@@ -73,25 +90,22 @@ class PartDenoise final : public PartJob {
   static constexpr double sharpening_rounds = 7;
 
   [[nodiscard]] Vec3* x() const { return shape_.positions.data(); }
-  /// Less turns a face by under a hundredth of a degree, and may be the rounding of a file.
-  [[nodiscard]] bool is_noticeable(double noise) const { return noise > 1e-4 * scales_.mean_edge; }
+  [[nodiscard]] const Vec3* input() const { return survey_.input.data(); }
+  [[nodiscard]] bool has_noise() const {
+    return strength_ * survey_.noise > least_noise_in_edges * scales_.mean_edge;
+  }
 
-  /// Heavy noise hides itself by tilting the frames, so each estimate is made in a shape blurred by the last.
-  double find_noise() {
-    double noise = 0;
-    for (int estimate = 0; estimate < 3; ++estimate) {
-      if (estimate > 0) blur_input(backend_, surface_, held_.data(), noise, x());
-      measure_bends(backend_, surface_, hinges_.mesh(), x(), noise, Creases::by_angle, bends_);
-      noise = estimate_noise(backend_, surface_, hinges_.mesh(), held_.data(), bends_);
-      if (!is_noticeable(noise)) return 0;
-    }
-    return noise;
+  void take_despiked_input() {
+    backend_.copy(x(), input(), survey_.input.size() * sizeof(Vec3));
+    ++progress_.steps;
+    progress_.status = Status::converged;
+    note_shape(backend_, surface_, shape_, progress_);
   }
 
   void start() {
-    blur_input(backend_, surface_, held_.data(), scales_.noise, x());
+    blur_input(backend_, surface_, held_.data(), input(), scales_.noise, x());
     measure_normals(backend_, surface_, x(), normals_.data());
-    set_anchors(backend_, surface_, x(), normals_.data(), scales_.noise, anchors_.data());
+    set_anchors(backend_, surface_, input(), x(), normals_.data(), scales_.noise, anchors_.data());
   }
 
   void take_round(int round) {
@@ -101,7 +115,7 @@ class PartDenoise final : public PartJob {
     const Array<float> stiffness = stiffness_of_hinges(backend_, surface_.face_count, mesh, bends_, scales_,
                                                        penalty_at(lesser(round / sharpening_rounds, 1.0)));
     fit(backend_,
-        {mesh, bends_, stiffness.data(), anchors_.data(), normals_.data(), held_.data(), scales_.noise},
+        {mesh, bends_, stiffness.data(), anchors_.data(), normals_.data(), held_.data(), scales_.noise.usual},
         shape_.positions);
     progress_.iterations.positions += Fit::iterations;
     measure_normals(backend_, surface_, x(), normals_.data());
@@ -114,8 +128,10 @@ class PartDenoise final : public PartJob {
     constexpr double of_noise_alone = -0.062;
     constexpr double lowering_per_correlation = 5;
     constexpr double least_share_of_noise = 0.7;
-    const double excess = correlation_of_removal(backend_, surface_, x(), normals_.data()) - of_noise_alone;
-    scales_.noise *= std::clamp(1 - lowering_per_correlation * excess, least_share_of_noise, 1.0);
+    const double excess =
+        correlation_of_removal(backend_, surface_, input(), x(), normals_.data()) - of_noise_alone;
+    const double share = std::clamp(1 - lowering_per_correlation * excess, least_share_of_noise, 1.0);
+    scales_.noise.usual = greater(share * scales_.noise.usual, survey_.sure_noise);
   }
 
   Tangles untangle_once() {
@@ -146,6 +162,7 @@ class PartDenoise final : public PartJob {
   /// Where the input puts each vertex.
   Array<Vec3> anchors_;
   Array<Float4> normals_;
+  Survey survey_;
   Scales scales_;
   double strength_;
   Tangles tangles_{};
@@ -153,8 +170,10 @@ class PartDenoise final : public PartJob {
 };
 
 inline void add_warnings(Report& report) {
-  if (report.figures["noise"] == 0)
-    report.warnings.emplace_back("no noise was found, so nothing was moved; fair smooths any mesh");
+  if (report.figures["noise"] == 0 && report.figures["spikes"] == 0) {
+    report.warnings.emplace_back(
+        "no noise was found, so nothing was moved; --noise removes roughness of a size that you give");
+  }
 }
 
 }  // namespace denoising

@@ -29,14 +29,15 @@ struct Umbrella {
 
 /// Sets x to the input, blurred the more the shorter the edges are beside the noise.
 template <class Backend>
-void blur_input(Backend& backend, const Surface& surface, const std::uint8_t* held, double noise, Vec3* x) {
+void blur_input(Backend& backend, const Surface& surface, const std::uint8_t* held, const Vec3* input,
+                Noise noise, Vec3* x) {
   const Rings rings = surface.rings();
   const Array<Vec3> scratch(backend, surface.vertex_count);
-  const double reach = 11 * noise * noise;
-  const Vec3* from = surface.rest.data();
+  const Vec3* from = input;
   for (Vec3* to : {scratch.data(), x, scratch.data(), x}) {
     backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
       const Umbrella umbrella(rings, from, i);
+      const double reach = 11 * noise.at(i) * noise.at(i);
       to[i] = is_held(held, i)
                   ? from[i]
                   : from[i] + (0.7 * reach / (reach + umbrella.squared_length)) * umbrella.offset;
@@ -62,8 +63,8 @@ struct Sample {
 /// From the input's bends in the measured frames, where it is free to move. Flat faces show the noise in the
 /// bends themselves, and curved ones in their excess over what is expected. Too few hinges show nothing.
 template <class Backend>
-double estimate_noise(Backend& backend, const Surface& surface, const HingeMesh mesh,
-                      const std::uint8_t* held, const Bends& measured) {
+double estimate_noise(Backend& backend, const Vec3* input, const HingeMesh mesh, const std::uint8_t* held,
+                      const Bends& measured) {
   constexpr std::size_t fewest_hinges = 100;
   /// The expected bends have taken up part of the noise.
   constexpr double excess_to_noise = 1.15;
@@ -71,7 +72,6 @@ double estimate_noise(Backend& backend, const Surface& surface, const HingeMesh 
   const Index count = held != nullptr ? mesh.count : lesser(mesh.count, 1 << 16);
   const Array<Sample> taken(backend, count);
   Sample* samples = taken.data();
-  const Vec3* input = surface.rest.data();
   const HingeFrame* frames = measured.frames.data();
   const Bend* bends = measured.bends.data();
   backend.for_each(count, [=] FLO_KERNEL(Index k) {
@@ -95,10 +95,9 @@ double estimate_noise(Backend& backend, const Surface& surface, const HingeMesh 
 
 /// The correlation between neighbours of the heights that were taken off the input.
 template <class Backend>
-double correlation_of_removal(Backend& backend, const Surface& surface, const Vec3* x,
+double correlation_of_removal(Backend& backend, const Surface& surface, const Vec3* input, const Vec3* x,
                               const Float4* normals) {
   const Face* faces = surface.connectivity.faces.data();
-  const Vec3* input = surface.rest.data();
   const auto sums = sum<Sums<2>>(backend, surface.face_count, [=] FLO_KERNEL(Index f) {
     const auto height = [&](Index i) { return dot(widened(normals[i]).v, input[i] - x[i]); };
     const Vec3 h{height(faces[f][0]), height(faces[f][1]), height(faces[f][2])};

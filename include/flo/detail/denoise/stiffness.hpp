@@ -22,7 +22,7 @@ struct Penalty {
 inline constexpr float power_of_length = 0.75F;
 inline constexpr float power_of_smallness = -0.23F;
 inline constexpr float power_of_misfit = -0.82F;
-inline constexpr double power_of_noise = -0.2;
+inline constexpr float power_of_noise = -0.2F;
 /// Beside the hinge's own misfit, these weigh the roughness around it, that of the whole surface, and its
 /// expected bend.
 inline constexpr float weight_of_nearby = 0.5F;
@@ -61,7 +61,7 @@ Array<float> roughness_of_faces(Backend& backend, Index face_count, const HingeM
 }
 
 struct Scales {
-  double noise;
+  Noise noise;
   double mean_edge;
 };
 
@@ -76,24 +76,23 @@ Array<float> stiffness_of_hinges(Backend& backend, Index face_count, const Hinge
   const float* roughness = of_faces.data();
   Array<float> result(backend, mesh.count);
   float* stiffness = result.data();
-  const auto per_length = static_cast<float>(10 / scales.noise);
   const auto per_edge = static_cast<float>(1 / scales.mean_edge);
   // That of two equilateral faces of the mean edge length.
   const auto usual_angle_per_bend = static_cast<float>(4 / std::sqrt(3.0) / scales.mean_edge);
-  const auto scale =
-      static_cast<float>(penalty.scale * std::pow(5 * scales.noise / scales.mean_edge, power_of_noise));
   backend.for_each_costly(mesh.count, [=] FLO_KERNEL(Index h) {
+    const auto noise = static_cast<float>(scales.noise.at(mesh.hinges[h]));
     const float nearby = (roughness[mesh.faces[h].left] + roughness[mesh.faces[h].right]) / 2;
     const auto overall = static_cast<float>(*root * *root);
     const Float4 terms =
-        per_length * Float4::of(bends[h].actual - bends[h].expected, weight_of_nearby * nearby,
-                                weight_of_overall * overall, weight_of_bend * bends[h].expected);
+        (10 / noise) * Float4::of(bends[h].actual - bends[h].expected, weight_of_nearby * nearby,
+                                  weight_of_overall * overall, weight_of_bend * bends[h].expected);
     // A long edge stands for more of the surface, and a mesh has small triangles where it has detail.
     const float length = bends[h].edge_length * per_edge;
     const float smallness = frames[h].angle_per_bend() / usual_angle_per_bend;
-    const float exponent = power_of_length * std::log(length) + power_of_smallness * std::log(smallness) +
+    const float exponent = power_of_noise * std::log(5 * noise * per_edge) +
+                           power_of_length * std::log(length) + power_of_smallness * std::log(smallness) +
                            power_of_misfit * std::log(dot(terms, terms) + penalty.floor * penalty.floor);
-    stiffness[h] = smallness > 0 ? scale * std::exp(exponent) : 0;
+    stiffness[h] = smallness > 0 ? penalty.scale * std::exp(exponent) : 0;
   });
   return result;
 }

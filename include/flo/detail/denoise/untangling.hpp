@@ -29,13 +29,12 @@ FLO_HD inline Vec3 along_surface(Vec3 move, const Float4& normal) {
 /// places are taken from the blurred shape x: first along the surface, and for still finer edges across it
 /// too.
 template <class Backend>
-void set_anchors(Backend& backend, const Surface& surface, const Vec3* x, const Float4* normals, double noise,
-                 Vec3* anchors) {
+void set_anchors(Backend& backend, const Surface& surface, const Vec3* input, const Vec3* x,
+                 const Float4* normals, Noise noise, Vec3* anchors) {
   const Rings rings = surface.rings();
-  const Vec3* input = surface.rest.data();
   const std::uint8_t* border = surface.border.data();
   backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
-    const double squared = Umbrella(rings, x, i).squared_length / (noise * noise);
+    const double squared = Umbrella(rings, x, i).squared_length / (noise.at(i) * noise.at(i));
     const auto share = [&](double reach) { return reach * reach / (reach * reach + squared * squared); };
     const Vec3 blur = border[i] == 0 ? x[i] - input[i] : Vec3{0, 0, 0};
     const Vec3 slide = along_surface(blur, normals[i]);
@@ -63,7 +62,7 @@ struct Tangles {
 struct Tangled {
   const Surface& surface;
   const std::uint8_t* held;
-  double noise;
+  Noise noise;
   Vec3* x;
   Vec3* anchors;
   /// Those of x, before and after.
@@ -107,13 +106,13 @@ Tangles untangle(Backend& backend, const Tangled& mesh) {
   const Rings rings = surface.rings();
   const std::uint8_t* border = surface.border.data();
   const std::uint8_t* held = mesh.held;
-  const double noise = mesh.noise;
+  const Noise noise = mesh.noise;
   Vec3* x = mesh.x;
   backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
     if (border[i] != 0 || is_held(held, i)) marks[i] = 0;
     if (marks[i] == 0) return;
     const Vec3 move = 0.5 * Umbrella(rings, x, i).offset;
-    moves[i] = (noise / greater(noise, norm(move))) * move;
+    moves[i] = (noise.at(i) / greater(noise.at(i), norm(move))) * move;
   });
   Vec3* anchors = mesh.anchors;
   const Float4* normals = mesh.normals;

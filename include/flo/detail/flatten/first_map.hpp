@@ -149,14 +149,13 @@ inline bool regrow_limbs(const Capped& disc, const spherical::RestMetric& rest_m
 
 /// Its first rows are the surface's vertices. `sheet` is the surface, which is a disc with or without holes.
 template <class Backend>
-Array<Vec3> first_map(Backend& backend, const Surface& surface, const maps::Sheet sheet, double floor,
+Array<Vec3> first_map(Backend& backend, const HostMesh& mesh, const maps::Sheet sheet, double floor,
                       SolveTally* tally) {
-  const Capped disc =
-      capped({downloaded(backend, surface.rest), downloaded(backend, surface.connectivity.faces)});
+  const Capped disc = capped(mesh);
   Array<Vec3> map = tutte_map(backend, disc, tally);
   if (count_flawed(backend, sheet, map.data(), floor) == 0) return map;
   std::vector<Vec3> on_host = downloaded(backend, map);
-  spherical::RestMetric rest_metric{4 * pi / surface.face_count, floor, 0.02, 0.1};
+  spherical::RestMetric rest_metric{4 * pi / sheet.face_count, floor, 0.02, 0.1};
   for (int attempt = 0; attempt < 3; ++attempt, rest_metric = rest_metric.eased()) {
     if (regrow_limbs(disc, rest_metric, attempt > 0, on_host)) break;
   }

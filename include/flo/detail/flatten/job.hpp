@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <numeric>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -15,7 +16,6 @@
 #include "flo/detail/flatten/packing.hpp"
 #include "flo/detail/flatten/part_flatten.hpp"
 #include "flo/detail/mesh/magnitude.hpp"
-#include "flo/detail/proximity/crossings.hpp"
 
 namespace flo::detail {
 namespace flattening {
@@ -46,21 +46,30 @@ inline Pattern pattern_of(const HostMesh& input, bool cuts_fans) {
   return pattern;
 }
 
-/// A map without flips can overlap itself only if faces at its boundary do.
-template <class Backend>
-bool overlaps_itself(Backend& backend, const HostMesh& flat) {
-  const SoundFaces sound(flat.view());
-  std::vector<Face> outermost;
-  for (Index corner = 0; corner < sound.rings().corner_count(); ++corner) {
-    if (sound.rings().has_two_faces(corner)) continue;
-    outermost.push_back(sound.faces()[corner / 3]);
-    corner += 2 - corner % 3;
+/// The mesh with a vertex for each label that its corners have, which lies where one of those corners does.
+inline Pattern labelled(const HostMesh& input, const std::vector<Index>& labels) {
+  if (labels.empty()) return pattern_of(input, false);
+  const auto count = static_cast<Index>(3 * input.faces.size());
+  const auto is_outside = [=](Index label) { return label < 0 || label >= count; };
+  if (labels.size() != 3 * input.faces.size() || std::any_of(labels.begin(), labels.end(), is_outside))
+    throw OptionError("corner_labels needs a number from 0 to " + std::to_string(count - 1) +
+                      " for each corner");
+  std::vector<std::pair<Index, Index>> firsts;
+  std::vector<Index> numbers(count, none);
+  for (Index k = 0; k < count; ++k) {
+    if (std::exchange(numbers[labels[k]], 0) == none)
+      firsts.emplace_back(input.faces[k / 3][k % 3], labels[k]);
   }
-  [[maybe_unused]] const auto scope = backend.enter();
-  return !find_intersections(backend, uploaded(backend, flat.positions).data(),
-                             static_cast<Index>(flat.positions.size()),
-                             {uploaded(backend, outermost).data(), static_cast<Index>(outermost.size())})
-              .empty();
+  // In the caller's order, which is then kept where the labels change nothing.
+  std::sort(firsts.begin(), firsts.end());
+  Pattern pattern{{{}, input.faces}, {}, {}};
+  for (const auto& [vertex, label] : firsts) {
+    numbers[label] = static_cast<Index>(pattern.callers_vertices.size());
+    pattern.callers_vertices.push_back(vertex);
+    pattern.mesh.positions.push_back(input.positions[vertex]);
+  }
+  for (Index k = 0; k < count; ++k) pattern.mesh.faces[k / 3][k % 3] = numbers[labels[k]];
+  return pattern;
 }
 
 template <class Backend>
@@ -75,8 +84,12 @@ class FlattenEngine final : public Engine {
                 downloaded(backend_, import_rows<Face>(backend_, mesh.triangles))};
     }
     check_mesh(input_.view());
-    pattern_ = pattern_of(input_, is_uv_);
-    PartOptions own{options, pattern_.callers_vertices.data()};
+    Pattern cut = labelled(input_, options.corner_labels);
+    pattern_ = pattern_of(cut.mesh, is_uv_);
+    cut_ = std::move(cut.mesh);
+    for (const Index vertex : pattern_.callers_vertices)
+      named_vertices_.push_back(cut.callers_vertices[vertex]);
+    PartOptions own{options, named_vertices_.data()};
     own.weld = false;
     parts_ = start_parts<Backend, PartFlatten<Backend>>(placement, pattern_.mesh.view(), own);
     if (report().status != Status::running)
@@ -96,30 +109,28 @@ class FlattenEngine final : public Engine {
     const int exponent = magnitude(flat.view());
     flat.positions = scaled_down(flat.view().positions, exponent);
     const Vec3 size = pack(flat);
-    if (report().status != Status::running) warn_of_overlap(flat);
     if (is_uv_) store_uvs(flat, 1 / greater(greater(size.x, size.y), 1e-300));
-    for (Vec3& p : flat.positions) p = std::ldexp(1.0, exponent) * (p - 0.5 * size);
+    std::vector<Vec3> result = is_uv_ ? input_.positions : std::vector<Vec3>(input_.positions.size());
+    for (std::size_t f = 0; f < input_.faces.size() && !is_uv_; ++f) {
+      for (int c = 0; c < 3; ++c)
+        result[input_.faces[f][c]] =
+            std::ldexp(1.0, exponent) * (flat.positions[flat.faces[f][c]] - 0.5 * size);
+    }
     [[maybe_unused]] const auto scope = backend_.enter();
-    export_rows(backend_, uploaded(backend_, is_uv_ ? input_.positions : flat.positions), positions);
+    export_rows(backend_, uploaded(backend_, result), positions);
     report().seconds.steps += stopwatch.seconds();
   }
 
  private:
-  void warn_of_overlap(const HostMesh& flat) {
-    if (std::exchange(has_checked_, true) || !overlaps_itself(backend_, flat)) return;
-    report().warnings.emplace_back(
-        "no triangle is flipped, but distant parts of the map overlap; cut the mesh between them");
-  }
-
   /// A triangle that is no part of the surface, such as a repeated one, takes those of its vertices.
   void store_uvs(const HostMesh& flat, double scale) {
-    std::vector<Index> fan_at(input_.positions.size(), 0);
+    std::vector<Index> fan_at(cut_.positions.size(), 0);
     for (std::size_t fan = 0; fan < flat.positions.size(); ++fan)
       fan_at[pattern_.callers_vertices[fan]] = static_cast<Index>(fan);
     double* uvs = job_array(report(), Element::corner, "uv", 2);
     const auto store_face = [&](std::size_t triangle) {
       for (int c = 0; c < 3; ++c) {
-        const Vec3 p = scale * flat.positions[fan_at[input_.faces[triangle][c]]];
+        const Vec3 p = scale * flat.positions[fan_at[cut_.faces[triangle][c]]];
         uvs[6 * triangle + 2 * c] = std::clamp(p.x, 0.0, 1.0);
         uvs[6 * triangle + 2 * c + 1] = std::clamp(p.y, 0.0, 1.0);
       }
@@ -133,9 +144,12 @@ class FlattenEngine final : public Engine {
 
   Backend backend_;
   bool is_uv_;
-  bool has_checked_ = false;
   HostMesh input_;
+  /// The input, cut and joined by its labels. The pattern is made from it.
+  HostMesh cut_;
   Pattern pattern_;
+  /// The input's vertex for each of the pattern's.
+  std::vector<Index> named_vertices_;
   std::unique_ptr<Engine> parts_;
 };
 

@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <limits>
+#include <numeric>
+#include <optional>
 #include <vector>
 
+#include "flo/detail/flatten/square.hpp"
 #include "flo/detail/geometry/box.hpp"
 #include "flo/detail/mesh/host_mesh.hpp"
 #include "flo/detail/mesh/parts.hpp"
+#include "flo/detail/mesh/sound_faces.hpp"
 
 namespace flo::detail::flattening {
 
@@ -44,6 +47,7 @@ struct Chart {
   Vec3 place{};
 
   [[nodiscard]] Vec3 size() const { return box.high - box.low; }
+  [[nodiscard]] double area() const { return size().x * size().y; }
   [[nodiscard]] Vec3 placed(Vec3 p) const { return (rotated(p, turn) - box.low) + place; }
 };
 
@@ -59,64 +63,113 @@ inline Chart chart_around(const std::vector<Vec3>& points) {
   for (std::size_t k = 1; k < hull.size(); k += 1 + hull.size() / 256) {
     const Vec3 along = normalized(hull[k] - hull[k - 1]);
     const Chart chart = turned_by({along.x, -along.y, 0});
-    if (norm(along) > 0 && chart.size().x * chart.size().y < best.size().x * best.size().y) best = chart;
+    if (norm(along) > 0 && chart.area() < best.area()) best = chart;
   }
   return best.size().y > best.size().x ? turned_by({-best.turn.y, best.turn.x, 0}) : best;
 }
 
-/// Fills shelves of this width in order, each chart on the first that has room. Returns the size of the
-/// whole.
-inline Vec3 shelve(const std::vector<Chart*>& tallest_first, double width, double gap) {
-  std::vector<Vec3> ends;
-  Vec3 size{0, -gap, 0};
-  for (Chart* chart : tallest_first) {
-    auto end =
-        std::find_if(ends.begin(), ends.end(), [&](Vec3 at) { return at.x + chart->size().x <= width; });
-    if (end == ends.end()) {
-      end = ends.insert(end, {0, size.y + gap, 0});
-      size.y += gap + chart->size().y;
+/// Charts on their way into a square.
+class Atlas {
+ public:
+  explicit Atlas(const std::vector<std::vector<Segment>>& outlines)
+      : outlines_(outlines), order_(outlines.size()) {
+    for (const std::vector<Segment>& outline : outlines) {
+      std::vector<Vec3> points;
+      for (const auto& [tail, head] : outline) points.insert(points.end(), {tail, head});
+      upright_.push_back(chart_around(points));
     }
-    chart->place = *end;
-    size.x = greater(size.x, end->x + chart->size().x);
-    end->x += chart->size().x + gap;
+    std::iota(order_.begin(), order_.end(), 0);
+    std::stable_sort(order_.begin(), order_.end(),
+                     [&](std::size_t a, std::size_t b) { return upright_[a].area() > upright_[b].area(); });
   }
-  return size;
-}
+
+  [[nodiscard]] std::vector<Chart> packed() const {
+    double area = 0;
+    double longest = 0;
+    for (const Chart& chart : upright_) {
+      area += chart.area();
+      longest = greater(longest, chart.size().x);
+    }
+    double side = greater((is_crowded() ? 1.2 : 1) * std::sqrt(area), 1.02 * longest);
+    if (upright_.size() == 1 || !(side > 0)) return upright_;
+    std::optional<std::vector<Chart>> best = in_square(side);
+    while (!best) best = in_square(side *= 1.1);
+    // A smaller square may fit by luck after a larger has failed.
+    const double step = is_crowded() ? 0.95 : 0.985;
+    for (int failures = 0; failures < (is_crowded() ? 1 : 2); ++failures) {
+      while (std::optional<std::vector<Chart>> tighter = in_square(side *= step)) {
+        best = std::move(tighter);
+        failures = 0;
+      }
+    }
+    return *best;
+  }
+
+ private:
+  [[nodiscard]] bool is_crowded() const { return upright_.size() > 500; }
+
+  [[nodiscard]] std::optional<std::vector<Chart>> in_square(double side) const {
+    const double root = std::sqrt(static_cast<double>(upright_.size()));
+    const auto columns = static_cast<std::size_t>(greater(upright_.size() > 200 ? 256.0 : 512.0, 6 * root));
+    const double per_length = static_cast<double>(columns) / side;
+    // Charts lie at least three texels of a thousand apart, so that colours do not bleed between them.
+    const double margin = static_cast<double>(columns) * lesser(0.0015, 0.04 / root);
+    const int turns = is_crowded() ? 2 : upright_.size() > 200 ? 4 : 8;
+    Square square(columns, !is_crowded());
+    std::vector<Chart> charts(upright_.size());
+    for (const std::size_t k : order_) {
+      Square::Place best;
+      std::optional<Profile> chosen;
+      for (int turn = 0; turn < turns; ++turn) {
+        const double angle = 2 * pi * turn / turns;
+        Chart chart{rotated(upright_[k].turn, {std::cos(angle), std::sin(angle), 0})};
+        std::vector<Segment> outline = outlines_[k];
+        for (const auto& [tail, head] : outline)
+          chart.box = grown(grown(chart.box, rotated(tail, chart.turn)), rotated(head, chart.turn));
+        for (Segment& segment : outline)
+          segment = {per_length * chart.placed(segment.first), per_length * chart.placed(segment.second)};
+        Profile profile(outline, per_length * chart.size().x, margin);
+        const Square::Place place = square.lowest_place(profile, best.level);
+        if (!(place.level < best.level)) continue;
+        chart.place = (1 / per_length) * Vec3{static_cast<double>(place.column), place.lift, 0};
+        charts[k] = chart;
+        best = place;
+        chosen = std::move(profile);
+      }
+      if (!chosen) return std::nullopt;
+      square.take(*chosen, best);
+    }
+    return charts;
+  }
+
+  const std::vector<std::vector<Segment>>& outlines_;
+  std::vector<Chart> upright_;
+  /// The largest first.
+  std::vector<std::size_t> order_;
+};
 
 /// Moves each component, without scaling it, into a box that is about square and starts at the origin.
 /// Returns that box's size. The coordinates are about 1 at most.
 inline Vec3 pack(HostMesh& flat) {
-  const ComponentLabels labels = label_components(flat.faces, static_cast<Index>(flat.positions.size()));
-  std::vector<std::vector<Vec3>> points(labels.count);
-  for (std::size_t i = 0; i < flat.positions.size(); ++i) {
-    if (labels.of_vertex[i] != none) points[labels.of_vertex[i]].push_back(flat.positions[i]);
+  std::vector<Vec3>& x = flat.positions;
+  const ComponentLabels labels = label_components(flat.faces, static_cast<Index>(x.size()));
+  std::vector<std::vector<Segment>> outlines(labels.count);
+  const SoundFaces sound(flat.view());
+  const EdgeRings& rings = sound.rings();
+  for (Index corner = 0; corner < rings.corner_count(); ++corner) {
+    const Index tail = rings.tail(corner);
+    if (!rings.has_two_faces(corner))
+      outlines[labels.of_vertex[tail]].emplace_back(x[tail], x[rings.head(corner)]);
   }
-  std::vector<Chart> charts(labels.count);
-  std::vector<Chart*> order;
-  double area = 0;
-  for (Index k = 0; k < labels.count; ++k) {
-    order.push_back(&(charts[k] = chart_around(points[k])));
-    area += charts[k].size().x * charts[k].size().y;
+  // A component without area is a point.
+  for (std::vector<Segment>& outline : outlines) outline.resize(greater<std::size_t>(outline.size(), 1));
+  const std::vector<Chart> charts = Atlas(outlines).packed();
+  Box whole = empty_box();
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (labels.of_vertex[i] != none) whole = grown(whole, x[i] = charts[labels.of_vertex[i]].placed(x[i]));
   }
-  std::stable_sort(order.begin(), order.end(),
-                   [](const Chart* a, const Chart* b) { return a->size().y > b->size().y; });
-  // About four texels of a thousand, so that colours do not bleed from chart to chart.
-  const double gap = std::sqrt(area) * lesser(0.005, 0.1 / std::sqrt(labels.count + 1));
-  double best_width = 0;
-  double least_side = std::numeric_limits<double>::infinity();
-  for (int trial = 0; trial < 40; ++trial) {
-    const double width = std::sqrt(area) * (1 + 0.02 * trial);
-    const Vec3 size = shelve(order, width, gap);
-    if (greater(size.x, size.y) >= least_side) continue;
-    least_side = greater(size.x, size.y);
-    best_width = width;
-  }
-  const Vec3 size = shelve(order, best_width, gap);
-  for (std::size_t i = 0; i < flat.positions.size(); ++i) {
-    if (labels.of_vertex[i] != none)
-      flat.positions[i] = charts[labels.of_vertex[i]].placed(flat.positions[i]);
-  }
-  return size;
+  for (Vec3& p : x) p = p - whole.low;
+  return whole.high - whole.low;
 }
 
 }  // namespace flo::detail::flattening

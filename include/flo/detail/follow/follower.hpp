@@ -78,6 +78,7 @@ class Follower final : public ProblemEngine {
   /// Refinement aims at this share of the accuracy, so that once is enough.
   static constexpr double aim = 0.75;
   static constexpr double negligible_unevenness = 0.004;
+  static constexpr double clear_unevenness = 0.02;
   static constexpr int most_nudges = 3;
   static constexpr int most_legs = 400;
   static constexpr int most_failures = 3;
@@ -150,7 +151,7 @@ class Follower final : public ProblemEngine {
     if (is_settled && is_accurate && (search.leg == Leg::last || (is_refined && strain < slight_strain)))
       return;
     Statement statement = fixed_->statement();
-    const bool is_balanced = is_refined || balances(statement);
+    const bool is_balanced = is_refined || balances(statement, negligible_unevenness);
     const double change = std::abs(std::exchange(search.last_total, checkup.total) - checkup.total);
     // A neck can go on closing for next to no gain.
     const double edge = survey_edges(search.rest).shortest;
@@ -181,15 +182,20 @@ class Follower final : public ProblemEngine {
       search.calm = 0;
     }
     next_leg(statement, checkup);
+    // Descent on a coarse mesh would undo a single step.
+    for (bool is_even = is_balanced; !is_even && report_.status == Status::running;) {
+      statement = fixed_->statement();
+      is_even = balances(statement, clear_unevenness);
+      if (!is_even) next_leg(statement, checkup);
+    }
     if (nudges && report_.status == Status::running) fixed_->nudge();
   }
 
   /// Moves the statement's mesh towards the most even shape, if it may. Returns whether it was there already.
-  bool balances(Statement& statement) {
+  bool balances(Statement& statement, double least_gain) {
     if (!is_moebius_free(statement) || search_->legs < 2) return true;
     HostMesh balanced = statement.mesh;
-    if (balance(balanced) < negligible_unevenness || fixed_->has_crossings(rows_of(balanced.positions)))
-      return true;
+    if (balance(balanced) < least_gain || fixed_->has_crossings(rows_of(balanced.positions))) return true;
     statement.mesh = std::move(balanced);
     return false;
   }

@@ -3,6 +3,7 @@
 // Descent on a map's distortion and its pulls. The cost is infinite at a flip, so every iterate is valid.
 
 #include <cstddef>
+#include <functional>
 
 #include "flo/detail/descent/quasi_newton.hpp"
 #include "flo/detail/descent/recent_gain.hpp"
@@ -12,10 +13,14 @@
 
 namespace flo::detail::maps {
 
+/// Gives the pushes that keep a map from overlapping itself.
+using Barrier = std::function<Array<Push>(const Vec3*)>;
+
 struct Problem {
   Sheet sheet;
   Prices prices;
   Pulls pulls = {};
+  const Barrier* barrier = nullptr;
 };
 
 struct MapTotals {
@@ -144,6 +149,7 @@ class MapObjective {
 
   void evaluate(const Vec3* x, Role role, Totals* totals, const GradientReceiver& receiver) {
     (role == Role::trial ? trial_ : present_) = x;
+    const Array<Push> pushes = push(x);
     evaluate_map(backend_, problem_, x, totals, receiver);
   }
 
@@ -153,6 +159,7 @@ class MapObjective {
     const Sheet& sheet = problem_.sheet;
     solver_ = {};
     const Array<float> diagonal(backend_, sheet.vertex_count);
+    const Array<Push> pushes = push(x);
     weigh_map(backend_, problem_, x, weights_.data(), diagonal.data());
     solver_ = build_solver(backend_, {sheet.vertex_count, static_cast<Index>(weights_.size()),
                                       sheet.rings.offsets, sheet.rings.columns, weights_.data()});
@@ -168,6 +175,13 @@ class MapObjective {
   }
 
  private:
+  /// The problem has them for as long as they live.
+  Array<Push> push(const Vec3* x) {
+    Array<Push> pushes = problem_.barrier != nullptr ? (*problem_.barrier)(x) : Array<Push>();
+    problem_.pulls.pushes = pushes.data();
+    return pushes;
+  }
+
   Backend& backend_;
   Problem problem_;
   Array<float> weights_;

@@ -12,6 +12,13 @@ struct Spring {
   double stiffness;
 };
 
+/// A vertex's share of a cost that has been worked out elsewhere.
+struct Push {
+  double value = 0;
+  Vec3 gradient{0, 0, 0};
+  double stiffness = 0;
+};
+
 /// A vertex costs its mass times the squared difference between its features and the template's where it
 /// lies. Without layers and springs, nothing pulls.
 struct Pulls {
@@ -25,6 +32,8 @@ struct Pulls {
   const Spring* springs = nullptr;
   /// Multiplies the masses.
   float strength = 1;
+  /// For each vertex, or null.
+  const Push* pushes = nullptr;
 
   /// Adds the derivative to the gradient.
   FLO_HD double cost(Index i, Vec3 p, Vec3& gradient) const {
@@ -33,6 +42,10 @@ struct Pulls {
       const Vec3 offset = p - springs[i].target;
       value = springs[i].stiffness * dot(offset, offset);
       gradient += (2 * springs[i].stiffness) * offset;
+    }
+    if (pushes != nullptr) {
+      value += pushes[i].value;
+      gradient += pushes[i].gradient;
     }
     if (own.layers == 0) return value;
     const Grid::Spot spot = grid.spot(p);
@@ -57,7 +70,8 @@ struct Pulls {
   /// The second derivative, averaged over directions and places.
   [[nodiscard]] FLO_HD double stiffness(Index i) const {
     return (own.layers > 0 ? strength * masses[i] * steepness : 0) +
-           (springs != nullptr ? 2 * springs[i].stiffness : 0);
+           (springs != nullptr ? 2 * springs[i].stiffness : 0) +
+           (pushes != nullptr ? pushes[i].stiffness : 0);
   }
 };
 

@@ -101,6 +101,8 @@ struct Fattening {
   double padding;
   /// No goal has less area than this, over the sum of its squared lengths: 0.144 is equilateral.
   double thinnest;
+  /// Whether a face with one short edge may be thinner. Its weights do not cancel, so floats hold them.
+  bool spares_needles = false;
 };
 
 /// Enough to keep the slivers of a scan from deciding a map, and too little to change an even mesh.
@@ -108,27 +110,40 @@ inline constexpr Fattening usual_fattening{0.02, 0.02};
 /// A round of descent that lowers the cost by less than this share is the last.
 inline constexpr double least_gain_of_round = 0.02;
 
+/// A face of a surface of area 4 pi, once it is fattened.
+struct GoalShape {
+  /// Half cotangents.
+  Triple<double> weights{};
+  double area;
+
+  FLO_HD GoalShape(const Edges& edges, Fattening fattening, Index face_count) {
+    const Vec3 vector = area_vector(edges);
+    const Triple<double> squared = squared_lengths(edges);
+    const double size = squared[0] + squared[1] + squared[2];
+    const double shortest = lesser(squared[0], lesser(squared[1], squared[2]));
+    const double base = fattening.spares_needles ? lesser(size, 8 * shortest + 1e-8 * size) : size;
+    const double lack = fattening.thinnest * fattening.thinnest * size * base - dot(vector, vector);
+    const double added = fattening.padding * (4 / std::sqrt(3.0)) * 4 * pi / face_count;
+    const double more = greater(added, lack > 0 ? 8 * lack / size : 0);
+    // Heron's formula, with `more` added to each squared length.
+    area = std::sqrt(dot(vector, vector) + more * (2 * size + 3 * more) / 16);
+    for (int c = 0; c < 3; ++c) weights[c] = (size + more - 2 * squared[c]) / (8 * area);
+  }
+};
+
 /// Goals whose areas add up to 4 pi.
 template <class Backend>
 Array<Goal> goals_of(Backend& backend, const Surface& surface, Fattening fattening) {
   const Face* faces = surface.connectivity.faces.data();
   const Vec3* rest = surface.rest.data();
-  const double added = fattening.padding * (4 / std::sqrt(3.0)) * 4 * pi / surface.face_count;
+  const Index face_count = surface.face_count;
   Array<Goal> result(backend, surface.face_count);
   Goal* goals = result.data();
   const auto total = sum<double>(backend, surface.face_count, [=] FLO_KERNEL(Index f) {
-    const Edges edges = edges_of(rest, faces[f]);
-    const Vec3 vector = area_vector(edges);
-    const Triple<double> squared = squared_lengths(edges);
-    const double size = squared[0] + squared[1] + squared[2];
-    const double lack = fattening.thinnest * fattening.thinnest * size * size - dot(vector, vector);
-    const double more = greater(added, lack > 0 ? 8 * lack / size : 0);
-    // Heron's formula, with `more` added to each squared length.
-    const double area = std::sqrt(dot(vector, vector) + more * (2 * size + 3 * more) / 16);
-    for (int c = 0; c < 3; ++c)
-      goals[f].weights[c] = static_cast<float>((size + more - 2 * squared[c]) / (8 * area));
-    goals[f].importance = static_cast<float>(area);
-    return area;
+    const GoalShape shape(edges_of(rest, faces[f]), fattening, face_count);
+    for (int c = 0; c < 3; ++c) goals[f].weights[c] = static_cast<float>(shape.weights[c]);
+    goals[f].importance = static_cast<float>(shape.area);
+    return shape.area;
   });
   backend.for_each(surface.face_count, [=] FLO_KERNEL(Index f) {
     const double share = goals[f].importance / total;

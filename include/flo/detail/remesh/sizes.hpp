@@ -139,7 +139,9 @@ struct Sizer {
       });
     }
     if (node.freedom != Freedom::free) heed_lines(i, wish, own);
-    own.size = greater(own.floor, lesser(wish, own.ceiling));
+    // Away from the frozen edge itself, keeping the shape counts for more.
+    own.size = node.freedom == Freedom::fixed ? greater(own.floor, lesser(wish, own.ceiling))
+                                              : lesser(own.ceiling, greater(wish, own.floor));
     return own;
   }
 
@@ -151,7 +153,11 @@ struct Sizer {
       const Freedom other = mesh.nodes[j].freedom;
       if (other == Freedom::free || (mesh.lines[h] != none && !(is_fixed && other == Freedom::fixed))) return;
       const auto distance = static_cast<float>(norm(mesh.x[j] - mesh.x[i]));
-      if (is_frozen(mesh.lines[h])) own.floor = greater(own.floor, 0.6F * distance);
+      const auto is_beside_free_face = [&] {
+        return !mesh.is_face_frozen(h / 3) ||
+               (mesh.twins[h] != none && !mesh.is_face_frozen(mesh.twins[h] / 3));
+      };
+      if (is_frozen(mesh.lines[h]) && is_beside_free_face()) own.floor = greater(own.floor, 0.6F * distance);
       if (1.6F * distance < wish)
         own.ceiling = lesser(own.ceiling, greater(1.6F * distance, finest_share * wish));
     };
