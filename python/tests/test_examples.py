@@ -86,6 +86,22 @@ def test_the_gradient_guides_loop_lowers_the_energy_of_a_sharp_shape(checkout):
     assert flo.Energies(V, F)(names["x"]).bending < 0.7 * flo.Energies(V, F)(V).bending
 
 
+def test_charts_from_xatlas_get_less_distortion(checkout, tmp_path, monkeypatch):
+    pytest.importorskip("xatlas")
+    shutil.copy(checkout / "demo/data/spot.obj", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    names = {"flo": flo}
+    exec(re.findall(r"```python\n(.*?)```", (checkout / "docs/flatten.md").read_text(), re.DOTALL)[0], names)
+    V, F = names["scan"].positions[names["vertices"]], names["faces"].astype(np.int32)
+    corners = np.arange(F.size).reshape(-1, 3)
+
+    def distortion(uvs):
+        flat = np.c_[uvs.reshape(-1, 2), np.zeros(F.size)]
+        return flo.compare(V[F.ravel()], flat, corners).distortion
+
+    assert distortion(flo.flatten(V, F, uv=True).report.arrays["corner", "uv"]) < distortion(names["uvs"][F])
+
+
 def test_the_guides_snippets_run(checkout, tmp_path, monkeypatch):
     shutil.copy(checkout / "demo/data/spot.obj", tmp_path)
     monkeypatch.chdir(tmp_path)
