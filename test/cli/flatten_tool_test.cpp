@@ -36,7 +36,7 @@ TEST_F(FlattenTool, FollowsTheSeamsOfAnObjAndFillsTheSquare) {
   EXPECT_EQ(atlas.self_intersections, 0);
   EXPECT_GT(atlas.area, 0.59);
   EXPECT_EQ(io::read(path_of("new.obj")).positions, io::read(path_of("spot.obj")).positions);
-  EXPECT_EQ(flo("flatten spot.obj new.obj --uv --no-weld").exit, 2);
+  EXPECT_EQ(flo("flatten spot.obj new.obj --uv --no-weld").exit, 1);
 }
 
 TEST_F(FlattenTool, JoinsVerticesThatAreSplitForTheirNormals) {
@@ -59,7 +59,7 @@ TEST_F(FlattenTool, PutsNoNewCoordinatesUnderAnOldImage) {
   put_spot();
   ASSERT_EQ(flo("fair painted.obj painted.glb --radius 0").exit, 0);
   const Ran ran = flo("flatten painted.glb new.glb --uv");
-  EXPECT_EQ(ran.exit, 2);
+  EXPECT_EQ(ran.exit, 1);
   EXPECT_TRUE(has(ran.err, "would not fit new texture coordinates"));
   EXPECT_FALSE(exists("new.glb"));
   EXPECT_TRUE(

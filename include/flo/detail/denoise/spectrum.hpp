@@ -139,9 +139,9 @@ inline double correlated_noise(const Bands& quiet, double white, double mean_edg
   const double sureness = ramp(growth - 0.2 * heaviness * evenness, 0.36, 0.27) * quiet.mixture;
   // White noise is eight times its heights in the middle band.
   const double unexplained = ramp(white / quiet.middle, 5.6, 4.9);
-  // Heavy noise goes on beyond the last band.
-  const double size =
-      (1 - heaviness) * 6.5 * lesser(quiet.middle, quiet.coarse) + heaviness * 13 * quiet.coarse;
+  // Light noise that grows is partly a statue's grain. Heavy noise goes on beyond the last band.
+  const double light = 6.5 * lesser(quiet.middle, quiet.coarse) * ramp(growth, 0.3, 0.1);
+  const double size = (1 - heaviness) * light + heaviness * 13 * quiet.coarse;
   return sureness * unexplained * size;
 }
 
