@@ -29,6 +29,13 @@ TYPED_TEST(Inflate, FindsABallLevelAndConvex) {
   EXPECT_NEAR(vector_of(result.report.arrays.at(1).values).mean(), -1.0 / 50, 2e-4);
 }
 
+TYPED_TEST(Inflate, LeavesAFlatSheetOfSliversAsItIs) {
+  Shape sheet = bumpy_disk(8, 0);
+  sheet.V.col(0) *= 40;
+  EXPECT_LT(compare(sheet.V, run_on<TypeParam>(sheet, InflateOptions{}).positions, sheet.F).distortion,
+            1.001);
+}
+
 TYPED_TEST(Inflate, SmoothsFoldsAndCallsSulciPositiveInEitherWinding) {
   Shape shape = cortex(4);
   for (int winding = 0; winding < 2; ++winding) {

@@ -35,14 +35,36 @@ Array<double> concavity_of(Backend& backend, const Solver& solver, const Shape& 
   return result;
 }
 
+/// Positive weights pull the vertices of slivers along the surface, even where it is flat. Returns that pull
+/// on the input, for the steps to leave out, as far as it outweighs the curvature. On a scan it is empty.
+template <class Backend>
+Array<Vec3> drift_of(Backend& backend, const Rows laplacian, const Shape& shape) {
+  const auto count = static_cast<Index>(shape.positions.size());
+  Array<Vec3> result(backend, count);
+  Vec3* drift = result.data();
+  const Vec3* x = shape.positions.data();
+  const Vec3* normals = shape.normals.data();
+  const auto sizes = sum<Sums<2>>(backend, count, [=] FLO_KERNEL(Index i) {
+    const Vec3 pull = laplacian_at(laplacian, x, i);
+    drift[i] = pull - dot(pull, normals[i]) * normals[i];
+    return Sums<2>{{norm(drift[i]), norm(pull)}};
+  });
+  const double share = lesser((sizes[0] / sizes[1] - 0.85) / 0.1, 1.0);
+  if (!(share > 0)) return {};
+  backend.for_each(count, [=] FLO_KERNEL(Index i) { drift[i] = share * drift[i]; });
+  return result;
+}
+
 /// Moves a measured shape, measures it, and adds the moves along its normals to the depth.
 template <class Backend>
 void spread_heat(Backend& backend, const Surface& surface, const Solver& solver, const Shape& shape,
-                 double weight, double* depth, SolveTally* tally, Totals* totals) {
+                 const Vec3* drift, double weight, double* depth, SolveTally* tally, Totals* totals) {
   const Rows laplacian = solver.hierarchy.finest;
   Vec3* x = shape.positions.data();
   const Vec3* normals = shape.normals.data();
-  const auto force = [=] FLO_KERNEL(Index i) { return narrowed(-laplacian_at(laplacian, x, i)); };
+  const auto force = [=] FLO_KERNEL(Index i) {
+    return narrowed((drift != nullptr ? drift[i] : Vec3{0, 0, 0}) - laplacian_at(laplacian, x, i));
+  };
   const Quaternion* moves = solve(backend, solver, ScalarSystem{}, force, {{0.02}, tally});
   backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
     depth[i] += weight / 2 * dot(moves[i].v, normals[i]);
@@ -86,6 +108,7 @@ class PartInflate final : public PartJob {
     solver_ = build_solver(backend, laplacian);
     progress_.energy = progress_.energy_before = start_at_rest(backend, surface, shape_);
     concavity_ = concavity_of(backend, solver_, shape_, blur_of_curvature, solves_.data());
+    drift_ = drift_of(backend, laplacian, shape_);
     if (length_ < 1e-6) progress_.status = Status::converged;
     if (length_ <= longest) return;
     length_ = longest;
@@ -98,7 +121,8 @@ class PartInflate final : public PartJob {
   void step() override {
     prepare_shifted(backend_, solver_, {steps / (length_ * length_), shape_.mass.data(), nullptr});
     const double weight = progress_.steps < steps_of_depth ? 1 : 0;
-    spread_heat(backend_, surface_, solver_, shape_, weight, depth_.data(), solves_.data(), totals_.data());
+    spread_heat(backend_, surface_, solver_, shape_, drift_.data(), weight, depth_.data(), solves_.data(),
+                totals_.data());
     normalize(backend_, shape_, totals_.data());
     if (progress_.steps + 1 < steps) {
       ++progress_.steps;
@@ -147,6 +171,7 @@ class PartInflate final : public PartJob {
   Array<float> weights_;
   Solver solver_;
   Shape shape_;
+  Array<Vec3> drift_;
   Array<double> depth_;
   Array<double> concavity_;
   Array<Totals> totals_;
