@@ -34,14 +34,16 @@ class Outline {
 
   [[nodiscard]] bool crosses_itself(const std::vector<Vec3>& x) const {
     bool crosses = false;
-    for_near_edges(x, [&](std::size_t a, std::size_t b) { crosses = crosses || cross_each_other(x, a, b); });
+    for_near_edges(x, [this, &x, &crosses](std::size_t a, std::size_t b) {
+      crosses = crosses || cross_each_other(x, a, b);
+    });
     return crosses;
   }
 
   /// For each point. A crossing costs as much as a flip.
   [[nodiscard]] std::vector<maps::Push> pushes(const std::vector<Vec3>& x) const {
     std::vector<maps::Push> result(x.size());
-    for_near_edges(x, [&](std::size_t a, std::size_t b) {
+    for_near_edges(x, [this, &x, &result](std::size_t a, std::size_t b) {
       if (cross_each_other(x, a, b)) result[a].value = maps::flipped_cost;
       repel(x, a, b, result);
       repel(x, b, a, result);
@@ -105,7 +107,8 @@ class Outline {
     return straddles(a, b) && straddles(b, a) && is_beside(a, b) && is_beside(b, a);
   }
 
-  /// Calls visit(a, b) once for each pair of edges that may be within the barrier's reach.
+  /// Calls visit(a, b) once for each pair of edges that may be within the barrier's reach. Its captures must
+  /// be named, since nvcc and g++ order an implied `this` differently and the linker mixes their code.
   template <class Visit>
   void for_near_edges(const std::vector<Vec3>& x, Visit visit) const {
     struct Extent {
