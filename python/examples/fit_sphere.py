@@ -40,7 +40,7 @@ def main() -> None:
     problem.add(flo.terms.Helfrich(), weight=BENDING)
     before = problem.terms()["points"].value
     positions, report = problem.solve()
-    flo.write(arguments.out, positions, F)
+    flo.write(arguments.out, flo.Mesh(positions, F))
     # The term has the squared distances in both directions.
     print(f"The distance fell from {(before / 2) ** 0.5:.3f} to {(report.figures['points'] / 2) ** 0.5:.3f}")
 

@@ -34,8 +34,8 @@ def remesh(
 ) -> Result:
     """Covers a surface with even triangles, which are the result's `triangles`.
 
-    It keeps the topology, boundaries, creases, seams and held vertices, and makes no crossing. Give at most one
-    of `length`, `vertices` and `tolerance`. The other arguments and the exceptions are those of `flow`.
+    It keeps the topology, boundaries, creases, seams and held vertices, and makes no crossing. Give at most
+    one of `length`, `vertices` and `tolerance`. The other arguments and the exceptions are those of `flow`.
 
     Args:
         length: The edge length. By default it is the input's mean.

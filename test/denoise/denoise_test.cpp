@@ -122,7 +122,7 @@ TYPED_TEST(Denoising, ReachesItsFiguresOnRealMeshes) {
   };
   for (const Case& known :
        {Case{"fandisk.obj", 0, 0.5}, Case{"fandisk.obj", 0.1, 1.3}, Case{"fandisk.obj", 0.3, 2.6},
-        Case{"fandisk.obj", 0.6, 6}, Case{"fertility.off", 0.2, 4.1}, Case{"rocker-arm.obj", 0.2, 4.5},
+        Case{"fandisk.obj", 0.6, 4.95}, Case{"fertility.off", 0.2, 4.1}, Case{"rocker-arm.obj", 0.2, 4.5},
         Case{"armadillo.obj", 0.2, 8.3}}) {
     SCOPED_TRACE(known.mesh + std::to_string(known.level));
     const Shape clean = read_shape(*data / "meshes" / known.mesh);

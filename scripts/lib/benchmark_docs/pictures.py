@@ -76,7 +76,8 @@ def draw_membranes(images: Path) -> None:
         np.r_[tether.positions, 1.2 * bud.positions + [5.5, 0, 0]],
         np.r_[tether.triangles, bud.triangles + len(tether.positions)],
     )
-    flo.render(pair, images / "tether.png", **STYLE | {"size": (800, 300), "view": "front"})
+    style: dict[str, Any] = STYLE | {"size": (800, 300), "view": "front"}
+    flo.render(pair, images / "tether.png", **style)
 
 
 def draw_brain(images: Path, subject: Path, template: Path) -> None:

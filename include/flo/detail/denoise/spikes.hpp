@@ -89,9 +89,12 @@ Impulses remove_spikes(Backend& backend, const Surface& surface, const HingeMesh
   float* heights = all_heights.data();
   // The surface has the area of the unit sphere. What stands on a larger base is part of the shape.
   const double widest_edge = 0.15 / std::sqrt(surface.area_share());
-  backend.for_each_costly(surface.vertex_count, [=] FLO_KERNEL(Index i) {
+  const auto total = sum<double>(backend, surface.vertex_count, [=] FLO_KERNEL(Index i) {
     heights[i] = static_cast<float>(std::fabs(height_over_ring(mesh, x, i, x[i])));
+    return double{heights[i]};
   });
+  // The tallest peaks of heavy noise stay under this, and the fit does better with them.
+  const double tallest_noise = 6 * total / surface.vertex_count;
   return sum<Impulses>(backend, surface.vertex_count, [=] FLO_KERNEL(Index i) {
     // In lengths of the ring's edges.
     constexpr double least_impulse = 0.15;
@@ -113,7 +116,7 @@ Impulses remove_spikes(Backend& backend, const Surface& surface, const HingeMesh
         size <= least_impulse * link.edge_length)
       return ordinary;
     // The few faces beside a border say less.
-    if (size < (border[i] != 0 ? 2.5 : 1) * least_spike * link.edge_length)
+    if (height < tallest_noise || size < (border[i] != 0 ? 2.5 : 1) * least_spike * link.edge_length)
       return Impulses{1, height * height, 0, 1};
     // A spike along an oblique ray has its foot elsewhere.
     const Vec3 foot = x[i] - over_link * link.normal;

@@ -29,8 +29,9 @@ inline constexpr Format vtp_format{"vtp", "VTK"};
 [[noreturn]] inline std::string gzipped(std::string_view bytes) { gunzipped(bytes); }
 #endif
 
-inline constexpr std::array format_table{&obj_format, &off_format,  &ply_format,   &stl_format,
-                                         &glb_format, &gltf_format, &vtk_format, &vtp_format, &gifti_format, &freesurfer_format};
+inline constexpr std::array format_table{&obj_format,   &off_format,       &ply_format, &stl_format,
+                                         &glb_format,   &gltf_format,      &vtk_format, &vtp_format,
+                                         &gifti_format, &freesurfer_format};
 
 FLO_COMPILED std::vector<const Format*> formats() {
   std::vector<const Format*> usable;
