@@ -12,7 +12,12 @@
 
 namespace flo::detail::gifti {
 
-using namespace xml;
+using xml::as_xml_text;
+using xml::attribute;
+using xml::children;
+using xml::Node;
+using xml::text_of;
+using xml::XmlDocument;
 
 inline Metadata metadata_of(const Node* owner) {
   Metadata metadata;

@@ -162,6 +162,7 @@ files::Warnings write_result(const std::filesystem::path& path, const Source& so
   if (!source.normals.empty()) mesh.normals = normals_of(mesh, has_hard_edges(source));
 
   std::vector<Face> faces;
+  faces.reserve(source.polygons.triangle_count());
   for (Index t = 0; t < source.polygons.triangle_count(); ++t)
     faces.push_back({{source.vertex(t, 0), source.vertex(t, 1), source.vertex(t, 2)}});
   files::Warnings warnings;

@@ -15,7 +15,7 @@ std::vector<NamedArray> arrays_with_seams(const files::Source& source);
 
 /// `made` is null if the faces are the source's. Returns warnings.
 files::Warnings write_result(const std::filesystem::path& path, const files::Source& source,
-                             const Coordinates& positions, const NewMesh* made,
-                             const files::ArrayChanges& arrays, int threads);
+                             const Coordinates& positions, const NewMesh* new_mesh,
+                             const files::ArrayChanges& further_arrays, int threads);
 
 }  // namespace flo::detail

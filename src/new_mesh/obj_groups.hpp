@@ -41,6 +41,7 @@ class ObjGroups {
   }
 
   [[nodiscard]] bool is_plain() const {
+    // NOLINTNEXTLINE(readability-container-size-empty): an array's size is fixed
     return libraries_.empty() && names_.size() == 1 && names_[0] == Names();
   }
 

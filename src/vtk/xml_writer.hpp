@@ -65,7 +65,8 @@ class PolyDataWriter {
 
   void add(Node* parent, const DataArray& array) {
     DataArray letters{"", Scalar::int8};
-    for (const std::string& string : array.strings) letters.bytes.append(string.c_str()).push_back('\0');
+    for (const std::string& string : array.strings)
+      letters.bytes.append(string, 0, string.find('\0')).push_back('\0');
     const DataArray& own = array.type == Scalar::string ? letters : array;
     Node* node = document_.add(parent, array.type == Scalar::string ? "Array" : "DataArray",
                                data_.is_text ? '\n' + own.printed() : packed(own.bytes));

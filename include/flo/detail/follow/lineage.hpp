@@ -30,8 +30,7 @@ class Lineage {
     }
     made.of_faces.clear();
     latest_ = std::move(made);
-    for (Index f = 0; f < static_cast<Index>(latest_.faces.size()); ++f)
-      latest_.of_faces.push_back(latest_.of_vertices[latest_.faces[f][0]].triangle);
+    for (const Face& face : latest_.faces) latest_.of_faces.push_back(latest_.of_vertices[face[0]].triangle);
   }
 
  private:

@@ -128,7 +128,7 @@ Input load_input(Backend& backend, const MeshView& mesh, const Held& held, bool 
   input.x = copied(backend, loaded.positions.data(), count);
   input.holds = Array<Index>(backend, count);
   const bool has_collapsed_faces = count_flaws(backend, loaded.positions, faces).repeated_vertices > 0;
-  if (!has_collapsed_faces) input.connectivity = connect(backend, std::move(faces), count);
+  if (!has_collapsed_faces) input.connectivity = connect(backend, std::exchange(faces, {}), count);
   if (has_collapsed_faces || mark_tangled(backend, input) > 0) {
     HostMesh sound = on_host(has_collapsed_faces ? faces : input.connectivity.faces);
     input.corners = repair(sound);
