@@ -37,7 +37,7 @@ TEST_F(RemeshTool, CarriesMaterialsAndTexturesInAnObjAndAGlb) {
   put_painted_cube(false);
   ASSERT_EQ(flo("fair cube.obj cube.glb --radius 0").exit, 0);
   for (const std::string format : {"obj", "glb"}) {
-    ASSERT_EQ(flo("remesh cube." + format + " out." + format + " --length 0.7").exit, 0);
+    ASSERT_EQ(flo(("remesh --length 0.7 cube." + format).append(" out.").append(format)).exit, 0);
     const io::Mesh mesh = mesh_in("out." + format);
     const Shape shape{mesh.positions, mesh.triangles};
     EXPECT_NEAR(enclosed_by(shape), 216, 1e-3);

@@ -82,7 +82,7 @@ TEST_F(Tool, WritesNoFrameWithACrossing) {
   const Shape disc = ellipsoid(2, 1, 1, 0.25);
   put_obj("in.obj", joined(disc, moved(disc, 0, 0.1, 0.55)));
   for (const std::string job : {"flow", "minimize"}) {
-    ASSERT_EQ(flo(job + " in.obj out.obj --frames " + job).exit, 0);
+    ASSERT_EQ(flo((job + " in.obj out.obj --frames ").append(job)).exit, 0);
     int frames = 0;
     for (const auto& entry : std::filesystem::directory_iterator(path_of(job))) {
       const Shape frame = read_shape(entry.path());

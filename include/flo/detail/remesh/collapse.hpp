@@ -17,7 +17,7 @@ struct Collapse {
   struct Plan {
     Index halfedge;
     /// The vertex that stays, and the one that goes.
-    Index slots[2];  // NOLINT(modernize-avoid-c-arrays): std::array is not usable in device code
+    Index stakes[2];  // NOLINT(modernize-avoid-c-arrays): std::array is not usable in device code
     /// Whether they meet halfway.
     bool moves;
   };
@@ -42,22 +42,22 @@ struct Collapse {
     if (!may_tail_go && !may_head_go) return false;
     plan = {h, {may_head_go ? tail : head, may_head_go ? head : tail}, may_tail_go && may_head_go};
     // Across a sharp bend the middle is far from the surface, and its place there is hard to foresee.
-    const Vec3 facing = ground.facing(mesh.nodes[plan.slots[0]]);
-    const Vec3 other_facing = ground.facing(mesh.nodes[plan.slots[1]]);
+    const Vec3 facing = ground.facing(mesh.nodes[plan.stakes[0]]);
+    const Vec3 other_facing = ground.facing(mesh.nodes[plan.stakes[1]]);
     if (plan.moves && mesh.lines[h] == none && dot(facing, other_facing) < 0.7) {
       plan.moves = false;
       if (!keeps_shape(head, tail, mesh.x[tail], facing)) plan = {h, {head, tail}, false};
     }
-    const Index kept = plan.slots[0];
+    const Index kept = plan.stakes[0];
     const Vec3 place = plan.moves ? 0.5 * (mesh.x[tail] + mesh.x[head]) : mesh.x[kept];
-    return keeps_shape(plan.slots[1], kept, place, kept == head && may_head_go ? other_facing : facing) &&
-           (!plan.moves || keeps_shape(kept, plan.slots[1], place, other_facing)) && keeps_topology(h);
+    return keeps_shape(plan.stakes[1], kept, place, kept == head && may_head_go ? other_facing : facing) &&
+           (!plan.moves || keeps_shape(kept, plan.stakes[1], place, other_facing)) && keeps_topology(h);
   }
 
   /// Others may share its neighbours, but must not merge one of them.
   [[nodiscard]] FLO_HD bool is_clear(const Plan& plan, Claims claims, std::uint32_t priority) const {
-    bool holds = claims.at(plan.slots[0]) == priority && claims.at(plan.slots[1]) == priority;
-    for (const Index end : plan.slots) {
+    bool holds = claims.at(plan.stakes[0]) == priority && claims.at(plan.stakes[1]) == priority;
+    for (const Index end : plan.stakes) {
       if (holds) mesh.neighbours(end, [&](Index j) { holds = holds && claims.at(j) <= priority; });
     }
     return holds;
@@ -66,8 +66,8 @@ struct Collapse {
   FLO_HD void apply(const Plan& plan) const {
     const Index h = plan.halfedge;
     const Index twin = mesh.twins[h];
-    const Index kept = plan.slots[0];
-    const Node gone = mesh.nodes[plan.slots[1]];
+    const Index kept = plan.stakes[0];
+    const Node gone = mesh.nodes[plan.stakes[1]];
     Node merged = mesh.nodes[kept];
     if (plan.moves) {
       const Placed middle = halfway(mesh, ground, h);
@@ -76,14 +76,14 @@ struct Collapse {
       merged.along = middle.node.along;
       merged.size = middle.node.size;
     }
-    mesh.around(plan.slots[1], [&](Index own) { mesh.tails[own] = kept; });
+    mesh.around(plan.stakes[1], [&](Index own) { mesh.tails[own] = kept; });
     merged.out = remove_face(h);
     if (twin != none) remove_face(twin);
     merged.valence += gone.valence - (twin == none ? 3 : 4);
     merged.ceiling = lesser(merged.ceiling, gone.ceiling);
     merged.is_awake = true;
     mesh.nodes[kept] = merged;
-    mesh.nodes[plan.slots[1]].out = none;
+    mesh.nodes[plan.stakes[1]].out = none;
   }
 
   FLO_HD static Index sequel(const Plan& /*plan*/, int /*k*/) { return none; }

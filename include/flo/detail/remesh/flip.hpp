@@ -13,7 +13,7 @@ struct Flip {
   struct Plan {
     Index halfedge;
     /// The two faces, the two whose twins change, and one that stands for the new edge.
-    Index slots[5];  // NOLINT(modernize-avoid-c-arrays): std::array is not usable in device code
+    Index stakes[5];  // NOLINT(modernize-avoid-c-arrays): std::array is not usable in device code
   };
   static constexpr int sequels = 4;
 
@@ -52,7 +52,7 @@ struct Flip {
 
   FLO_HD static bool is_clear(const Plan& plan, Claims claims, std::uint32_t priority) {
     bool holds = true;
-    for (const Index slot : plan.slots) holds = holds && claims.at(slot) == priority;
+    for (const Index stake : plan.stakes) holds = holds && claims.at(stake) == priority;
     return holds;
   }
 
@@ -64,11 +64,11 @@ struct Flip {
     move_side(next_corner(twin), h, v.a, v.c);
     move_side(next_corner(h), twin, v.b, v.d);
     mesh.link(next_corner(h), next_corner(twin));
-    plan.slots[0] = twin;
+    plan.stakes[0] = twin;
   }
 
   FLO_HD static Index sequel(const Plan& plan, int k) {
-    const Index h = k < 2 ? plan.halfedge : plan.slots[0];
+    const Index h = k < 2 ? plan.halfedge : plan.stakes[0];
     return k % 2 == 0 ? h : previous_corner(h);
   }
 

@@ -10,19 +10,19 @@
 
 namespace flo::detail::remeshing {
 
-/// Every slot is 0 between two rounds.
+/// Every stake is 0 between two rounds.
 struct Claims {
-  Index* slots;
+  Index* stakes;
 
   /// Never 0, and different for each candidate.
   FLO_HD static std::uint32_t priority(Index candidate) { return scrambled(candidate + 1); }
-  [[nodiscard]] FLO_HD std::uint32_t at(Index slot) const { return slots[slot]; }
-  FLO_HD void release(Index slot) const { atomic_store(slots + slot, 0); }
+  [[nodiscard]] FLO_HD std::uint32_t at(Index stake) const { return stakes[stake]; }
+  FLO_HD void release(Index stake) const { atomic_store(stakes + stake, 0); }
 
-  FLO_HD void claim(Index slot, std::uint32_t priority) const {
-    for (Index seen = atomic_load(slots + slot); static_cast<std::uint32_t>(seen) < priority;) {
+  FLO_HD void claim(Index stake, std::uint32_t priority) const {
+    for (Index seen = atomic_load(stakes + stake); static_cast<std::uint32_t>(seen) < priority;) {
       const Index expected = seen;
-      seen = compare_and_swap(slots + slot, expected, static_cast<Index>(priority));
+      seen = compare_and_swap(stakes + stake, expected, static_cast<Index>(priority));
       if (seen == expected) return;
     }
   }
@@ -30,19 +30,19 @@ struct Claims {
 
 enum Candidacy : std::uint8_t { unwanted, waiting, chosen };
 
-/// An edit has a Plan, whose `slots` it claims, and these functions:
+/// An edit has a Plan, whose `stakes` it claims, and these functions:
 /// - plan(halfedge, plan) says whether it is wanted, and changes nothing.
 /// - is_clear(plan, claims, priority) says whether no stronger claim is in its way.
 /// - apply(plan) makes it, and `sequel(plan, k)` then names the `sequels` halfedges to try next.
 /// Returns the number of edits.
 template <class Backend, class Edit>
-Index edit_in_rounds(Backend& backend, const Edit edit, Array<Index> candidates, Index slot_count,
+Index edit_in_rounds(Backend& backend, const Edit edit, Array<Index> candidates, Index stake_count,
                      int rounds) {
   if (candidates.empty()) return 0;
   using Plan = typename Edit::Plan;
-  const Array<Index> slots = zeros<Index>(backend, slot_count + 1);
-  const Claims claims{slots.data()};
-  Index* total = slots.data() + slot_count;
+  const Array<Index> stakes = zeros<Index>(backend, stake_count + 1);
+  const Claims claims{stakes.data()};
+  Index* total = stakes.data() + stake_count;
   for (int round = 0; round < rounds && !candidates.empty(); ++round) {
     const auto count = static_cast<Index>(candidates.size());
     const Array<Plan> all_plans(backend, count);
@@ -55,7 +55,7 @@ Index edit_in_rounds(Backend& backend, const Edit edit, Array<Index> candidates,
     backend.for_each_search(count, [=] FLO_KERNEL(Index k) {
       states[k] = edit.plan(candidate[k], plans[k]) ? waiting : unwanted;
       if (states[k] == unwanted) return;
-      for (const Index slot : plans[k].slots) claims.claim(slot, Claims::priority(k));
+      for (const Index stake : plans[k].stakes) claims.claim(stake, Claims::priority(k));
     });
     backend.for_each(count, [=] FLO_KERNEL(Index k) {
       if (states[k] == waiting && edit.is_clear(plans[k], claims, Claims::priority(k))) states[k] = chosen;
@@ -65,7 +65,7 @@ Index edit_in_rounds(Backend& backend, const Edit edit, Array<Index> candidates,
     Index* next_candidate = later.data();
     backend.for_each_search(count, [=] FLO_KERNEL(Index k) {
       if (states[k] == unwanted) return;
-      for (const Index slot : plans[k].slots) claims.release(slot);
+      for (const Index stake : plans[k].stakes) claims.release(stake);
       if (states[k] == chosen) {
         edit.apply(plans[k]);
         atomic_increment(total);
