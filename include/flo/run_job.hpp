@@ -22,6 +22,18 @@ Report run_job(const MeshView& mesh, const JobOptions& options, const View<doubl
   });
 }
 
+/// The same for a job that makes new faces, such as `remesh`. `room_for(vertices)` returns the view that
+/// takes the positions, which the result then lacks.
+template <class JobOptions, class RoomFor>
+Result run_job_with_new_faces(const MeshView& mesh, const JobOptions& options, const RoomFor& room_for) {
+  return detail::with_engine(mesh, options, [&](std::unique_ptr<detail::Engine> engine) {
+    while (detail::step_and_tell(*engine, options)) {
+    }
+    engine->write_positions(room_for(engine->report().vertices));
+    return Result{{}, engine->report(), detail::triangles_of(*engine), detail::origins_of(*engine)};
+  });
+}
+
 /// Runs `flow` or `fair`, as the options' type says, on each of the meshes, which are in the host's memory.
 /// Small meshes share their solves, which is many times faster on a GPU than a call for each. No vertex can
 /// be held but by `boundary`. `progress` hears of the list as a whole, and the first report has its warnings

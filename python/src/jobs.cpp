@@ -79,12 +79,8 @@ nb::tuple run_anew(NamedJob job, const nb::list& carried, const MeshArrays& arra
   std::optional<PositionsBuffer> positions;
   const auto run = [&](const auto& options) {
     return without_gil([&] {
-      return detail::with_engine(mesh, options, [&](std::unique_ptr<detail::Engine> engine) {
-        while (detail::step_and_tell(*engine, options)) {
-        }
-        engine->write_positions(
-            positions.emplace(engine->report().vertices, mesh.positions.cuda_device).view());
-        return Result{{}, engine->report(), detail::triangles_of(*engine), detail::origins_of(*engine)};
+      return run_job_with_new_faces(mesh, options, [&](Index vertices) {
+        return positions.emplace(vertices, mesh.positions.cuda_device).view();
       });
     });
   };
