@@ -219,7 +219,8 @@ def test_a_list_gives_each_mesh_about_what_it_would_get_alone():
 def test_a_signature_has_the_options_and_defaults_of_its_jobs_table(name):
     job = flo._core.Job(name, flo._core.Options("auto", 0, 0, True), None)
     parameters = inspect.signature(getattr(flo, name)).parameters
+    only_for_files = {"depth", "curvature", "property", "per", "feature", "weights", "origins"}
     for key, default in job.values().items():
-        assert parameters[key].default in (default, None)
-    only_for_files = {"depth", "curvature", "property", "per", "feature", "weights"}
+        # Python always returns the origins.
+        assert key == "origins" or parameters[key].default in (default, None)
     assert {flag.name for flag in job.flags()} - only_for_files <= set(parameters)
