@@ -111,7 +111,12 @@ def test_jax_functions_get_doubles_on_their_device(device):
 
 
 def test_every_built_in_term_passes_the_check_and_a_wrong_gradient_does_not():
-    given = {"Springs": [{3: (1, 2, 3)}], "LineTension": [V[:, 2] > 0.3], "AreaFloor": [2.0], "Points": [2 * V]}
+    given = {
+        "Springs": [{3: (1, 2, 3)}],
+        "LineTension": [V[:, 2] > 0.3],
+        "AreaFloor": [2.0],
+        "Points": [2 * V],
+    }
     for name in set(terms.__all__) - {"Term"}:
         assert flo.check_gradient(getattr(terms, name)(*given.get(name, [])), PLACES, F) < 1e-6, name
     assert flo.check_gradient(lambda x: (misfit(x)[0], 2 * misfit(x)[1]), V, F) == pytest.approx(0.5)
