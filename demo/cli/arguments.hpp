@@ -23,6 +23,8 @@ struct Resampling {
   std::filesystem::path to;
   bool average = true;
   std::optional<bool> labels;
+  std::optional<std::filesystem::path> mask;
+  bool sum = false;
 };
 
 /// The command line, parsed. Each command reads its own share.

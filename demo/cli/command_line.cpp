@@ -137,6 +137,9 @@ void describe_resample(CLI::App& command, Arguments& arguments) {
       ->take_last();
   command.add_flag_callback(
       "--no-average", [&own] { own.average = false; }, "Only interpolate, even towards a coarser mesh");
+  add_value(command, "--mask", "FILE", own.mask, to_path,
+            "The vertices of DATA that count; the others are missing");
+  command.add_flag("--sum", own.sum, "Keep the total, as for areas and volumes");
 }
 
 void add_batch_folder(CLI::App& command, BatchOptions& batch) {
@@ -153,7 +156,9 @@ constexpr const char* study = "cortex";
 
 CLI::App& add_study(CLI::App& app, Arguments& arguments) {
   CLI::App& command = add_job(app, study, arguments);
-  command.add_option("SUBJECTS", arguments.batch_inputs, "Folders that have surf/lh.white or surf/rh.white")
+  command
+      .add_option("SUBJECTS", arguments.batch_inputs,
+                  "Their folders, as FreeSurfer, fMRIPrep or the HCP lay them out")
       ->required();
   add_batch_folder(command, arguments.batch);
   add_common_options(command, arguments);

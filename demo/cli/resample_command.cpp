@@ -9,8 +9,8 @@ Outcome run_resample(const Arguments& arguments, Console& console) {
   const Resampling& own = arguments.resampling;
   console.show_status("resampling");
   const Report report = resample_file(arguments.input, arguments.output, own.from, own.to,
-                                      {arguments.options, own.average, own.labels}, /*as_labels=*/false,
-                                      arguments.allowed_folders);
+                                      {arguments.options, own.average, own.labels, {}, own.sum},
+                                      /*as_labels=*/false, arguments.allowed_folders, own.mask);
   console.warn(report.warnings);
   return {{{"device", report.device},
            {"vertices", report.vertices},

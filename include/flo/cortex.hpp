@@ -14,20 +14,24 @@ struct CortexOptions : Options {
   std::filesystem::path template_folder;
   std::string hemisphere = {};
   double strength = 1;
+  /// A file, or the name of one that each subject has; see docs/cortex.md.
+  std::string mask = {};
 };
 
 inline JobTable table_of(CortexOptions& own) {
   // The template's own files are recorded for each hemisphere.
   constexpr Option::Role chooses = Option::Role::chooses_inputs;
-  return {"cortex",
-          "Register each subject's cortex to an atlas",
-          {{"template", &own.template_folder, "DIR", "A folder laid out like fsaverage", {}, chooses},
-           {"hemi", &own.hemisphere, "lh|rh", "By default, those that each subject has", {}, chooses},
-           {"strength",
-            &own.strength,
-            "S",
-            "As for register: more gives a closer match and more distortion",
-            {0, 100}}}};
+  return {
+      "cortex",
+      "Register each subject's cortex to an atlas",
+      {{"template", &own.template_folder, "DIR", "A folder such as fsaverage or fs_LR", {}, chooses},
+       {"hemi", &own.hemisphere, "lh|rh", "By default, those that each subject has", {}, chooses},
+       {"strength",
+        &own.strength,
+        "S",
+        "As for register: more gives a closer match and more distortion",
+        {0, 100}},
+       {"mask", &own.mask, "NAME", "The vertices that count: a file, or a subject's label/lh.NAME.label"}}};
 }
 
 /// Runs `FileJob(options)`, or a copy with callbacks, as a batch of the subjects' hemispheres, and writes the
@@ -46,10 +50,13 @@ class Study {
   [[nodiscard]] const std::vector<std::filesystem::path>& white_surfaces() const { return white_surfaces_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
-  /// Writes the study's table, and sets aside the results that no longer hold.
+  /// Writes the study's tables, and sets aside the results that no longer hold.
   void finish(const std::vector<BatchFile>& files) const;
 
  private:
+  void find_surfaces(const std::vector<std::filesystem::path>& subjects,
+                     const std::vector<std::string>& sides);
+
   std::filesystem::path template_folder_;
   std::filesystem::path folder_;
   bool force_;

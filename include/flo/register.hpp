@@ -39,6 +39,11 @@ struct RegisterOptions : RegisterSettings {
   std::vector<Feature> features = {};
   /// Vertices of the surface, and the places on the template's sphere that they should reach.
   std::vector<Target> landmarks = {};
+  /// The vertices whose features count. The others may have any values, and their area gives way.
+  std::optional<std::vector<Index>> mask = {};
+  /// The x, y and z of each vertex of the template's own surface, in any pose and units. Each part of the
+  /// surface is then also drawn to the part of the template that lies in the same place.
+  std::vector<double> template_surface = {};
 };
 
 /// For a FileJob.
@@ -46,6 +51,8 @@ struct RegisterFileOptions : RegisterSettings {
   std::filesystem::path sphere;
   std::vector<FeatureFiles> features = {};
   std::optional<std::filesystem::path> landmarks_file = {};
+  std::optional<std::filesystem::path> mask_file = {};
+  std::optional<std::filesystem::path> surface_file = {};
 };
 
 inline JobTable table_of(RegisterFileOptions& own) {
@@ -58,7 +65,10 @@ inline JobTable table_of(RegisterFileOptions& own) {
        {"weights", Option::Weights{&own.features}, "W,W",
         "How much each feature counts; by default all alike"},
        {"landmarks", &own.landmarks_file, "FILE",
-        "Lines of a vertex, and the template's vertex or the x, y and z that it goes to"}});
+        "Lines of a vertex, and the template's vertex or the x, y and z that it goes to"},
+       {"mask", &own.mask_file, "FILE", "The vertices whose features count, in any file that --region takes"},
+       {"to_surface", &own.surface_file, "SURFACE",
+        "The template's own surface, whose shape keeps the match from slipping"}});
   return table;
 }
 
@@ -69,6 +79,8 @@ struct RegisterRequest : RegisterOptions {
   MeshView sphere;
   /// Adds the vertex array "sphere" to the report: unit vectors, before the rotation and the features' pull.
   bool keeps_first_map = false;
+  /// Whether the template's features are all negated if they fit better so. The figure "sign" then tells.
+  bool finds_sign = false;
 };
 
 Solution solve_file(const FileTask& task, const RegisterFileOptions& options);
@@ -78,8 +90,8 @@ Solution solve_file(const FileTask& task, const RegisterFileOptions& options);
 inline namespace FLO_LINKAGE {
 
 /// Maps the closed genus-0 surface V, F onto a template's sphere, so that its features match the template's
-/// and its landmarks meet. The surface may be in any pose, and no triangle flips. The report's figures are
-/// "area_distortion", "correlation_1" and so on for each feature, and "landmark_error" in degrees.
+/// and its landmarks meet. The surface may be in any pose, and no triangle flips. It stops short if the
+/// features do not match. docs/register.md has the report's figures.
 /// Throws InputError, OptionError or DeviceError.
 template <class DerivedV, class DerivedF, class SphereV, class SphereF,
           class Request = detail::RegisterRequest>  // compiled only where used

@@ -17,6 +17,10 @@ struct ResampleOptions : Options {
   bool average = true;
   /// Whether plain numbers go by vote. By default they do if they are whole, and lie in patches as labels do.
   std::optional<bool> labels = {};
+  /// The source's vertices whose values count. The others are missing.
+  std::optional<std::vector<Index>> mask = {};
+  /// Whether each value is an amount, such as a vertex's area, that is shared out so that the total stays.
+  bool sum = false;
 };
 
 struct Resampled {
@@ -63,11 +67,13 @@ Resampled resample(const VertexData& data, const Eigen::MatrixBase<FromV>& from_
 
 #ifdef FLO_LINKED
 /// From file to file, as the tool does it. `data` is a surface, or anything that io::read_data reads;
-/// `as_labels` takes its numbers for labels. The report has the files' warnings too.
+/// `as_labels` takes its numbers for labels, and `mask_file` stands in for the mask. The report has the
+/// files' warnings too.
 Report resample_file(const std::filesystem::path& data, const std::filesystem::path& output,
                      const std::filesystem::path& from, const std::filesystem::path& to,
                      const ResampleOptions& options = {}, bool as_labels = false,
-                     const std::vector<std::filesystem::path>& allowed_folders = {});
+                     const std::vector<std::filesystem::path>& allowed_folders = {},
+                     const std::optional<std::filesystem::path>& mask_file = {});
 #endif
 
 }  // namespace FLO_LINKAGE

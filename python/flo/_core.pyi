@@ -163,6 +163,8 @@ def resample(
     options: Options,
     average: bool,
     labels: bool | None,
+    mask: list[int] | None,
+    sum: bool,
     /,
 ) -> tuple[tuple[Any, ...], tuple[str, ...]]: ...
 def register(
@@ -170,6 +172,8 @@ def register(
     sphere: MeshArrays,
     features: list[tuple[_Floats, _Floats, float]],
     landmarks: list[tuple[int, list[float]]],
+    mask: list[int] | None,
+    surface: _Floats,
     mesh: MeshArrays,
     progress: _Progress,
     /,

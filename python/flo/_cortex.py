@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Literal
 
 from . import _core
@@ -21,6 +23,11 @@ def run_study(
     options: dict[str, Any],
 ) -> Summary:
     """`own` has the options of the job, and `options` those of the batch."""
+    if own["mask"] is not None:
+        # A worker has its own working folder.
+        name = os.fsdecode(own["mask"])
+        is_file = any(Path(file).is_file() for file in (name, name.rpartition(":")[0]))
+        own = {**own, "mask": str(whole_path(name)) if is_file else name}
     job = batch_job("cortex", own).job_on()
     study = _core.Study(job, batch_inputs(subjects), whole_path(out), bool(options.get("force")))
     summary = run_batch("cortex", study.white_surfaces(), out, **own, **options)
@@ -35,6 +42,7 @@ def cortex(
     *,
     hemi: Literal["lh", "rh"] | None = None,
     strength: float = 1.0,
+    mask: FilePath | None = None,
     **options: Any,
 ) -> Summary:
     """Registers each subject's white surfaces to a template, as `flo cortex` does, and writes into `out`.
@@ -42,12 +50,12 @@ def cortex(
     The summary has a file for each hemisphere. A doubtful one counts as stalled.
 
     Args:
-        subjects: Folders that have surf/lh.white or surf/rh.white.
-        template: A folder laid out like fsaverage.
+        subjects: Their folders, as FreeSurfer, fMRIPrep or the HCP lay them out.
+        template: A folder such as fsaverage or fs_LR.
         hemi: By default, the hemispheres that each subject has.
         strength: As for `register`.
+        mask: The vertices that count: a file, or the NAME of each subject's label/lh.NAME.label.
         options: Those of `batch`, such as `device`, `force` or `on_result`.
     """
-    return run_study(
-        batch, subjects, out, {"template": template, "hemi": hemi, "strength": strength}, options
-    )
+    own = {"template": template, "hemi": hemi, "strength": strength, "mask": mask}
+    return run_study(batch, subjects, out, own, options)

@@ -6,13 +6,16 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from . import _core
-from ._arrays import Array, mesh_arrays, one_per_element
-from ._errors import OptionError, warn
+from ._arrays import Array, mesh_arrays, on_host, one_per_element
+from ._errors import InputError, OptionError, warn
 from ._files import Mesh
 from ._jobs import Progress, run
 from ._named_job import named_job, weighted
-from ._options import placement
+from ._options import Vertices, indices_and_mask_size, placement
 from ._report import Result
 from ._targets import Targets, places
 from ._vertex_data import VertexData, from_core, to_core
@@ -26,6 +29,15 @@ def _sphere_arrays(sphere: Mesh | tuple[Array, Array], name: str) -> _core.MeshA
     return mesh_arrays(*sphere)
 
 
+def _coordinates(surface: Mesh | Array | None) -> NDArray[np.float64]:
+    if surface is None:
+        return np.empty(0)
+    positions = on_host(surface.positions if isinstance(surface, Mesh) else surface, "to_surface")
+    if positions.shape[1:] != (3,):
+        raise InputError(f"to_surface needs n x 3 positions, but has shape {positions.shape}")
+    return np.ascontiguousarray(positions, dtype=np.float64).ravel()
+
+
 def register(
     V: Array,
     F: Array,
@@ -33,6 +45,8 @@ def register(
     *,
     features: Iterable[Sequence[Any]] = (),
     landmarks: Targets | None = None,
+    mask: Vertices | None = None,
+    to_surface: Mesh | Array | None = None,
     strength: float = 1.0,
     weld: bool = True,
     device: str = "auto",
@@ -51,6 +65,8 @@ def register(
             the pair beside the others.
         landmarks: The places on the sphere that some vertices go to: {vertex: (x, y, z)}, or a pair
             (vertices, places).
+        mask: The vertices whose features count, as indices or as a mask. The others' area gives way.
+        to_surface: The template's own surface, or its positions. Its shape keeps the match from slipping.
         strength: Multiplies the features' pull. More gives a closer match and more distortion.
     """
     pairs = [
@@ -58,8 +74,11 @@ def register(
         for own, wanted, weight in weighted(features)
     ]
     job = named_job("register", placement(device, threads, memory_limit, weld), None, strength=strength)
-    start = partial(_core.register, job, _sphere_arrays(to, "to"), pairs, places(landmarks))
-    return run(start, V, mesh_arrays(V, F), progress)
+    mesh = mesh_arrays(V, F)
+    counted, _ = indices_and_mask_size(mask, "mask", mesh.vertex_count)
+    sphere = _sphere_arrays(to, "to")
+    start = partial(_core.register, job, sphere, pairs, places(landmarks), counted, _coordinates(to_surface))
+    return run(start, V, mesh, progress)
 
 
 def resample(
@@ -69,6 +88,8 @@ def resample(
     *,
     average: bool = True,
     labels: bool | None = None,
+    mask: Vertices | None = None,
+    sum: bool = False,
     device: str = "auto",
     threads: int = 0,
     memory_limit: int = 0,
@@ -82,10 +103,15 @@ def resample(
         average: Whether a vertex that stands for several of the source's gets their mean by area. Turn it off
             for the positions of a surface.
         labels: Whether plain numbers go by vote. By default they do if they are whole and lie in patches.
+        mask: The source's vertices whose values count, as indices or as a mask. The others are missing.
+        sum: Whether the values are amounts, such as areas, whose total is to stay.
     """
     spheres = _sphere_arrays(source, "source"), _sphere_arrays(target, "target")
     common = placement(device, threads, memory_limit)
     by_vote = None if labels is None else bool(labels)
-    fields, warnings = _core.resample(to_core(data), *spheres, common, bool(average), by_vote)
+    counted, _ = indices_and_mask_size(mask, "mask", spheres[0].vertex_count)
+    fields, warnings = _core.resample(
+        to_core(data), *spheres, common, bool(average), by_vote, counted, bool(sum)
+    )
     warn(warnings)
     return from_core(fields)

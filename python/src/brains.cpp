@@ -64,6 +64,7 @@ nb::tuple fields_of(const VertexData& data) {
 nb::tuple register_arrays(const NamedJob& job, const MeshArrays& sphere,
                           const std::vector<std::tuple<Values, Values, double>>& features,
                           const std::vector<std::pair<Index, std::array<double, 3>>>& places,
+                          const std::optional<std::vector<Index>>& mask, const Values& surface,
                           const MeshArrays& arrays, nb::handle progress) {
   return run_on_arrays(job, arrays, progress,
                        [&](NamedJob& named, const MeshView& mesh, const View<double>& result) {
@@ -74,14 +75,17 @@ nb::tuple register_arrays(const NamedJob& job, const MeshArrays& sphere,
                                                        weight});
                          for (const auto& [vertex, place] : places)
                            request.landmarks.push_back({vertex, place});
+                         request.mask = mask;
+                         request.template_surface.assign(surface.data(), surface.data() + surface.size());
                          return register_surface(mesh, sphere.view(), request, result);
                        });
 }
 
 nb::tuple resample_arrays(const VertexData& data, const MeshArrays& from, const MeshArrays& to,
-                          const Options& options, bool average, std::optional<bool> labels) {
+                          const Options& options, bool average, std::optional<bool> labels,
+                          const std::optional<std::vector<Index>>& mask, bool sum) {
   const Resampled result = without_gil([&] {
-    return resample(data, from.view(), to.view(), {options, average, labels});
+    return resample(data, from.view(), to.view(), {options, average, labels, mask, sum});
   });
   return nb::make_tuple(fields_of(result.data), to_texts(result.report.warnings));
 }
@@ -97,9 +101,9 @@ void bind_brains(nb::module_& module) {
     return to_texts(without_gil([&] { return io::write_data(path, data); }));
   });
   module.def("resample", resample_arrays, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-             nb::arg().none());
-  module.def("register", register_arrays, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-             nb::arg().none());
+             nb::arg().none(), nb::arg().none(), nb::arg());
+  module.def("register", register_arrays, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
+             nb::arg(), nb::arg(), nb::arg().none());
 }
 
 }  // namespace flo::python

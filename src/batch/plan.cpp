@@ -43,10 +43,14 @@ fs::path output_name(const fs::path& input, const BatchOptions& options) {
   return is_whole ? name += '.' + options.format : name.replace_extension(options.format);
 }
 
-Bundle bundle_for(const FileJob& job, const fs::path& input, const BatchOptions& options) {
-  const Recipe& recipe = FileJobAccess::recipe(job);
-  if (recipe.bundle_for) return recipe.bundle_for(input);
-  return {output_name(input, options), gltf::linked_files(input), {}};
+std::vector<Bundle> bundles_for(const FileJob& job, const std::vector<fs::path>& inputs,
+                                const BatchOptions& options) {
+  if (const LayOut& lay_out = FileJobAccess::recipe(job).lay_out) return lay_out(inputs, options.folder);
+  std::vector<Bundle> bundles;
+  bundles.reserve(inputs.size());
+  for (const fs::path& input : inputs)
+    bundles.push_back({output_name(input, options), gltf::linked_files(input), {}});
+  return bundles;
 }
 
 void refuse_shared_outputs(const std::vector<BatchTask>& tasks) {
@@ -74,7 +78,7 @@ void add_objections(const FileJob& job, const BatchTask& task, std::vector<fs::p
                     const Record& record, std::vector<std::string>& objections) {
   // A job that lays out the folder takes its input from a folder too, under one of several names.
   const bool is_own = record.is_from(resolved(task.input).lexically_relative(resolved(task.folder)),
-                                     FileJobAccess::recipe(job).bundle_for != nullptr);
+                                     FileJobAccess::recipe(job).lay_out != nullptr);
   outputs.insert(outputs.begin(), task.name);
   for (const fs::path& file : outputs) {
     if (std::optional<std::string> objection = record.objection_to_replacing(file)) {
@@ -100,8 +104,8 @@ Planned plan_tasks(const FileJob& job, const std::vector<fs::path>& inputs, cons
   std::vector<BatchTask>& tasks = planned.tasks;
   std::vector<fs::path> read = side_files(job);
   std::vector<fs::path> written;
-  for (const fs::path& input : inputs) {
-    const auto [name, parts, companions] = bundle_for(job, input, options);
+  for (const auto& [name, parts, companions] : bundles_for(job, inputs, options)) {
+    const fs::path& input = inputs[tasks.size()];
     tasks.push_back({tasks.size(), input, options.folder / name, options.folder, name,
                      origin + version_of(input, resolved_folder), options.force});
     planned.companions.push_back(companions);

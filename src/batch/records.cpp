@@ -145,6 +145,14 @@ bool Record::is_from(const Path& input, bool or_neighbour) const {
          (!lists_companions_ && (has_line(quoted) || has_line(input.string() + ' ')));
 }
 
+std::optional<fs::path> Record::first_input() const {
+  const std::size_t start = text_.find("\ninput \"");
+  if (start == std::string::npos) return std::nullopt;
+  Path input;
+  std::istringstream(text_.substr(start + 7)) >> input;
+  return input;
+}
+
 std::optional<std::string> Record::finished(const std::string& origin,
                                             const std::vector<Path>& companions) const {
   if (text_.rfind(text(format_line, origin, "output "), 0) != 0 || outputs_.count(name_) == 0 ||

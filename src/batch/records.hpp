@@ -44,6 +44,8 @@ class Record {
   [[nodiscard]] std::string recipe() const;
   /// `input` is relative to the folder. With `or_neighbour`, any file beside it will do.
   [[nodiscard]] bool is_from(const Path& input, bool or_neighbour) const;
+  /// The first input, relative to the folder, or nothing.
+  [[nodiscard]] std::optional<Path> first_input() const;
   /// If these files were made from this origin and are all in place: why the job stopped short, or "".
   [[nodiscard]] std::optional<std::string> finished(const std::string& origin,
                                                     const std::vector<Path>& companions) const;

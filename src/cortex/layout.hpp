@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <vector>
 
 #include "flo/io/detail/freesurfer/cursor.hpp"
 #include "flo/io/detail/freesurfer/names.hpp"
@@ -66,29 +67,39 @@ struct Hemisphere {
   }
 };
 
-/// One hemisphere's files in the template.
-struct Template {
-  std::string name;
-  std::optional<fs::path> sphere;
-  std::optional<fs::path> depth;
-  std::optional<fs::path> curvature;
-  std::map<std::string, fs::path> annotations;
-
-  explicit Template(const Hemisphere& place)
-      : name(place.subject()),
-        sphere(place.find("sphere") ? place.find("sphere") : place.find("sphere.reg")),
-        depth(place.find("sulc")),
-        curvature(place.find("curv")),
-        annotations(place.annotations()) {}
-
-  [[nodiscard]] bool is_usable() const { return sphere && depth; }
-  static std::string complaint(const Hemisphere& place) {
-    return place.folder.string() + ": a template needs surf/" + place.side + ".sphere and surf/" +
-           place.side + ".sulc, in FreeSurfer's format or GIFTI";
-  }
-};
-
+inline fs::path registered_sphere_of(const Hemisphere& output) { return output.file("surf", "sphere.reg"); }
 inline fs::path picture_of(const Hemisphere& output) { return output.file("stats", "registration.png"); }
 inline fs::path figures_of(const Hemisphere& output) { return output.file("stats", "registration.csv"); }
+inline fs::path regions_of(const Hemisphere& output) { return output.file("stats", "regions.csv"); }
+
+/// The files of one result: FreeSurfer's, and GIFTI beside it for those who brought GIFTI.
+struct OutputNames {
+  Hemisphere output;
+  bool has_gifti;
+
+  [[nodiscard]] std::vector<fs::path> surface(const std::string& name) const {
+    return both("surf", name, name + ".surf.gii");
+  }
+  [[nodiscard]] std::vector<fs::path> values(const std::string& name) const {
+    return both("surf", name, name + ".shape.gii");
+  }
+  [[nodiscard]] std::vector<fs::path> labels(const std::string& name) const {
+    return both("label", name + ".annot", name + ".label.gii");
+  }
+  /// mris_preproc --cache-in NAME reads lh.NAME.mgh, and recon-all -qcache calls unsmoothed values fwhm0.
+  [[nodiscard]] std::vector<fs::path> thickness(const std::string& atlas) const {
+    std::vector<fs::path> all = values("thickness." + atlas);
+    for (const char* start : {"thickness.", "thickness.fwhm0."})
+      all.push_back(output.file("surf", start + atlas + ".mgh"));
+    return all;
+  }
+
+  [[nodiscard]] std::vector<fs::path> both(const char* subfolder, const std::string& own,
+                                           const std::string& gifti) const {
+    std::vector<fs::path> all{output.file(subfolder, own)};
+    if (has_gifti) all.push_back(output.file(subfolder, gifti));
+    return all;
+  }
+};
 
 }  // namespace flo::detail::cortex

@@ -62,7 +62,7 @@ struct Spelling {
 }  // namespace
 
 Recipe::Recipe(const JobTable& table, LayOut layout)
-    : name(table.name), holds_vertices(table.held != nullptr), bundle_for(std::move(layout)) {
+    : name(table.name), holds_vertices(table.held != nullptr), lay_out(std::move(layout)) {
   for (const Option& option : table.options) {
     if (option.role == Option::Role::names_output) std::visit(Spelling{further_outputs}, option.field);
     if (option.role != Option::Role::decides_result) continue;

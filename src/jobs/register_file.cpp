@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "file_job/vertex_files.hpp"
 #include "flo/register.hpp"
 #include "stored_sphere.hpp"
 #include "target_files.hpp"
@@ -36,6 +37,14 @@ Solution solve_file(const FileTask& task, const RegisterFileOptions& options) {
         {values_for(task.source, feature.own), values_for(sphere, feature.of_template), feature.weight});
   if (options.landmarks_file)
     request.landmarks = read_targets(*options.landmarks_file, task.source.vertex_count(), &sphere.positions);
+  if (options.mask_file)
+    request.mask = read_vertices(*options.mask_file, &task.source, task.source.vertex_count(), task.warn);
+  if (options.surface_file) {
+    const Coordinates x =
+        files::read_source(*options.surface_file, task.options.threads, task.source.allowed_folders)
+            .positions;
+    request.template_surface.assign(x.data(), x.data() + x.size());
+  }
   Solution solution = task.run(std::move(request));
   if (writes_brain_format(task)) {
     to_brain_radius(solution.positions);

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -5,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "file_job/vertex_files.hpp"
 #include "flo/detail/resample/regions.hpp"
 #include "flo/io/detail/formats.hpp"
 #include "flo/io/detail/freesurfer/names.hpp"
@@ -51,9 +54,11 @@ inline namespace FLO_LINKAGE {
 Report resample_file(const std::filesystem::path& data, const std::filesystem::path& output,
                      const std::filesystem::path& from, const std::filesystem::path& to,
                      const ResampleOptions& options, bool as_labels,
-                     const std::vector<std::filesystem::path>& allowed_folders) {
+                     const std::vector<std::filesystem::path>& allowed_folders,
+                     const std::optional<std::filesystem::path>& mask_file) {
   namespace files = detail::files;
   io::refuse_replacing({output}, {from, to});
+  if (mask_file) io::refuse_replacing({output}, {detail::file_of_property(*mask_file).value_or(*mask_file)});
   std::vector<std::string> warnings;
   const auto note = [&](const std::vector<std::string>& more) {
     warnings.insert(warnings.end(), more.begin(), more.end());
@@ -69,6 +74,8 @@ Report resample_file(const std::filesystem::path& data, const std::filesystem::p
   const files::Format* format = files::find_format_of(data);
   const bool is_surface = !io::is_data_file(data) && (files::is_freesurfer_surface(data) ||
                                                       (format != nullptr && format->extension != "surf"));
+  if (is_surface && (options.sum || options.mask || mask_file))
+    throw OptionError(data.string() + " is a surface, which takes neither a mask nor a sum");
   const std::optional<files::Source> surface = is_surface ? std::optional(read_mesh(data)) : std::nullopt;
   surface ? files::check_writable(output, surface->format) : detail::vertex_data::check_writable(output);
   const files::Source old_sphere = read_mesh(from);
@@ -94,9 +101,13 @@ Report resample_file(const std::filesystem::path& data, const std::filesystem::p
     given.metadata[files::hemisphere_key] = hemisphere;
     for (Metadata& own : given.column_metadata) own.erase(files::hemisphere_key);
   }
-  const ResampleOptions own =
+  ResampleOptions own =
       surface ? ResampleOptions{static_cast<const Options&>(options), /*average=*/false, /*labels=*/false}
               : options;
+  if (mask_file) {
+    own.mask = detail::read_vertices(*mask_file, &old_sphere, old_sphere.vertex_count(),
+                                     [&](const std::string& warning) { warnings.push_back(warning); });
+  }
   Resampled result;
   try {
     result = resample(given, old_sphere.positions, files::triangles_of<detail::Corners>(old_sphere),
@@ -108,6 +119,12 @@ Report resample_file(const std::filesystem::path& data, const std::filesystem::p
   note(result.report.warnings);
 
   if (surface) {
+    const std::vector<double>& values = result.data.values;
+    const auto gap = std::find_if(values.begin(), values.end(), [](double x) { return std::isnan(x); });
+    if (gap != values.end())
+      throw InputError(detail::text(from.string(), " does not cover the sphere: vertex ",
+                                    (gap - values.begin()) / 3, " of ", to.string(),
+                                    " would have no position"));
     files::Source bare;
     bare.polygons = new_sphere.polygons;
     bare.triangle_corners = new_sphere.triangle_corners;

@@ -77,9 +77,9 @@ def cortex(
     *,
     hemi: str | None = None,
     strength: float = 1.0,
+    mask: FilePath | None = None,
     **options: Any,
 ) -> Summary:
     """`flo.cortex` on a cluster. The `options` are those of `batch` here, such as `scheduler`."""
-    return run_study(
-        batch, subjects, out, {"template": template, "hemi": hemi, "strength": strength}, options
-    )
+    own = {"template": template, "hemi": hemi, "strength": strength, "mask": mask}
+    return run_study(batch, subjects, out, own, options)

@@ -26,7 +26,9 @@ struct Bundle {
   std::vector<std::filesystem::path> inputs;
   std::vector<std::filesystem::path> outputs;
 };
-using LayOut = std::function<Bundle(const std::filesystem::path& input)>;
+/// Has all the inputs and the batch's folder, since one's name may depend on the others'.
+using LayOut = std::function<std::vector<Bundle>(const std::vector<std::filesystem::path>&,
+                                                 const std::filesystem::path&)>;
 
 /// All that decides a job's result, apart from the mesh and its held vertices. A batch records it.
 struct Recipe {
@@ -40,7 +42,7 @@ struct Recipe {
   /// Those that it writes beside its output, whatever the mesh. A batch cannot have any.
   std::vector<std::filesystem::path> further_outputs;
   /// Empty unless the job lays out a batch's folder itself.
-  LayOut bundle_for;
+  LayOut lay_out;
 };
 
 struct Solution {

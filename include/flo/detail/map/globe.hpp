@@ -84,18 +84,19 @@ Globe load_globe(Backend& backend, const MeshView& mesh, std::string name) {
   return globe;
 }
 
-/// Where each direction(i) lies. Throws InputError if the faces leave one uncovered.
+/// Where each direction(i) lies. Throws InputError if the faces leave more than `most_uncovered` of them out.
 template <class Backend, class Direction>
 Array<Place> locate(Backend& backend, const Locator locator, const std::string& name, Index count,
-                    Direction direction) {
+                    Direction direction, Index most_uncovered = 0) {
   Array<Place> result(backend, count);
   Place* places = result.data();
   backend.for_each_search(count, [=] FLO_KERNEL(Index i) { places[i] = locator(direction(i)); });
+  const auto is_uncovered = [=] FLO_KERNEL(Index i) { return places[i].corners[0] == none ? 1 : 0; };
+  if (sum<Index>(backend, count, is_uncovered) <= most_uncovered) return result;
   const auto hole = [=] FLO_KERNEL(Index i) {
     return places[i].corners[0] == none ? Box{direction(i), direction(i)} : empty_box();
   };
   const Box holes = reduce(backend, count, empty_box(), hole, Plus{});
-  if (holes.low.x > holes.high.x) return result;
   const Vec3 middle = normalized(holes.centre());
   throw InputError(name + " does not cover the sphere: there are no faces around the direction " +
                    short_text(middle.x) + ", " + short_text(middle.y) + ", " + short_text(middle.z));

@@ -34,6 +34,8 @@ struct Pulls {
   float strength = 1;
   /// For each vertex, or null.
   const Push* pushes = nullptr;
+  /// For each vertex, its mass over its share of the surface. Null where that is 1.
+  const float* trust = nullptr;
 
   /// Adds the derivative to the gradient.
   FLO_HD double cost(Index i, Vec3 p, Vec3& gradient) const {

@@ -130,30 +130,36 @@ void gather_features(Backend& backend, const Problem& problem, const Vec3* x, co
   const Index node_count = lattice.grid.node_count();
   const FeatureArray of_corners(backend, 3 * lattice.grid.cell_count(), fine.layers);
   const Array<Triple<float>> masses_of_corners(backend, lattice.grid.cell_count());
+  const Array<float> areas_of_cells(backend, lattice.grid.cell_count());
   const Features sums = of_corners.view();
   Triple<float>* corner_masses = masses_of_corners.data();
+  float* cell_areas = areas_of_cells.data();
+  const float* trust = problem.pulls.trust;
   const Rings rings = lattice.connectivity.rings();
   const Vec3* nodes = lattice.nodes.data();
   const Index* offsets = faces.offsets.data();
   const Index* items = faces.items.data();
   backend.for_each_costly(lattice.grid.cell_count(), [=] FLO_KERNEL(Index own) {
     const Hats hats(Patch(nodes, rings.faces[own]));
-    for (Index layer = 0; layer < fine.layers; ++layer) {
-      Triple<Float4> totals{{Float4::zero(), Float4::zero(), Float4::zero()}};
-      Triple<float> masses{};
-      for (Index k = offsets[own]; k < offsets[own + 1]; ++k) {
-        const Face face = sheet.rings.faces[items[k]];
-        const Triple<float> shares = hats.at(x[face[0]] + x[face[1]] + x[face[2]]);
+    Triple<float> masses{};
+    float area = 0;
+    for (Index item = 0; item < 3 * fine.layers; ++item) sums(3 * own + item % 3, item / 3) = Float4::zero();
+    for (Index k = offsets[own]; k < offsets[own + 1]; ++k) {
+      const Face face = sheet.rings.faces[items[k]];
+      const Triple<float> shares = hats.at(x[face[0]] + x[face[1]] + x[face[2]]);
+      const float importance = sheet.goals[items[k]].importance;
+      const float mass =
+          trust == nullptr ? importance : importance * (trust[face[0]] + trust[face[1]] + trust[face[2]]) / 3;
+      area += importance;
+      for (int c = 0; c < 3; ++c) masses[c] += mass * shares[c];
+      for (Index layer = 0; layer < fine.layers; ++layer) {
         const Float4 mean = fine({face, {{1.0F / 3, 1.0F / 3, 1.0F / 3}}}, layer);
-        for (int c = 0; c < 3; ++c) {
-          const float mass = shares[c] * sheet.goals[items[k]].importance;
-          totals[c] = totals[c] + mass * mean;
-          masses[c] += mass;
-        }
+        for (int c = 0; c < 3; ++c)
+          sums(3 * own + c, layer) = sums(3 * own + c, layer) + (mass * shares[c]) * mean;
       }
-      for (int c = 0; c < 3; ++c) sums(3 * own + c, layer) = totals[c];
-      corner_masses[own] = masses;
     }
+    corner_masses[own] = masses;
+    cell_areas[own] = area;
   });
   result.own = FeatureArray(backend, node_count, fine.layers);
   result.masses = Array<float>(backend, node_count);
@@ -162,8 +168,14 @@ void gather_features(Backend& backend, const Problem& problem, const Vec3* x, co
   result.pulls.masses = masses;
   backend.for_each(node_count, [=] FLO_KERNEL(Index i) {
     float mass = 0;
-    for_corners_at(rings, i, [&](Index f, int c) { mass += corner_masses[f][c]; });
-    masses[i] = mass > 0 ? share_at(coarse_sheet, i) : 0;
+    float trusted = 0;
+    float area = 0;
+    for_corners_at(rings, i, [&](Index f, int c) {
+      mass += corner_masses[f][c];
+      trusted += corner_masses[f][0] + corner_masses[f][1] + corner_masses[f][2];
+      area += cell_areas[f];
+    });
+    masses[i] = mass > 0 ? share_at(coarse_sheet, i) * trusted / area : 0;
     for (Index layer = 0; layer < fine.layers; ++layer) {
       Float4 total = Float4::zero();
       for_corners_at(rings, i, [&](Index f, int c) { total = total + sums(3 * f + c, layer); });

@@ -49,11 +49,12 @@ std::vector<Field> ladder_of(Backend& backend, const maps::Locator& locator, con
   return ladder;
 }
 
-/// Gives each feature a mean of 0 and a variance of its weight, where row i counts share_of(i).
+/// Gives each feature a mean of 0 and a variance of its weight, where row i counts share_of(i). Layers that
+/// have no weights stay as they are.
 template <class Backend, class ShareOf>
 void standardize(Backend& backend, const Features features, Index rows, ShareOf share_of,
                  const std::vector<double>& weights) {
-  for (Index layer = 0; layer < features.layers; ++layer) {
+  for (Index layer = 0; 4 * layer < static_cast<Index>(weights.size()); ++layer) {
     const auto sums = sum<Sums<9>>(backend, rows, [=] FLO_KERNEL(Index i) {
       Sums<9> own{};
       own[8] = share_of(i);

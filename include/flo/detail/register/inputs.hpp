@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "flo/detail/engine/caller_order.hpp"
+#include "flo/detail/map/mask.hpp"
 #include "flo/detail/register/features.hpp"
 #include "flo/detail/register/landmarks.hpp"
 #include "flo/register.hpp"
@@ -18,16 +19,20 @@ namespace flo::detail::registration {
 
 inline constexpr std::size_t most_features = 64;
 
-inline void check_feature(const std::vector<double>& values, const std::string& name, std::ptrdiff_t count) {
-  if (static_cast<std::ptrdiff_t>(values.size()) != count)
+inline void check_feature(const std::vector<double>& values, const std::string& name, std::size_t count,
+                          const Mask& mask = {}) {
+  if (values.size() != count)
     throw InputError(name + " has " + std::to_string(values.size()) + " values for " + std::to_string(count) +
                      " vertices");
-  const auto bad =
-      std::find_if(values.begin(), values.end(), [](double value) { return !std::isfinite(value); });
-  if (bad != values.end())
-    throw InputError(name + " is not finite at vertex " + std::to_string(bad - values.begin()));
-  if (std::count(values.begin(), values.end(), values.front()) == count)
-    throw InputError(name + " has the same value everywhere, so there is nothing to match");
+  double least = HUGE_VAL;
+  double most = -HUGE_VAL;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (!mask.empty() && mask[i] == 0) continue;
+    if (!std::isfinite(values[i])) throw InputError(name + " is not finite at vertex " + std::to_string(i));
+    least = lesser(least, values[i]);
+    most = greater(most, values[i]);
+  }
+  if (least == most) throw InputError(name + " has the same value everywhere, so there is nothing to match");
 }
 
 inline void check_request(const MeshView& mesh, const RegisterRequest& request) {
@@ -36,46 +41,76 @@ inline void check_request(const MeshView& mesh, const RegisterRequest& request) 
   if (request.features.size() > most_features)
     throw OptionError("register takes at most " + std::to_string(most_features) + " features");
   if (request.sphere.positions.rows == 0) throw InputError("the template has no vertices");
+  const Mask mask = mask_of(mesh.positions.rows, request.mask);
   for (std::size_t k = 0; k < request.features.size(); ++k) {
     const Feature& feature = request.features[k];
     const std::string name = "feature " + std::to_string(k + 1);
     if (!(feature.weight > 0 && feature.weight < 1e100))
       throw OptionError("the weight of " + name + " must be a number above 0");
-    check_feature(feature.own, name + " of the surface", mesh.positions.rows);
+    check_feature(feature.own, name + " of the surface", mesh.positions.rows, mask);
     check_feature(feature.of_template, name + " of the template", request.sphere.positions.rows);
   }
+  const std::vector<double>& surface = request.template_surface;
+  if (surface.empty()) return;
+  if (request.features.empty()) throw OptionError("the template's surface serves only beside a feature");
+  if (static_cast<std::ptrdiff_t>(surface.size()) != 3 * request.sphere.positions.rows) {
+    throw InputError("the template's surface has " + std::to_string(surface.size() / 3) +
+                     " vertices, but its sphere has " + std::to_string(request.sphere.positions.rows));
+  }
+  for (std::size_t k = 0; k < surface.size(); ++k) {
+    if (!std::isfinite(surface[k]))
+      throw InputError("the template's surface is not finite at vertex " + std::to_string(k / 3));
+  }
+  if (std::equal(surface.begin() + 3, surface.end(), surface.begin()))
+    throw InputError("the template's surface has all its vertices in one place");
 }
 
-/// With a mean of 0 and a variance of 1, so that floats hold it whatever its units.
-inline std::vector<double> in_own_units(std::vector<double> values) {
-  const auto count = static_cast<double>(values.size());
-  double largest = 0;
-  for (const double value : values) largest = greater(largest, std::abs(value));
-  double mean = 0;
-  for (double& value : values) mean += (value /= largest) / count;
-  double variance = 0;
-  for (double& value : values) {
-    value -= mean;
-    variance += value * value / count;
-  }
-  for (double& value : values) value /= std::sqrt(variance);
-  return values;
-}
+/// Rows of features on the host, on their way to a back end.
+class FeatureRows {
+ public:
+  FeatureRows(Index rows, Index layers)
+      : rows_(rows), layers_(layers), lanes_(std::size_t{4} * layers * rows) {}
 
-/// Row i has the values of the caller's vertex source_of(i).
-template <class Backend, class SourceOf>
-FeatureArray upload_features(Backend& backend, const std::vector<Feature>& features,
-                             std::vector<double> Feature::*side, Index rows, SourceOf source_of) {
-  FeatureArray result(backend, rows, static_cast<Index>(features.size() + 3) / 4);
-  const std::size_t width = std::size_t{4} * result.layers;
-  std::vector<float> lanes(width * rows);
-  for (std::size_t k = 0; k < features.size(); ++k) {
-    const std::vector<double> values = in_own_units(features[k].*side);
-    for (Index i = 0; i < rows; ++i) lanes[width * i + k] = static_cast<float>(values[source_of(i)]);
+  float& operator()(Index row, std::size_t lane) { return lanes_[std::size_t{4} * layers_ * row + lane]; }
+
+  /// Fills `width` lanes from value(row, column), about their mean and over their spread, so that floats hold
+  /// them whatever their units. Rows that do not count stay 0.
+  template <class Value, class Counts>
+  void fill(std::size_t lane, int width, Value value, Counts counts) {
+    const auto for_values = [&](auto visit) {
+      for (Index row = 0; row < rows_; ++row) {
+        for (int column = 0; counts(row) && column < width; ++column) visit(row, column, value(row, column));
+      }
+    };
+    double largest = 1e-300;
+    double count = 0;
+    for_values([&](Index, int column, double own) {
+      largest = greater(largest, std::abs(own));
+      count += column == 0 ? 1 : 0;
+    });
+    Triple<double> means{};
+    for_values([&](Index, int column, double own) { means[column] += own / largest; });
+    for (double& mean : means.item) mean /= count;
+    double squares = 1e-300;
+    for_values([&](Index, int column, double own) { squares += std::pow(own / largest - means[column], 2); });
+    const double spread = std::sqrt(squares / count);
+    for_values([&](Index row, int column, double own) {
+      (*this)(row, lane + column) = static_cast<float>((own / largest - means[column]) / spread);
+    });
   }
-  backend.upload(result.values.data(), lanes.data(), lanes.size() * sizeof(float));
-  return result;
-}
+
+  template <class Backend>
+  FeatureArray upload(Backend& backend) const {
+    FeatureArray result(backend, rows_, layers_);
+    backend.upload(result.values.data(), lanes_.data(), lanes_.size() * sizeof(float));
+    return result;
+  }
+
+ private:
+  Index rows_;
+  Index layers_;
+  std::vector<float> lanes_;
+};
 
 /// Unit vectors, times `sign`, for the surface's own vertices.
 template <class Backend>

@@ -1,13 +1,12 @@
 #pragma once
 
 // Registration: a map that keeps areas, the best rotation of it, and then descent on its distortion and its
-// mismatch together, from blurred features and coarse warps to sharp ones and single vertices.
+// mismatch together.
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <memory>
-#include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,50 +16,11 @@
 #include "flo/detail/map/directions.hpp"
 #include "flo/detail/map/figures.hpp"
 #include "flo/detail/map/topology.hpp"
-#include "flo/detail/register/inputs.hpp"
+#include "flo/detail/register/stages.hpp"
+#include "flo/detail/register/verdict.hpp"
 
 namespace flo::detail {
 namespace registration {
-
-template <class Backend>
-Array<float> shares_of(Backend& backend, const maps::Sheet sheet) {
-  Array<float> result(backend, sheet.vertex_count);
-  float* shares = result.data();
-  backend.for_each(sheet.vertex_count, [=] FLO_KERNEL(Index i) { shares[i] = maps::share_at(sheet, i); });
-  return result;
-}
-
-/// A field at the vertices of a map, with each feature's variance set to its weight.
-template <class Backend>
-FeatureArray at_vertices(Backend& backend, const Field& field, const Array<Vec3>& map, const float* shares,
-                         const std::vector<double>& weights) {
-  const Grid grid = field.grid;
-  const Vec3* x = map.data();
-  const auto count = static_cast<Index>(map.size());
-  FeatureArray result = maps::sampled(backend, field.at_nodes.view(), count,
-                                      [=] FLO_KERNEL(Index i) { return grid.place(x[i]); });
-  standardize(
-      backend, result.view(), count, [=] FLO_KERNEL(Index i) { return shares[i]; }, weights);
-  return result;
-}
-
-/// Pearson's, of one feature, by area.
-template <class Backend>
-double correlation(Backend& backend, const maps::Pulls pulls, const Vec3* x, Index count, Index feature) {
-  const auto s = sum<Sums<5>>(backend, count, [=] FLO_KERNEL(Index i) {
-    const double a = pulls.own(i, feature / 4)[feature % 4];
-    const double b = pulls.wanted(pulls.grid.place(x[i]), feature / 4)[feature % 4];
-    const double mass = pulls.masses[i];
-    return Sums<5>{{mass * a, mass * b, mass * a * a, mass * b * b, mass * a * b}};
-  });
-  const double spread = (s[2] - s[0] * s[0]) * (s[3] - s[1] * s[1]);
-  return spread > 0 ? std::clamp((s[4] - s[0] * s[1]) / std::sqrt(spread), -1.0, 1.0) : 0;
-}
-
-template <class Backend>
-void rotate(Backend& backend, Index count, const Quaternion rotation, Vec3* x) {
-  backend.for_each(count, [=] FLO_KERNEL(Index i) { x[i] = normalized(turned(x[i], rotation)); });
-}
 
 /// Every vertex of the caller's, also those in no triangle.
 template <class Backend>
@@ -76,31 +36,22 @@ void store_on_sphere(Backend& backend, const Surface& surface, const Vec3* x, co
                    [=] FLO_KERNEL(Index i) { positions[source[i]] = sphere.to_caller(x[i]); });
 }
 
-/// One descent.
-struct Stage {
-  int rung;
-  Index grid_size;
-  int passes;
-  /// Of all landmarks together.
-  double springs;
-};
-
 template <class Backend>
 class PartRegister final : public PartJob {
  public:
   struct Shared {
     /// Of the template's sphere, for which an inside-out surface sees its mirror image.
     Frame sphere{};
-    std::vector<Field> ladder;
-    FeatureArray own;
-    /// They add up to 1.
-    std::vector<double> weights;
+    Pairing pairing;
     std::vector<Landmark> landmarks;
     double strength;
     bool keeps_first_map;
+    bool finds_sign;
 
     Shared(Backend& backend, const LoadedMesh& mesh, const RegisterRequest& request)
-        : strength(request.strength), keeps_first_map(request.keeps_first_map) {
+        : strength(request.strength),
+          keeps_first_map(request.keeps_first_map),
+          finds_sign(request.finds_sign) {
       require_sphere(backend, mesh, "register");
       const Surface& surface = mesh.surfaces.front();
       const double sign = spherical::sign_of(surface);
@@ -112,18 +63,8 @@ class PartRegister final : public PartJob {
       if (!request.landmarks.empty())
         landmarks = own_landmarks(backend, mesh, order, globe, sign, request.landmarks);
       if (request.features.empty()) return;
-      for (const Feature& feature : request.features) weights.push_back(feature.weight);
-      const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-      for (double& weight : weights) weight /= total;
-      own = upload_features(backend, request.features, &Feature::own, surface.vertex_count,
-                            [&](Index i) { return order[i]; });
-      const FeatureArray wanted = upload_features(backend, request.features, &Feature::of_template,
-                                                  globe.vertex_count(), [](Index i) { return i; });
-      const maps::LocatorTree tree =
-          maps::build_locator(backend, globe.directions.data(), globe.faces.data(), globe.face_count());
-      ladder =
-          ladder_of(backend, tree.locator, globe.name, sign, wanted.view(), grid_for(globe.vertex_count()));
-      for (const Field& field : ladder) standardize(backend, field, weights);
+      pairing = pairing_of(backend, surface, order, mask_of(mesh.positions.size(), request.mask), globe, sign,
+                           request);
     }
   };
 
@@ -161,13 +102,10 @@ class PartRegister final : public PartJob {
   }
 
  private:
-  /// With these two, a cortex is distorted about as much as by FreeSurfer.
-  static constexpr double area_price = 0.75;
-  static constexpr double pull = 0.9;
   static constexpr int most_iterations = 1000;
 
   [[nodiscard]] Vec3* map() const { return balancer_->map(); }
-  [[nodiscard]] bool has_features() const { return !shared_.weights.empty(); }
+  [[nodiscard]] Mover mover(const maps::Sheet& sheet) const { return {sheet, first_map_.data(), map()}; }
 
   void map_and_turn() {
     balancer_.emplace(backend_, surface_, maps::Prices{area_price});
@@ -176,56 +114,51 @@ class PartRegister final : public PartJob {
     }
     first_map_ = copied(backend_, map(), surface_.vertex_count);
     const maps::Sheet sheet = balancer_->problem().sheet;
-    shares_ = shares_of(backend_, sheet);
     if (!spherical::fault_of(backend_, surface_, map()).empty()) return;
-    RigidCost cost{{1}, {nullptr, 0}, {1}, {nullptr, 0}, {}};
-    if (has_features()) {
-      const maps::LocatorTree tree =
-          maps::build_locator(backend_, map(), sheet.rings.faces, sheet.face_count);
-      ladder_ = ladder_of(backend_, tree.locator, "the surface's map", 1, shared_.own.view(),
-                          grid_for(sheet.vertex_count));
-      standardize(backend_, ladder_[0], shared_.weights);
-      cost = {ladder_[0].grid,
-              ladder_[0].at_nodes.view(),
-              shared_.ladder[0].grid,
-              shared_.ladder[0].at_nodes.view(),
-              {}};
-    }
+    Triple<Vec3> ties{};
     if (!shared_.landmarks.empty()) {
       landmarks_.list = uploaded(backend_, shared_.landmarks);
       landmarks_.followers = find_followers(backend_, sheet, map(), landmarks_.list);
-      cost.ties = ties_of(backend_, landmarks_, map(), 4.0 / landmarks_.count());
+      ties = ties_of(backend_, landmarks_, map(), 4.0 / landmarks_.count());
     }
-    rotate(backend_, sheet.vertex_count, search_rotations(backend_, cost), map());
-    plan_stages();
+    const Turn turn = shared_.pairing.weights.empty()
+                          ? search_rotations(backend_, {{1}, {nullptr, 0}, {1}, {nullptr, 0}, 0, ties}, 1)[0]
+                          : turn_by_features(sheet, ties);
+    rotate(backend_, sheet.vertex_count, turn.rotation, map());
+    stages_ = stages_for(balancer_->descent(), shared_.pairing, landmarks_.count() > 0);
   }
 
-  void plan_stages() {
-    stages_ = {{0, 8, 1, 0.5}, {1, 16, 1, 2}, {2, 32, 3, 8}};
-    for (Index size = 64; balancer_->descent().can_warp(size); size *= 2) stages_.push_back({3, size, 1, 30});
-    stages_.push_back({3, maps::finest, 1, 30});
-    if (landmarks_.count() == 0) return;
-    // The discs must come home before the single vertices are made to.
-    stages_.insert(stages_.begin() + 3, {{2, 32, 2, 30}, {2, 32, 2, 100}});
-    stages_.back().springs = 300;
-    stages_.push_back({3, maps::finest, 2, 3000});
-    stages_.push_back({3, maps::finest, 2, 1e5});
+  Turn turn_by_features(const maps::Sheet& sheet, const Triple<Vec3>& ties) {
+    matcher_.emplace(backend_, shared_.pairing, sheet, first_map_.data());
+    if (landmarks_.count() > 0) return matcher_->best_turns(ties, 1)[0];
+    const std::vector<Turn> turns = matcher_->best_turns(ties, 4);
+    Turn turn = turns[as_given];
+    if (shared_.finds_sign) {
+      // A mirror image must not pass for a change of sign.
+      const auto best = [&](int sign) { return lesser(turns[sign].cost, turns[sign | mirrored].cost); };
+      if (best(negated) < best(as_given)) turn = turns[negated];
+      matcher_->set_sign(turn.reading == negated ? -1 : 1);
+      progress_.figures["sign"] = {matcher_->sign(), Figure::Summary::mean};
+    }
+    misreading_ = misreading(turns, turn);
+    if (shared_.pairing.has_positions || shared_.strength == 0 || !balancer_->descent().can_warp(trial_size))
+      return turn;
+    return best_start(backend_, *matcher_, sheet, first_map_.data(), turn, shared_.strength);
   }
 
   /// Returns whether more would not help. Only the last stage needs to get there.
   bool descend(const Stage& stage, bool is_last) {
     maps::Problem problem = balancer_->problem();
-    FeatureArray own;
-    if (has_features()) {
-      const Field& wanted = shared_.ladder[stage.rung];
-      own = at_vertices(backend_, ladder_[stage.rung], first_map_, shares_.data(), shared_.weights);
-      problem.pulls = {own.view(),
-                       shares_.data(),
-                       wanted.grid,
-                       wanted.at_nodes.view(),
-                       static_cast<float>(steepness_of(backend_, wanted)),
-                       nullptr,
-                       static_cast<float>(pull * shared_.strength)};
+    Array<maps::Goal> goals;
+    if (shared_.pairing.has_mask) {
+      goals = masked_goals(backend_, shared_.pairing, problem.sheet, map());
+      problem.sheet.goals = goals.data();
+    }
+    Match match;
+    if (matcher_) {
+      match = matcher_->at(stage.rung, stage.weight_of_position, mover(problem.sheet));
+      problem.pulls = match.pulls;
+      problem.pulls.strength = static_cast<float>(stage.pull * shared_.strength);
     }
     const Array<maps::Spring> springs(backend_, landmarks_.followers.size());
     if (landmarks_.count() > 0) {
@@ -235,7 +168,8 @@ class PartRegister final : public PartJob {
     }
     // The smaller the mesh, the cheaper its iterations.
     const int most = stage.grid_size == maps::finest && balancer_->descent().can_warp(32) ? 8 : 30;
-    constexpr double least_gain = 0.005;
+    // Beside the stretched faces outside a mask, the single vertices gain more slowly.
+    const double least_gain = is_last && shared_.pairing.has_mask ? 0.003 : 0.005;
     const maps::Effort effort{least_gain, is_last ? most_iterations : most};
     return balancer_->descent().improve(problem, stage.grid_size, effort, stage.passes).has_converged;
   }
@@ -244,10 +178,11 @@ class PartRegister final : public PartJob {
     if (landmarks_.count() > 0)
       progress_.figures["landmark_error"] = {largest_miss(backend_, landmarks_, map()),
                                              Figure::Summary::largest};
-    for (Index k = 0; k < static_cast<Index>(shared_.weights.size()); ++k) {
-      const Field& wanted = shared_.ladder.back();
-      const maps::Pulls raw{shared_.own.view(), shares_.data(), wanted.grid, wanted.at_nodes.view()};
-      const Figure figure{correlation(backend_, raw, map(), surface_.vertex_count, k), Figure::Summary::mean};
+    correlations_.clear();
+    for (Index k = 0; matcher_ && k < static_cast<Index>(shared_.pairing.weights.size()); ++k) {
+      correlations_.push_back(matcher_->sign() *
+                              correlation(backend_, shared_.pairing, mover(balancer_->problem().sheet), k));
+      const Figure figure{correlations_.back(), Figure::Summary::mean};
       progress_.figures["correlation_" + std::to_string(k + 1)] = figure;
       if (stage_ == 0) progress_.figures["rigid_correlation_" + std::to_string(k + 1)] = figure;
     }
@@ -261,6 +196,9 @@ class PartRegister final : public PartJob {
                          " degrees from its place; check that no two are swapped, and that the surface is "
                          "not a mirror image of the template";
     }
+    if (progress_.reason.empty()) progress_.reason = misreading_;
+    if (progress_.reason.empty() && matcher_ && landmarks_.count() == 0)
+      progress_.reason = poor_match(correlations_, shared_.pairing.weights);
     if (progress_.reason.empty() && (!has_settled_ || balancer_->is_exhausted()))
       progress_.reason = spherical::still_improving;
     progress_.conclude();
@@ -271,9 +209,9 @@ class PartRegister final : public PartJob {
   const Shared& shared_;
   std::optional<spherical::Balancer<Backend>> balancer_;
   Array<Vec3> first_map_;
-  Array<float> shares_;
-  /// The surface's features, on its first map.
-  std::vector<Field> ladder_;
+  std::optional<Matcher<Backend>> matcher_;
+  std::string misreading_;
+  std::vector<double> correlations_;
   Landmarks landmarks_;
   std::vector<Stage> stages_;
   std::size_t stage_ = 0;

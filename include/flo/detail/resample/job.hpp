@@ -10,8 +10,9 @@
 
 #include "flo/detail/core/stopwatch.hpp"
 #include "flo/detail/engine/engine.hpp"
+#include "flo/detail/map/mask.hpp"
 #include "flo/detail/resample/regions.hpp"
-#include "flo/detail/resample/weights.hpp"
+#include "flo/detail/resample/shares.hpp"
 #include "flo/resample.hpp"
 
 namespace flo::detail {
@@ -89,6 +90,23 @@ inline void check_data(const VertexData& data, std::ptrdiff_t vertices) {
                    " vertices, but the sphere that they come from has " + std::to_string(vertices));
 }
 
+inline VertexData masked(VertexData data, const Mask& mask) {
+  for (std::size_t k = 0; k < data.values.size(); ++k) {
+    if (mask[k / data.columns] == 0) data.values[k] = NAN;
+  }
+  return data;
+}
+
+template <class Backend>
+void warn_of_holes(Backend& backend, const Array<maps::Place>& forwards, std::vector<std::string>& warnings) {
+  const maps::Place* places = forwards.data();
+  const auto count = sum<Index>(backend, static_cast<Index>(forwards.size()),
+                                [=] FLO_KERNEL(Index i) { return places[i].corners[0] == none ? 1 : 0; });
+  if (count > 0)
+    warnings.push_back("the sphere that the data come from has holes, which leave " + std::to_string(count) +
+                       (count == 1 ? " vertex" : " vertices") + " without values");
+}
+
 class Finished final : public Engine {
  public:
   bool step() override { return false; }
@@ -108,26 +126,40 @@ struct Job<ResampleRequest> {
   template <class Backend>
   static std::unique_ptr<Engine> start(const Placement& placement, const MeshView& mesh,
                                        const ResampleRequest& request) {
-    for (const VertexData* data : request.sources) resampling::check_data(*data, mesh.positions.rows);
+    for (const VertexData* data : request.sources) {
+      resampling::check_data(*data, mesh.positions.rows);
+      if (request.sum && (data->is_labels || request.labels.value_or(false)))
+        throw OptionError("labels have no sum to keep");
+    }
+    const Mask mask = mask_of(mesh.positions.rows, request.mask);
     Backend backend(placement);
     [[maybe_unused]] const auto scope = backend.enter();
     const Stopwatch stopwatch;
     const maps::Globe from = maps::load_globe(backend, mesh, "the sphere that the data come from");
     const maps::Globe to = maps::load_globe(backend, request.to, "the sphere that the data go to");
-    const resampling::WeightArrays weights = resampling::weights_between(backend, from, to, request.average);
+    const resampling::WeightArrays weights =
+        resampling::weights_between(backend, from, to, request.average && !request.sum);
+    const resampling::Shares shares =
+        request.sum ? resampling::shares_between(backend, from, to, weights.forwards) : resampling::Shares();
     auto engine = std::make_unique<resampling::Finished>();
     Report& report = engine->report();
     report.seconds.setup = stopwatch.seconds();
     request.results->clear();
-    for (const VertexData* data : request.sources) {
-      const bool is_open = !data->is_labels && !request.labels && resampling::are_whole(data->values);
+    resampling::warn_of_holes(backend, weights.forwards, report.warnings);
+    for (const VertexData* given : request.sources) {
+      const VertexData within = mask.empty() ? VertexData() : resampling::masked(*given, mask);
+      const VertexData* data = mask.empty() ? given : &within;
+      const bool is_open =
+          !request.sum && !data->is_labels && !request.labels && resampling::are_whole(data->values);
       const bool is_guessed = is_open && resampling::lie_in_patches(*data, downloaded(backend, from.faces));
       if (is_guessed) report.warnings.emplace_back(resampling::taken_for_labels);
       const bool by_vote = data->is_labels || request.labels.value_or(is_guessed);
-      VertexData& result = request.results->emplace_back(
-          VertexData{resampling::carried(backend, weights.view(), data->values, data->columns, by_vote,
-                                         to.vertex_count()),
-                     data->columns, data->is_labels, data->labels, data->metadata, data->column_metadata});
+      VertexData& result = request.results->emplace_back(VertexData{
+          request.sum
+              ? resampling::shared_out(backend, shares, data->values, data->columns, to.vertex_count())
+              : resampling::carried(backend, weights.view(), data->values, data->columns, by_vote,
+                                    to.vertex_count()),
+          data->columns, data->is_labels, data->labels, data->metadata, data->column_metadata});
       if (!data->points.empty())
         result.points =
             resampling::carried(backend, weights.view(), data->points, 4, false, to.vertex_count());

@@ -27,15 +27,20 @@ Array<double> vertex_areas(Backend& backend, const maps::Globe& globe) {
   return result;
 }
 
-/// Where the vertices of `points` lie in `mesh`.
+/// Where the vertices of `points` lie in `mesh`, which may leave that share of them uncovered.
 template <class Backend>
-Array<maps::Place> places_in(Backend& backend, const maps::Globe& mesh, const maps::Globe& points) {
+Array<maps::Place> places_in(Backend& backend, const maps::Globe& mesh, const maps::Globe& points,
+                             double share_uncovered) {
   const maps::LocatorTree tree =
       maps::build_locator(backend, mesh.directions.data(), mesh.faces.data(), mesh.face_count());
   const Vec3* x = points.directions.data();
-  return maps::locate(backend, tree.locator, mesh.name, points.vertex_count(),
-                      [=] FLO_KERNEL(Index i) { return x[i]; });
+  return maps::locate(
+      backend, tree.locator, mesh.name, points.vertex_count(), [=] FLO_KERNEL(Index i) { return x[i]; },
+      static_cast<Index>(share_uncovered * points.vertex_count()));
 }
+
+/// A source may have holes, such as a brain's medial wall. A target may be any part of the sphere.
+inline constexpr double holes_in_source = 0.2;
 
 /// A vertex interpolates in the source's triangle that it lies in. One that is much coarser than the source
 /// gathers instead all the source's vertices in its own triangles, by their areas and their nearness to it.
@@ -51,7 +56,8 @@ struct Weights {
   template <class Visit>
   FLO_HD void operator()(Index i, Visit visit) const {
     if (offsets == nullptr || offsets[i] == offsets[i + 1]) {
-      for (int c = 0; c < 3; ++c) visit(forwards[i].corners[c], static_cast<double>(forwards[i].weights[c]));
+      for (int c = 0; c < 3 && forwards[i].corners[0] != none; ++c)
+        visit(forwards[i].corners[c], static_cast<double>(forwards[i].weights[c]));
       return;
     }
     for (Index k = offsets[i]; k < offsets[i + 1]; ++k)
@@ -74,7 +80,7 @@ struct WeightArrays {
 template <class Backend>
 WeightArrays weights_between(Backend& backend, const maps::Globe& from, const maps::Globe& to,
                              bool averages) {
-  WeightArrays result{places_in(backend, from, to)};
+  WeightArrays result{places_in(backend, from, to, holes_in_source)};
   if (!averages) return result;
   result.source_areas = vertex_areas(backend, from);
   const Array<double> own_areas = vertex_areas(backend, to);
@@ -85,19 +91,14 @@ WeightArrays weights_between(Backend& backend, const maps::Globe& from, const ma
   std::uint8_t* gathers = marks.data();
   const auto gathering = sum<Index>(backend, to.vertex_count(), [=] FLO_KERNEL(Index i) {
     double there = 0;
-    for (int c = 0; c < 3; ++c) there += forwards[i].weights[c] * source_areas[forwards[i].corners[c]];
-    gathers[i] = areas[i] > 1.5 * there ? 1 : 0;
+    for (int c = 0; c < 3 && forwards[i].corners[0] != none; ++c)
+      there += forwards[i].weights[c] * source_areas[forwards[i].corners[c]];
+    gathers[i] = there > 0 && areas[i] > 1.5 * there ? 1 : 0;
     return static_cast<Index>(gathers[i]);
   });
   if (gathering == 0) return result;
-  // The target may cover only a part of the sphere.
-  const maps::LocatorTree tree =
-      maps::build_locator(backend, to.directions.data(), to.faces.data(), to.face_count());
-  const maps::Locator locator = tree.locator;
-  result.backwards = Array<maps::Place>(backend, from.vertex_count());
-  maps::Place* backwards = result.backwards.data();
-  const Vec3* x = from.directions.data();
-  backend.for_each_costly(from.vertex_count(), [=] FLO_KERNEL(Index j) { backwards[j] = locator(x[j]); });
+  result.backwards = places_in(backend, to, from, 1);
+  const maps::Place* backwards = result.backwards.data();
   result.gathered = group_by(backend, 3 * from.vertex_count(), to.vertex_count(), [=] FLO_KERNEL(Index item) {
     const Index i = backwards[item / 3].corners[item % 3];
     return i != none && gathers[i] != 0 && source_areas[item / 3] * backwards[item / 3].weights[item % 3] > 0
