@@ -30,3 +30,17 @@ def tool(tmp_path):
     if path is None:
         pytest.skip("FLO_TOOL does not name the tool")
     return lambda *words: subprocess.check_output([path, *words], cwd=tmp_path)
+
+
+@pytest.fixture
+def brains():
+    if not os.environ.get("FLO_TEST_DATA"):
+        pytest.skip("FLO_TEST_DATA is not set")
+    return Path(os.environ["FLO_TEST_DATA"], "brains")
+
+
+@pytest.fixture
+def workbench(tmp_path):
+    if shutil.which("wb_command") is None:
+        pytest.skip("wb_command is not installed")
+    return lambda *words: subprocess.check_output(["wb_command", *words], cwd=tmp_path, text=True)

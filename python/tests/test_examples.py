@@ -43,15 +43,6 @@ def test_a_group_average_is_the_mean_of_its_subjects(run_example, tmp_path):
     assert_allclose(flo.read_data(tmp_path / "out/lh.mean.shape.gii"), 2.5, rtol=1e-6)
 
 
-def test_the_brain_guides_average_runs(checkout, tmp_path, monkeypatch):
-    template, subjects = study(tmp_path, ["a"])
-    monkeypatch.chdir(tmp_path)
-    flo.cortex(subjects, template.rename(tmp_path / "fsaverage"), "registered")
-    exec(re.findall(r"```python\n(.*?)```", (checkout / "docs/cortex.md").read_text(), re.DOTALL)[0], {})
-    (thickness,) = (tmp_path / "registered").glob("*/surf/lh.thickness.*")
-    assert_allclose(flo.read_data("lh.mean.shape.gii"), flo.read_data(thickness))
-
-
 def test_the_vesicles_branches_cross_where_seifert_found(run_example, tmp_path, capsys):
     pytest.importorskip("matplotlib")
     run_example("vesicle_branches.py", tmp_path / "branches.png", "--around", 32, "--step", 0.035)

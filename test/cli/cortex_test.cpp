@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <cmath>
 #include <functional>
 #include <numeric>
 #include <string>
@@ -91,21 +93,56 @@ TEST_F(CortexTool, LeavesTheTemplateOutOfTheSubjects) {
       "mkdir all && cp -r one all && cp one/surf/* atlas/surf && ln -s ../atlas all/average && flo cortex "
       "all/* --template atlas --out out");
   EXPECT_TRUE(fails(ran, 0, "all/average: it is a template"));
-  EXPECT_EQ(shell("ls out").out, "one\nstudy.csv\n");
+  EXPECT_EQ(shell("ls out").out, "one\nregions.csv\nstudy.csv\n");
 }
 
 TEST_F(CortexTool, TakesOverAStudyOfVersion1) {
   // Its records were of version 2, with no companions and none for the table.
   const std::string age =
-      R"(rm out/.flo-batch/study.csv.done && sed -i -e '1s/3/2/; 2s/^flo [^ ]*/flo 0.2.0/' )"
+      R"(rm out/.flo-batch/study.csv.done out/regions.csv out/one/stats/lh.regions.csv out/one/surf/*.mgh && )"
+      R"(for table in out/study.csv out/one/stats/*.csv; do cp -p $table time && )"
+      R"(sed -i -E 's/(,[^,]*){4}$//' $table && touch -r time $table; done && sed -i -e '1s/3/2/; 2s/^flo [^ ]*/flo 0.2.0/' )"
       R"(-e 's|^output "one/surf/lh.sphere.reg"|output|; /^output "/d' out/.flo-batch/one/surf/lh.sphere.reg.done)";
   ASSERT_EQ(shell("flo cortex one absent --template atlas --out out; " + age + " && cp -a out edited").exit,
             0);
   EXPECT_TRUE(fails(flo("cortex one --template atlas --out out"), 0, "made by another release"));
   EXPECT_TRUE(has(contents("out/study.csv"), "\"absent\",lh,failed"));
+  EXPECT_EQ(shell("grep -c -e ',mended$' -e ',,,,$' out/study.csv").out, "2\n");
   EXPECT_TRUE(fails(
       shell("touch -d tomorrow edited/one/surf/lh.sulc && flo cortex one --template atlas --out edited"), 2,
       "lh.sulc has changed"));
+}
+
+TEST_F(CortexTool, KeepsTwoSitesSubjectsOfOneNameApart) {
+  ASSERT_EQ(shell("mkdir a b && cp -r one a && cp -r one b").exit, 0);
+  const std::string rest = " --template atlas --out out";
+  ASSERT_EQ(flo("cortex a/one" + rest).exit, 0);
+  EXPECT_TRUE(fails(flo("cortex b/one" + rest), 0, "here it is b_one"));
+  EXPECT_TRUE(has(flo("cortex b/one a/one" + rest).out, "2 skipped"));
+  EXPECT_EQ(shell("ls out").out, "b_one\none\nregions.csv\nstudy.csv\n");
+  EXPECT_EQ(shell("grep -c halves out/regions.csv").out, "4\n");
+}
+
+TEST_F(CortexTool, LeavesOutOfTheThicknessWhatWasNotMeasured) {
+  const Shape ball = icosphere(2);
+  VertexData thickness;
+  std::string intact;
+  for (Index i = 0; i < ball.V.rows(); ++i) {
+    thickness.values.push_back(ball.V(i, 0) > 0.8 ? 0 : ball.V(i, 2) > 0.8 ? 9 : 2.5);
+    if (ball.V(i, 2) <= 0.8) intact += std::to_string(i) + '\n';
+  }
+  io::write_data(path_of("one/surf/lh.thickness"), thickness);
+  put("one/surf/lh.intact.txt", intact);
+  EXPECT_TRUE(fails(flo("cortex one --template atlas --out out --mask absent"), 2, "there is no mask"));
+  ASSERT_EQ(flo("cortex one --template atlas --out out --mask intact.txt").exit, 0);
+  for (const std::string name : {"atlas", "atlas.mgh", "fwhm0.atlas.mgh"}) {
+    const std::vector<double> carried = io::read_data(path_of("out/one/surf/lh.thickness." + name)).values;
+    for (Index i = 0; i < ball.V.rows(); ++i) {
+      const double nearness = std::max(ball.V(i, 0), ball.V(i, 2));
+      EXPECT_TRUE(std::isnan(carried[i]) ? nearness > 0.6 : nearness < 0.95 && carried[i] == 2.5) << i;
+    }
+  }
+  EXPECT_EQ(shell("grep -c ',2.5,0$' out/regions.csv").out, "2\n");
 }
 
 TEST_F(CortexTool, TheStepsRunOneByOneToo) {

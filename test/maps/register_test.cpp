@@ -73,6 +73,52 @@ TYPED_TEST(Register, BringsLandmarksHomeWithoutSpikes) {
   }
 }
 
+TYPED_TEST(Register, StopsShortOfAMatchThatIsNone) {
+  const auto doubt = [](auto spoil) {
+    Case known(3);
+    spoil(known, known.options.features[0].own);
+    const Report report = registered<TypeParam>(known.ball, known.atlas, known.options).report;
+    EXPECT_EQ(report.status, Status::stalled);
+    return report.reason;
+  };
+  using Values = std::vector<double>;
+  EXPECT_TRUE(mentions(doubt([](Case&, Values& own) {
+                         for (double& value : own) value = -value;
+                       }),
+                       "opposite sign"));
+  EXPECT_TRUE(mentions(doubt([](Case& c, Values&) { c.ball.V.col(0) *= -1; }), "mirror image"));
+}
+
+TYPED_TEST(Register, LetsPositionTellApartFoldsThatLookAlike) {
+  const Shape ball = icosphere(4);
+  const Shape egg = cortex(4);
+  std::vector<double> stripes;
+  for (const auto p : ball.V.rowwise())
+    stripes.push_back(std::sin(6 * std::atan2(p.y(), p.x())) * (1 - p.z() * p.z()));
+  const Shape turned{3 * egg.V * Eigen::AngleAxisd(2, Eigen::Vector3d(2, 1, 2) / 3).matrix(), egg.F};
+  RegisterOptions options{{}, {{stripes, stripes}}};
+  for (const auto p : egg.V.rowwise())
+    options.template_surface.insert(options.template_surface.end(), {p.x(), p.y(), p.z()});
+  const Result result = registered<TypeParam>(turned, ball, options);
+  EXPECT_TRUE(result.report.converged()) << result.report.reason;
+  // The next stripe is a whole radian away.
+  EXPECT_LT(mean_miss(result.positions, ball.V), 0.05);
+}
+
+TYPED_TEST(Register, IgnoresWhatLiesOutsideTheMask) {
+  Case known(4);
+  std::vector<double>& own = known.options.features[0].own;
+  std::vector<Index>& mask = known.options.mask.emplace();
+  for (Index i = 0; i < known.ball.V.rows(); ++i) {
+    if (known.ball.V(i, 0) < 0.7) mask.push_back(i);
+    own[i] = known.ball.V(i, 0) < 0.7 ? own[i] : NAN;
+  }
+  const Result result = registered<TypeParam>(known.ball, known.atlas, known.options);
+  EXPECT_TRUE(result.report.converged()) << result.report.reason;
+  EXPECT_EQ(flips_in_floats(result.positions, known.ball.F), 0);
+  EXPECT_LT(mean_miss(result.positions(mask, Eigen::all), known.truth(mask, Eigen::all)), 0.06);
+}
+
 TYPED_TEST(Register, NamesWhatIsWrongWithItsInput) {
   const auto refusal = [](auto spoil) {
     Case known(1);
@@ -90,6 +136,8 @@ TYPED_TEST(Register, NamesWhatIsWrongWithItsInput) {
                          c.options.landmarks = {{42, {0, 0, 1}}};
                        }),
                        "not on the surface"));
+  EXPECT_TRUE(mentions(refusal([](Case& c) { c.options.mask = {{1, 42}}; }), "the mask names"));
+  EXPECT_TRUE(mentions(refusal([](Case& c) { c.options.template_surface.assign(9, 1); }), "has 3 vertices"));
   EXPECT_TRUE(mentions(refusal([](Case& c) { c.atlas.V.col(0) *= 2; }), "the template is not a sphere"));
   EXPECT_TRUE(
       mentions(refusal([](Case& c) { c.atlas.F.conservativeResize(5000, 3); }), "does not cover the sphere"));

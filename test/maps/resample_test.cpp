@@ -15,11 +15,12 @@ namespace {
 FLO_TYPED_SUITE(Resample);
 
 template <class BackEnd>
-Eigen::VectorXd carried(const VertexData& data, const Shape& from, const Shape& to) {
+Eigen::VectorXd carried(const VertexData& data, const Shape& from, const Shape& to,
+                        const ResampleOptions& options = {}) {
   std::vector<VertexData> results;
   const detail::BorrowedMesh target(to.V, to.F);
   BackEnd::start(detail::BorrowedMesh(from.V, from.F).view(),
-                 detail::ResampleRequest{{}, target.view(), {&data}, &results});
+                 detail::ResampleRequest{options, target.view(), {&data}, &results});
   return Eigen::VectorXd::Map(results.at(0).values.data(),
                               static_cast<Eigen::Index>(results[0].values.size()));
 }
@@ -33,6 +34,57 @@ TYPED_TEST(Resample, ChangesNothingBetweenCopiesOfOneSphere) {
                 .cwiseAbs()
                 .maxCoeff(),
             1e-6);
+}
+
+Eigen::VectorXd areas_on(const Shape& ball) {
+  Eigen::VectorXd areas = Eigen::VectorXd::Zero(ball.V.rows());
+  for (const auto f : ball.F.rowwise()) {
+    const auto corner = [&](int c) -> Eigen::Vector3d { return ball.V.row(f[c]).normalized(); };
+    for (const Index i : f) areas[i] += (corner(1) - corner(0)).cross(corner(2) - corner(0)).norm() / 6;
+  }
+  return areas;
+}
+
+TYPED_TEST(Resample, KeepsTotalsAndAnEvenDensity) {
+  ResampleOptions options;
+  options.sum = true;
+  for (const auto& [own, other] : {std::pair(5, 3), {3, 5}, {4, 4}}) {
+    const Shape from{warped(icosphere(own).V, 0.5), icosphere(own).F};
+    const Eigen::VectorXd amounts = areas_on(from);
+    const Eigen::VectorXd shared =
+        carried<TypeParam>({{amounts.begin(), amounts.end()}}, from, icosphere(other), options);
+    EXPECT_NEAR(shared.sum(), amounts.sum(), 1e-10);
+    EXPECT_LT((shared.array() / areas_on(icosphere(other)).array() - 1).abs().maxCoeff(), 0.05) << own;
+  }
+  const Shape ball = icosphere(1);
+  EXPECT_THROW(carried<TypeParam>({std::vector<double>(42, 1), 1, true}, ball, ball, options), OptionError);
+}
+
+TYPED_TEST(Resample, TakesWhatIsMaskedOrInAHoleForMissing) {
+  const Shape target = turned_ball(4);
+  Shape open = icosphere(3);
+  VertexData data;
+  ResampleOptions options;
+  options.labels = false;
+  options.mask.emplace();
+  for (Index i = 0; i < open.V.rows(); ++i) {
+    data.values.push_back(open.V(i, 2) < 0.8 ? 2.5 : 0);
+    if (data.values[i] > 0) options.mask->push_back(i);
+  }
+  const auto check = [&](const Eigen::VectorXd& values) {
+    for (Index i = 0; i < values.size(); ++i) {
+      const double height = target.V(i, 2) / 50;
+      EXPECT_TRUE(std::isnan(values[i]) ? height > 0.65 : height < 0.9 && std::abs(values[i] - 2.5) < 1e-9)
+          << i;
+    }
+  };
+  check(carried<TypeParam>(data, open, target, options));
+  std::vector<Index> kept;
+  for (Index f = 0; f < open.F.rows(); ++f) {
+    if (open.V(open.F.row(f), 2).maxCoeff() < 0.8) kept.push_back(f);
+  }
+  open.F = Triangles(open.F(kept, Eigen::all));
+  check(carried<TypeParam>({std::vector<double>(642, 2.5)}, open, target));
 }
 
 TYPED_TEST(Resample, InterpolatesToSecondOrder) {
