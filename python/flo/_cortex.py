@@ -15,6 +15,13 @@ from ._files import FilePath
 from ._summary import Summary
 
 
+def _mask_word(mask: FilePath | None) -> str:
+    """A file gets its whole path, since a worker has its own working folder."""
+    name = "" if mask is None else os.fsdecode(mask)
+    is_file = any(Path(file).is_file() for file in (name, name.rpartition(":")[0]))
+    return str(whole_path(name)) if is_file else name
+
+
 def run_study(
     run_batch: Callable[..., Summary],
     subjects: Iterable[FilePath],
@@ -23,11 +30,7 @@ def run_study(
     options: dict[str, Any],
 ) -> Summary:
     """`own` has the options of the job, and `options` those of the batch."""
-    if own["mask"] is not None:
-        # A worker has its own working folder.
-        name = os.fsdecode(own["mask"])
-        is_file = any(Path(file).is_file() for file in (name, name.rpartition(":")[0]))
-        own = {**own, "mask": str(whole_path(name)) if is_file else name}
+    own = {**own, "mask": _mask_word(own["mask"])}
     job = batch_job("cortex", own).job_on()
     study = _core.Study(job, batch_inputs(subjects), whole_path(out), bool(options.get("force")))
     summary = run_batch("cortex", study.white_surfaces(), out, **own, **options)

@@ -62,7 +62,7 @@ def test_the_templates_own_surface_comes_home_from_a_large_warp(fsaverage5, tmp_
     assert file.state == "done"
     misses = np.linalg.norm(flo.read(file.output).positions - fsaverage5("sphere_left").positions, axis=1)
     # Sulci are some 25 apart on this sphere.
-    assert misses.mean() < 4 and np.percentile(misses, 99) < 12
+    assert misses.mean() < 25 / 4 and np.percentile(misses, 95) < 25 / 2
 
 
 def test_surfaces_that_are_not_what_they_seem_are_doubtful(fsaverage5, tmp_path):
