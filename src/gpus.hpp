@@ -1,6 +1,6 @@
 #pragma once
 
-// What the rest of the library asks of CUDA. Defined in cuda/, or without CUDA in device_absent.cpp.
+// What the rest of the library asks of CUDA. Defined in cuda/, or without CUDA in devices/absent.cpp.
 
 #include <cstddef>
 #include <functional>
@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "devices/estimates.hpp"
 #include "flo/detail/core/memory_cache.hpp"
 #include "flo/interop.hpp"
 #include "flo/types/device_info.hpp"
@@ -18,6 +19,9 @@ namespace flo::detail {
 
 /// Each GPU, or one unusable entry with the reason why there is none.
 std::vector<DeviceInfo> describe_gpus();
+
+/// Of those that can be used.
+std::vector<GpuTraits> traits_of_gpus();
 
 /// Why that GPU cannot be used, or nothing. Like `describe_gpus`, it takes none of any GPU's memory.
 std::string gpu_obstacle(int index);

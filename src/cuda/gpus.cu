@@ -90,6 +90,27 @@ std::string start_gpu(int index) {
 
 bool is_cuda_started() { return has_started; }
 
+std::vector<GpuTraits> traits_of_gpus() {
+  // Some of these attributes take the driver milliseconds, and none changes.
+  static const std::vector<GpuTraits> all = [] {
+    int count = 0;
+    count_gpus(count);
+    std::vector<GpuTraits> gpus;
+    for (int index = 0; index < count; ++index) {
+      if (!gpu_obstacle(index).empty()) continue;
+      const auto own = [index](cudaDeviceAttr which) { return std::max(attribute(which, index), 1); };
+      // Clocks are in kilohertz, and memory moves twice a tick. A multiprocessor has up to 128 lanes of
+      // floats, each of which multiplies and adds.
+      const double bytes = 2e3 * own(cudaDevAttrMemoryClockRate) * own(cudaDevAttrGlobalMemoryBusWidth) / 8;
+      const double float_flops = 256e3 * own(cudaDevAttrClockRate) * own(cudaDevAttrMultiProcessorCount);
+      gpus.push_back({index, bytes, float_flops / own(cudaDevAttrSingleToDoublePrecisionPerfRatio),
+                      attribute(cudaDevAttrKernelExecTimeout, index) != 0});
+    }
+    return gpus;
+  }();
+  return all;
+}
+
 std::vector<DeviceInfo> describe_gpus() {
   int count = 0;
   if (const std::string obstacle = count_gpus(count); !obstacle.empty())

@@ -9,6 +9,7 @@ std::string gpu_obstacle(int /*index*/) {
 }
 std::string start_gpu(int index) { return gpu_obstacle(index); }
 std::vector<DeviceInfo> describe_gpus() { return {{"cuda", "", 0, false, start_gpu(0)}}; }
+std::vector<GpuTraits> traits_of_gpus() { return {}; }
 bool is_cuda_started() { return false; }
 std::unique_ptr<MemorySource> gpu_memory(int index) { throw DeviceError(start_gpu(index)); }
 void release_gpu_caches() {}

@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <future>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,19 +14,14 @@
 namespace flo::detail {
 namespace {
 
-// Rough times of a whole flow in seconds, from the figures in docs/performance.md.
-constexpr double host_per_vertex = 12e-6;
-constexpr double gpu_per_vertex = 0.12e-6;
-constexpr double gpu_per_component = 0.015;
-constexpr double cuda_start = 0.35;
+Workload workload_of(const MeshView& mesh, const Options& options, double work) {
+  return {static_cast<double>(mesh.triangles.rows) / 2, work, available_threads(options.threads),
+          is_cuda_started()};
+}
 
-/// What a GPU would save on a mesh in one piece.
-double seconds_saved(const MeshView& mesh, const Options& options, double work) {
-  const auto vertices = static_cast<double>(mesh.triangles.rows) / 2;
-  const double useful_threads = std::min<double>(available_threads(options.threads), 1 + vertices / 4096);
-  const double on_host = host_per_vertex * vertices / std::pow(useful_threads, 0.6);
-  const double on_gpu = gpu_per_component + gpu_per_vertex * vertices;
-  return work * (on_host - on_gpu) - (is_cuda_started() ? 0 : cuda_start);
+/// Asking the driver takes time too, so it is not asked where even an H100 would lose.
+std::optional<GpuTraits> best_gpu_for(const Workload& workload) {
+  return workload.seconds_saved({}) > 0 ? workload.best_of(traits_of_gpus()) : std::nullopt;
 }
 
 }  // namespace
@@ -34,12 +29,15 @@ double seconds_saved(const MeshView& mesh, const Options& options, double work) 
 std::future<void> start_gpu_early(const Options& options, double triangles) {
   const DeviceName device = parse_device(options.device);
   const MeshView likely{{}, {nullptr, static_cast<std::ptrdiff_t>(triangles)}};
-  const bool is_wanted = device.kind == DeviceName::Kind::automatic
-                             ? seconds_saved(likely, options, relative_work(likely, options)) > 0
-                             : device.kind == DeviceName::Kind::cuda;
-  if (!is_wanted || is_cuda_started()) return {};
+  const Workload workload = workload_of(likely, options, relative_work(likely, options));
+  const bool is_named = device.kind == DeviceName::Kind::cuda;
+  const bool may_be_wanted = device.kind == DeviceName::Kind::automatic && workload.seconds_saved({}) > 0;
+  if (!(is_named || may_be_wanted) || is_cuda_started()) return {};
   // The job tries again, and reports what went wrong.
-  return std::async(std::launch::async | std::launch::deferred, [index = device.index] { start_gpu(index); });
+  return std::async(std::launch::async | std::launch::deferred, [=] {
+    if (const std::optional<GpuTraits> gpu = is_named ? GpuTraits{device.index} : best_gpu_for(workload))
+      start_gpu(gpu->index);
+  });
 }
 
 inline namespace FLO_LINKAGE {
@@ -50,8 +48,9 @@ DeviceName choose_device(const MeshView& mesh, const Options& options, double wo
     device = {DeviceName::Kind::cuda, resident_device(mesh)};
   }
   if (device.kind == DeviceName::Kind::automatic) {
-    return {seconds_saved(mesh, options, work) > 0 && start_gpu(0).empty() ? DeviceName::Kind::cuda
-                                                                           : DeviceName::Kind::host};
+    const std::optional<GpuTraits> gpu = best_gpu_for(workload_of(mesh, options, work));
+    return gpu && start_gpu(gpu->index).empty() ? DeviceName{DeviceName::Kind::cuda, gpu->index}
+                                                : DeviceName{DeviceName::Kind::host};
   }
   return device;
 }
@@ -65,7 +64,8 @@ std::unique_ptr<Engine> start(const DeviceName& device, const MeshView& mesh, co
     // Outside a crowd, components run one after another, and each pays a GPU's latency.
     if (options.device == "auto" && resident_device(mesh) < 0) {
       placement.most_parts =
-          1 + static_cast<std::size_t>(std::max(0.0, seconds_saved(mesh, options, 1)) / gpu_per_component);
+          1 + static_cast<std::size_t>(std::max(0.0, workload_of(mesh, options, 1).seconds_saved({})) /
+                                       gpu_per_component);
     }
     try {
       return start_on<CudaBackend>(placement, mesh, options);

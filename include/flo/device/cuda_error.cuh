@@ -13,6 +13,8 @@ inline void check_cuda(cudaError_t error, const char* doing) {
   cudaGetLastError();  // or the next launch would be blamed for it
   const std::string message = std::string("CUDA failed while ") + doing + ": " + cudaGetErrorString(error);
   if (error == cudaErrorMemoryAllocation) throw MemoryError(message);
+  if (error == cudaErrorLaunchTimeout)
+    throw DeviceError(message + "; the display's watchdog ended a solve, so use the host or another GPU");
   throw DeviceError(message);
 }
 
