@@ -13,7 +13,6 @@
 
 #include "flo/detail/map/mapper.hpp"
 #include "flo/detail/map/relaxation.hpp"
-#include "flo/detail/mesh/cut_surface.hpp"
 #include "flo/detail/mesh/host_mesh.hpp"
 
 namespace flo::detail::flattening {
@@ -34,17 +33,31 @@ inline double length_of(const std::vector<Index>& loop, const std::vector<Vec3>&
   return length;
 }
 
-inline std::vector<std::vector<Index>> boundary_loops(const HostMesh& mesh) {
-  const EdgeRings rings(mesh.faces, static_cast<Index>(mesh.positions.size()));
-  std::vector<std::vector<Index>> loops = CutSurface(rings).rims();
-  for (std::vector<Index>& loop : loops) {
-    for (Index& corner : loop) corner = rings.tail(corner);
+using Loops = std::vector<std::vector<Index>>;
+
+/// Of a manifold. They run as their faces do.
+template <class Backend>
+Loops boundary_loops(Backend& backend, const Surface& surface) {
+  const Rings rings = surface.rings();
+  const Array<Index> all_following(backend, surface.vertex_count);
+  Index* on_device = all_following.data();
+  backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
+    on_device[i] = none;
+    for (Index k = rings.offsets[i]; k < rings.offsets[i + 1]; ++k) {
+      if (rings.right[k] == none) on_device[i] = rings.columns[k];
+    }
+  });
+  std::vector<Index> following = downloaded(backend, all_following);
+  Loops loops;
+  for (Index first = 0; first < surface.vertex_count; ++first) {
+    if (following[first] != none) loops.emplace_back();
+    for (Index i = first; following[i] != none; i = std::exchange(following[i], none))
+      loops.back().push_back(i);
   }
   return loops;
 }
 
-inline Capped capped(HostMesh mesh) {
-  std::vector<std::vector<Index>> loops = boundary_loops(mesh);
+inline Capped capped(HostMesh mesh, Loops loops) {
   std::vector<double> lengths;
   lengths.reserve(loops.size());
   for (const std::vector<Index>& loop : loops) lengths.push_back(length_of(loop, mesh.positions));
@@ -149,9 +162,9 @@ inline bool regrow_limbs(const Capped& disc, const spherical::RestMetric& rest_m
 
 /// Its first rows are the surface's vertices. `sheet` is the surface, which is a disc with or without holes.
 template <class Backend>
-Array<Vec3> first_map(Backend& backend, const HostMesh& mesh, const maps::Sheet sheet, double floor,
-                      SolveTally* tally) {
-  const Capped disc = capped(mesh);
+Array<Vec3> first_map(Backend& backend, const HostMesh& mesh, const Loops& loops, const maps::Sheet sheet,
+                      double floor, SolveTally* tally) {
+  const Capped disc = capped(mesh, loops);
   Array<Vec3> map = tutte_map(backend, disc, tally);
   if (count_flawed(backend, sheet, map.data(), floor) == 0) return map;
   std::vector<Vec3> on_host = downloaded(backend, map);

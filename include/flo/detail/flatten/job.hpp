@@ -15,6 +15,7 @@
 #include "flo/detail/engine/parts_engine.hpp"
 #include "flo/detail/flatten/packing.hpp"
 #include "flo/detail/flatten/part_flatten.hpp"
+#include "flo/detail/mesh/cut_surface.hpp"
 #include "flo/detail/mesh/magnitude.hpp"
 
 namespace flo::detail {

@@ -22,10 +22,10 @@ namespace flo::detail::flattening {
 template <class Backend>
 void require_disc(Backend& backend, const LoadedMesh& mesh, const Surface& surface,
                   const Index* callers_vertices) {
-  HostMesh own{downloaded(backend, surface.rest), downloaded(backend, surface.connectivity.faces)};
   const bool is_manifold = surface.topology.defective_vertices == 0;
-  const auto loops = static_cast<std::int64_t>(is_manifold ? boundary_loops(own).size() : 0);
+  const auto loops = static_cast<std::int64_t>(is_manifold ? boundary_loops(backend, surface).size() : 0);
   if (loops > 0 && surface.euler_characteristic() + loops == 2) return;
+  const HostMesh own{downloaded(backend, surface.rest), downloaded(backend, surface.connectivity.faces)};
   const Index vertex = callers_vertices[fetch(backend, surface.source_vertices.data())];
   throw InputError(
       "flatten needs surfaces of genus 0 that have a boundary, but " +
@@ -148,7 +148,7 @@ class PartFlatten final : public PartJob {
 
   void start() {
     const HostMesh mesh = on_host();
-    outline_ = Outline(boundary_loops(mesh), mesh.positions);
+    outline_ = Outline(boundary_loops(backend_, surface_), mesh.positions);
     boundary_ = uploaded(backend_, outline_.vertices());
     if (is_sheet_of_slivers(mesh, outline_.vertices())) {
       map_ = uploaded(backend_, unrolled(mesh, outline_.vertices()));
@@ -162,7 +162,8 @@ class PartFlatten final : public PartJob {
     const Array<SolveTally> tally = zeros<SolveTally>(backend_, 1);
     is_unfolded_ = false;
     goals_ = maps::goals_of(backend_, surface_, maps::usual_fattening);
-    Array<Vec3> map = first_map(backend_, mesh, sheet(), maps::Prices{}.floor, tally.data());
+    Array<Vec3> map = first_map(backend_, mesh, boundary_loops(backend_, surface_), sheet(),
+                                maps::Prices{}.floor, tally.data());
     enlarge(backend_, surface_.vertex_count, map.data());
     map_ = std::move(map);
     progress_.iterations.positions += fetch(backend_, tally.data()).iterations;
