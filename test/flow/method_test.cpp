@@ -30,7 +30,7 @@ TEST(FlowMethod, FollowsTheTable) {
   struct Row {
     const char* what;
     FlowCase known;
-    // The last phase, its outcome, is round, is smooth, has tried the map.
+    // The last phase, its outcome, is round, is smooth, has tried the map, is nearly round.
     FlowState state;
     Phase expected;
   };
@@ -50,7 +50,8 @@ TEST(FlowMethod, FollowsTheTable) {
        Phase::converged},
       {"spin fails on the sphere", ball, {spin, StepOutcome::failed, true, true, false}, Phase::converged},
       {"spin fails on a rough sphere", cortex, {spin, StepOutcome::failed, true, false, false}, descent},
-      {"spin settles off the sphere", ball, {spin, StepOutcome::settled, false, true, false}, descent},
+      {"spin settles near the sphere", ball, {spin, StepOutcome::settled, false, true, false, true}, descent},
+      {"spin leaves a limb", ball, {spin, StepOutcome::failed, false, false, false, false}, map},
       {"descent would cost too much", cortex, {spin, StepOutcome::failed, false, false, false}, map},
       {"a watched flow never jumps",
        watched_cortex,

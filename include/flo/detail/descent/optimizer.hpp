@@ -33,6 +33,7 @@ struct Unconstrained {
   }
 
   static bool restore(Vec3* /*x*/) { return true; }
+  static void measure(const Vec3* /*x*/) {}
 
   template <class Sum>
   static void evaluate(const Sum& terms, const Views& views, EvaluationTotals* totals,

@@ -80,14 +80,19 @@ class QuasiNewton {
     metric_age_ = none;
   }
 
+  /// What was learnt of the curvature misleads at positions far from where it was learnt.
+  void forget() {
+    history_.size = 0;
+    scale_ = 1;
+  }
+
   /// Takes one iteration, which aims to gain no more than `most_gain`. Returns false, and stays, if no step
   /// down the preconditioned gradient lowers the value.
   bool iterate(double most_gain = std::numeric_limits<double>::infinity()) {
     if (metric_age_ == none || metric_age_ >= objective_.metric_life(iterations_)) refresh_metric();
     if (search(most_gain)) return true;
     if (history_.size == 0 && metric_age_ == 0) return false;
-    history_.size = 0;
-    scale_ = 1;
+    forget();
     refresh_metric();
     return search(most_gain);
   }

@@ -24,8 +24,12 @@ class Descending {
         optimizer_(energy_.sum(), setting.held, incumbent.shape.positions.data()),
         is_incumbent_round_(is_round(backend, setting, incumbent.shape)) {
     recent_.restart(first_value_ = optimizer_.value());
+    if (setting.keeps_apart)
+      last_clear_ = copied(backend, optimizer_.positions(), setting.surface.vertex_count);
     if (!is_incumbent_round_) return;
-    sphere_stage_ = 2;
+    // A round shape is only polished, and a loose sphere would let it wander off.
+    sphere_stage_ = 3;
+    iterations_per_stage_ = iterations_per_step;
     tighten_sphere();
   }
 
@@ -34,6 +38,7 @@ class Descending {
   StepOutcome step(Incumbent& incumbent) {
     for (;;) {
       const StepOutcome outcome = iterate(setting_.cost(incumbent.figures));
+      if (!has_kept_clear()) continue;
       const bool has_stopped = outcome != StepOutcome::gained;
       Shape trial(backend_, setting_.surface.vertex_count);
       backend_.copy(trial.positions.data(), optimizer_.positions(), trial.positions.size() * sizeof(Vec3));
@@ -46,7 +51,8 @@ class Descending {
         is_incumbent_round_ = is_trial_round;
       }
       const bool lacks_roundness = setting_.heads_for_sphere() && !is_trial_round;
-      if (lacks_roundness && (has_stopped || recent_.iterations() >= at_this_tau(iterations_per_stage, 10))) {
+      if (lacks_roundness &&
+          (has_stopped || recent_.iterations() >= at_this_tau(iterations_per_stage_, 10))) {
         if (!tighten_sphere()) return StepOutcome::failed;
       } else if (!sharpen_price(figures, has_stopped) && has_stopped &&
                  !(outcome == StepOutcome::settled && leave_saddle(incumbent))) {
@@ -66,7 +72,6 @@ class Descending {
 
  private:
   static constexpr int iterations_per_step = 30;
-  static constexpr int iterations_per_stage = 60;
   static constexpr int sphere_stages = 6;
   static constexpr int most_iterations = 5000;
   /// A recent gain under this share of the cost seldom leaves 0.5% to gain.
@@ -98,6 +103,23 @@ class Descending {
       if (recent_.gain() < negligible) return StepOutcome::settled;
     }
     return StepOutcome::gained;
+  }
+
+  /// Contact costs more than all other terms, and most surfaces never touch. So it waits until the straight
+  /// way from one visible move to the next is blocked, and that move is then made again.
+  bool has_kept_clear() {
+    if (last_clear_.empty()) return true;
+    const Vec3* x = optimizer_.positions();
+    if (ContactTerm<Backend>(backend_, energy_.mesh()).allows(last_clear_.data(), x)) {
+      backend_.copy(last_clear_.data(), x, last_clear_.size() * sizeof(Vec3));
+      return true;
+    }
+    optimizer_.return_to(last_clear_.data());
+    optimizer_.forget();
+    last_clear_ = {};
+    energy_.add_contact();
+    change_terms();
+    return false;
   }
 
   /// The kink of q - 1 is rounded widely at first, which is quick. Then the rounding shrinks until it is
@@ -152,10 +174,13 @@ class Descending {
   FlowEnergy<Backend> energy_;
   Optimizer<Backend, FlowKernels> optimizer_;
   bool is_incumbent_round_;
+  /// Empty unless contact is still waiting.
+  Array<Vec3> last_clear_;
   RecentGain recent_;
   double first_value_ = 0;
   int iterations_ = 0;
   int sphere_stage_ = 0;
+  int iterations_per_stage_ = 2 * iterations_per_step;
   int sharpens_from_ = iterations_per_step;
   double cost_at_saddle_ = HUGE_VAL;
 };

@@ -39,8 +39,10 @@ class FlowEnergy {
     const terms::AreaChange when_held{30, setting.surface.entire().is_closed() ? 0.5 : 0};
     energy_.add(setting.held == nullptr ? terms::AreaChange{0.1, 0.1} : when_held,
                 std::pow(setting.surface.area_share(), 2), x);
-    if (setting.keeps_apart) energy_.add(std::make_unique<ContactTerm<Backend>>(backend, mesh_), 1);
   }
+
+  void add_contact() { energy_.add(std::make_unique<ContactTerm<Backend>>(backend_, mesh_), 1); }
+  [[nodiscard]] const Discretization& mesh() const { return mesh_; }
 
   /// The kink of q - 1 is rounded widely at first, which is quick.
   static constexpr double first_rounding = 0.02;

@@ -43,6 +43,8 @@ struct FlowState {
   /// Its energy is within 1% of a sphere's, or lower.
   bool is_smooth;
   bool has_tried_map;
+  /// So near a sphere that descent has little left to do.
+  bool is_nearly_round = false;
 };
 
 /// A spin step solves once more for each harmonic form. Beyond a torus, descent is cheaper.
@@ -69,7 +71,9 @@ inline Phase next_phase(const FlowCase& known, const FlowState& state) {
     return state.outcome == StepOutcome::settled && !known.is_large() ? Phase::descent : end;
   if (state.last == Phase::descent) return may_map ? Phase::sphere_map : end;
   if (state.is_round && state.outcome == StepOutcome::settled) return end;
-  return known.is_large() && may_map && !state.is_round ? Phase::sphere_map : Phase::descent;
+  // Descent takes hundreds of iterations to draw in a limb, and mostly fails to.
+  return may_map && !state.is_round && (known.is_large() || !state.is_nearly_round) ? Phase::sphere_map
+                                                                                    : Phase::descent;
 }
 
 }  // namespace flo::detail

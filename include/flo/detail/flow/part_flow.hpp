@@ -174,8 +174,8 @@ class PartFlow final : public PartJob {
         case_.heads_for_sphere
             ? roundness(backend_, setting_.surface, incumbent_.shape.positions.data(), setting_.least_area)
             : Roundness{1, 0};
-    phase_ =
-        next_phase(case_, {phase_, outcome, round.is_round(), is_smooth(incumbent_.figures), has_tried_map_});
+    phase_ = next_phase(case_, {phase_, outcome, round.is_round(), is_smooth(incumbent_.figures),
+                                has_tried_map_, round.off_sphere < 10 * most_off_sphere});
     if (phase_ != Phase::converged && phase_ != Phase::stalled) return;
     progress_.reason = is_exhausted               ? "the cost was still falling at the limit on iterations"
                        : phase_ == Phase::stalled ? reason_for_stall(round)

@@ -45,11 +45,12 @@ class Spinning {
   }
 
  private:
-  /// Any two spheres can be joined without a crossing, but a surface with a handle or a rim can be knotted,
-  /// and must not jump through itself either.
+  /// Any two spheres or discs can be joined without a crossing, but a surface with a handle or a hole can be
+  /// knotted, and must not jump through itself either.
   bool is_blocked(const Vec3* x) {
     const Vec3* trial = step_.trial().positions.data();
-    if (setting_.heads_for_sphere()) return makes_crossing(backend_, setting_.surface, x, trial);
+    if (setting_.surface.euler_characteristic() > 0)
+      return makes_crossing(backend_, setting_.surface, x, trial);
     const Discretization mesh(backend_, setting_.surface);
     return !ContactTerm<Backend>(backend_, mesh).allows(x, trial);
   }
