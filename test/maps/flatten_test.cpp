@@ -64,6 +64,13 @@ TYPED_TEST(Flatten, BecomesConformalUnderRefinementAndTradesThatForAreas) {
   EXPECT_LT(flattened<TypeParam>(bowl(3), 1).area_distortion, 0.3 * coarse.area_distortion);
 }
 
+TYPED_TEST(Flatten, StartsSoNearAConformalMapThatRefinementCostsNoIterations) {
+  for (const int rings : {20, 60}) {
+    const Report report = run_on<TypeParam>(bumpy_disk(rings, 0.1), FlattenOptions()).report;
+    EXPECT_LE(report.named_iterations.at("descent"), 12) << rings;
+  }
+}
+
 TYPED_TEST(Flatten, TakesHolesAndLongLimbs) {
   const Shape holed = cut(bowl(3), [](const Eigen::RowVector3d& p) { return p.z() > -0.9 && p.x() < 0.95; });
   EXPECT_LT(flattened<TypeParam>(holed).distortion, 1.06);

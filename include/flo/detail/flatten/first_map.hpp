@@ -1,127 +1,164 @@
 #pragma once
 
-// A map of a disc with holes to the plane z = 1 that has no flips, however distorted it is. With the holes
-// filled, positive weights and a convex rim, a harmonic map is one to one (Tutte, "How to Draw a Graph",
-// 1963).
+// The maps of a disc to the plane z = 1 that a descent starts from. Each is harmonic, within a given rim.
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <utility>
 #include <vector>
 
+#include "flo/detail/flatten/disc.hpp"
 #include "flo/detail/map/mapper.hpp"
 #include "flo/detail/map/relaxation.hpp"
 #include "flo/detail/mesh/host_mesh.hpp"
 
 namespace flo::detail::flattening {
 
-/// A surface with a cone on each boundary loop. The last cone closes the longest loop, which is the rim.
-struct Capped {
-  HostMesh mesh;
-  /// Anticlockwise.
-  std::vector<Index> rim;
+/// Only as much as floats need to hold a goal.
+inline constexpr maps::Fattening least_fattening{1e-9, 1e-3, true};
 
-  [[nodiscard]] Index disc_vertices() const { return static_cast<Index>(mesh.positions.size()) - 1; }
-  [[nodiscard]] Index disc_faces() const { return static_cast<Index>(mesh.faces.size() - rim.size()); }
+/// Solves with a disc's Laplacian, while its rim is held.
+template <class Backend>
+class HeldRim {
+ public:
+  /// No weight is less than `least`. The disc must outlive this.
+  HeldRim(Backend& backend, const Disc& disc, maps::Fattening fattening, float least, SolveTally* tally)
+      : backend_(backend),
+        disc_(disc),
+        rim_(uploaded(backend, disc.rim().vertices)),
+        corner_weights_(backend, 3 * disc.face_count()),
+        weights_(backend, disc.connectivity().columns.size()),
+        tally_(tally) {
+    set_up(fattening, least);
+  }
+
+  /// The harmonic map that has the rim there.
+  Array<Vec3> map_within(const std::vector<Vec3>& outline) {
+    Array<Vec3> map(backend_, disc_.vertex_count());
+    const Array<Vec3> given = uploaded(backend_, outline);
+    Vec3* x = map.data();
+    const Vec3* points = given.data();
+    const Index* rim = rim_.data();
+    backend_.for_each(disc_.vertex_count(), [=] FLO_KERNEL(Index i) { x[i] = {0, 0, 1}; });
+    backend_.for_each(static_cast<Index>(rim_.size()), [=] FLO_KERNEL(Index k) { x[rim[k]] = points[k]; });
+    const Rows rows = laplacian();
+    const auto force = [=] FLO_KERNEL(Index i) { return narrowed(-laplacian_at(rows, x, i)); };
+    // One solve in floats would leave errors as large as the small faces.
+    for (int round = 0; round < 2; ++round)
+      add_moves(backend_, rows.count, x, solve(backend_, solver_, ScalarSystem{}, force, {{1e-4}, tally_}),
+                x);
+    return map;
+  }
+
+  /// The angle by which the rim turns at each vertex, in the conformal map that keeps its lengths.
+  std::vector<double> conformal_turns() {
+    const Rings rings = disc_.connectivity().rings();
+    const Rows rows = laplacian();
+    const double* weights = corner_weights_.data();
+    const auto angle_at = [=] FLO_KERNEL(Index i) {
+      double angle = 0;
+      maps::for_corners_at(rings, i,
+                           [&](Index f, int c) { angle += pi / 2 - std::atan(2 * weights[3 * f + c]); });
+      return angle;
+    };
+    const auto excess = [=] FLO_KERNEL(Index i) { return narrowed(Vec3{angle_at(i) - 2 * pi, 0, 0}); };
+    const Quaternion* growth = solve(backend_, solver_, ScalarSystem{}, excess, {{1e-4}, tally_});
+    const Array<double> result(backend_, rim_.size());
+    double* turns = result.data();
+    const Index* rim = rim_.data();
+    backend_.for_each(static_cast<Index>(rim_.size()), [=] FLO_KERNEL(Index place) {
+      const Index i = rim[place];
+      turns[place] = pi - angle_at(i);
+      for (Index k = rows.offsets[i]; k < rows.offsets[i + 1]; ++k)
+        turns[place] -= rows.values[k] * growth[rows.columns[k]].v.x;
+    });
+    return downloaded(backend_, result);
+  }
+
+  // nvcc takes no kernel in a constructor or a private function.
+  void set_up(maps::Fattening fattening, float least) {
+    const Rings rings = disc_.connectivity().rings();
+    const Vec3* rest = disc_.rest().data();
+    const Index face_count = disc_.face_count();
+    double* corners = corner_weights_.data();
+    backend_.for_each(face_count, [=] FLO_KERNEL(Index f) {
+      const maps::GoalShape shape(edges_of(rest, rings.faces[f]), fattening, face_count);
+      for (int c = 0; c < 3; ++c) corners[3 * f + c] = shape.weights[c];
+    });
+    const Array<float> diagonals(backend_, disc_.vertex_count());
+    float* weights = weights_.data();
+    float* diagonal = diagonals.data();
+    backend_.for_each(disc_.vertex_count(), [=] FLO_KERNEL(Index i) {
+      const auto share = [&](Index corner) { return corner == none ? 0 : corners[corner]; };
+      for (Index k = rings.offsets[i]; k < rings.offsets[i + 1]; ++k)
+        weights[k] = greater(static_cast<float>(share(rings.left[k]) + share(rings.right[k])), least);
+      diagonal[i] = is_on_border(rings, i) ? held_diagonal : 0;
+    });
+    solver_ = build_solver(backend_, laplacian());
+    prepare(backend_, solver_, diagonal);
+  }
+
+ private:
+  [[nodiscard]] Rows laplacian() const {
+    const Rings rings = disc_.connectivity().rings();
+    return {disc_.vertex_count(), static_cast<Index>(weights_.size()), rings.offsets, rings.columns,
+            weights_.data()};
+  }
+
+  Backend& backend_;
+  const Disc& disc_;
+  Array<Index> rim_;
+  Array<double> corner_weights_;
+  Array<float> weights_;
+  Solver solver_;
+  SolveTally* tally_;
 };
 
-inline double length_of(const std::vector<Index>& loop, const std::vector<Vec3>& x) {
-  double length = 0;
-  for (std::size_t k = 0; k < loop.size(); ++k) length += norm(x[loop[(k + 1) % loop.size()]] - x[loop[k]]);
-  return length;
+/// The closed curve that turns so, and whose edges differ least from the rim's.
+inline std::vector<Vec3> outline_of(const Loop& rim, const std::vector<double>& turns) {
+  const double total = std::accumulate(turns.begin(), turns.end(), 0.0);
+  std::vector<Vec3> tangents;
+  Vec3 gap{};
+  Triple<Vec3> spread{{{}, {}, {0, 0, 1}}};
+  double heading = 0;
+  for (std::size_t k = 0; k < rim.size(); ++k) {
+    heading += turns[k] + (2 * pi - total) / static_cast<double>(rim.size());
+    const Vec3 tangent = tangents.emplace_back(Vec3{std::cos(heading), std::sin(heading), 0});
+    gap += rim.edge(k) * tangent;
+    spread[0] += rim.edge(k) * tangent.x * tangent;
+    spread[1] += rim.edge(k) * tangent.y * tangent;
+  }
+  const Vec3 remedy = spherical::solved(spread[0], spread[1], spread[2], gap);
+  std::vector<Vec3> outline{{0, 0, 0}};
+  Vec3 centre{};
+  for (std::size_t k = 0; k + 1 < rim.size(); ++k)
+    centre +=
+        outline.emplace_back(outline.back() + rim.edge(k) * (1 - dot(remedy, tangents[k])) * tangents[k]);
+  for (Vec3& p : outline) p += Vec3{0, 0, 1} - centre / static_cast<double>(rim.size());
+  return outline;
 }
 
-using Loops = std::vector<std::vector<Index>>;
-
-/// Of a manifold. They run as their faces do.
+/// Nearly conformal, and exact for a surface that can be unrolled, but it may have flips (Sawhney and Crane,
+/// "Boundary First Flattening", 2017). Its first rows are the surface's vertices.
 template <class Backend>
-Loops boundary_loops(Backend& backend, const Surface& surface) {
-  const Rings rings = surface.rings();
-  const Array<Index> all_following(backend, surface.vertex_count);
-  Index* on_device = all_following.data();
-  backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
-    on_device[i] = none;
-    for (Index k = rings.offsets[i]; k < rings.offsets[i + 1]; ++k) {
-      if (rings.right[k] == none) on_device[i] = rings.columns[k];
-    }
-  });
-  std::vector<Index> following = downloaded(backend, all_following);
-  Loops loops;
-  for (Index first = 0; first < surface.vertex_count; ++first) {
-    if (following[first] != none) loops.emplace_back();
-    for (Index i = first; following[i] != none; i = std::exchange(following[i], none))
-      loops.back().push_back(i);
-  }
-  return loops;
+Array<Vec3> conformal_map(Backend& backend, const Disc& disc, SolveTally* tally) {
+  HeldRim<Backend> system(backend, disc, least_fattening, -HUGE_VALF, tally);
+  return system.map_within(outline_of(disc.rim(), system.conformal_turns()));
 }
 
-inline Capped capped(HostMesh mesh, Loops loops) {
-  std::vector<double> lengths;
-  lengths.reserve(loops.size());
-  for (const std::vector<Index>& loop : loops) lengths.push_back(length_of(loop, mesh.positions));
-  loops[std::max_element(lengths.begin(), lengths.end()) - lengths.begin()].swap(loops.back());
-  for (const std::vector<Index>& loop : loops) {
-    Vec3 hub{};
-    for (std::size_t k = 0; k < loop.size(); ++k) {
-      hub += (1.0 / static_cast<double>(loop.size())) * mesh.positions[loop[k]];
-      mesh.faces.push_back(
-          {{loop[(k + 1) % loop.size()], loop[k], static_cast<Index>(mesh.positions.size())}});
-    }
-    mesh.positions.push_back(hub);
-  }
-  return {std::move(mesh), std::move(loops.back())};
-}
-
-/// The rim on a circle that is small enough to lift to the sphere, and all else at its centre.
-inline std::vector<Vec3> rim_on_circle(const Capped& disc) {
+/// It is small enough to lift to the sphere.
+inline std::vector<Vec3> circle_for(const Loop& rim) {
   constexpr double radius = 0.5;
-  const std::vector<Vec3>& rest = disc.mesh.positions;
-  const double length = length_of(disc.rim, rest);
-  const auto count = static_cast<double>(disc.rim.size());
-  std::vector<Vec3> map(disc.disc_vertices(), {0, 0, 1});
+  std::vector<Vec3> circle;
   double share = 0;
-  for (std::size_t k = 0; k < disc.rim.size(); ++k) {
-    map[disc.rim[k]] = {radius * std::cos(2 * pi * share), radius * std::sin(2 * pi * share), 1};
-    const double edge = norm(rest[disc.rim[(k + 1) % disc.rim.size()]] - rest[disc.rim[k]]);
-    share += 0.7 * edge / length + 0.3 / count;
+  for (std::size_t k = 0; k < rim.size(); ++k) {
+    circle.push_back({radius * std::cos(2 * pi * share), radius * std::sin(2 * pi * share), 1});
+    share += 0.7 * rim.edge(k) / rim.length + 0.3 / static_cast<double>(rim.size());
   }
-  return map;
-}
-
-template <class Backend>
-Array<Vec3> tutte_map(Backend& backend, const Capped& disc, SolveTally* tally) {
-  const Index count = disc.disc_vertices();
-  const Connectivity connectivity =
-      connect(backend, uploaded(backend, disc.mesh.faces.data(), disc.disc_faces()), count);
-  const Rings rings = connectivity.rings();
-  const Array<Vec3> positions = uploaded(backend, disc.mesh.positions);
-  const Array<float> entries(backend, connectivity.columns.size());
-  const Array<float> diagonals(backend, count);
-  const Vec3* rest = positions.data();
-  float* weights = entries.data();
-  float* diagonal = diagonals.data();
-  backend.for_each(count, [=] FLO_KERNEL(Index i) {
-    const auto share = [&](Index corner) {
-      if (corner == none) return 0.0;
-      const Edges edges = edges_of(rest, rings.faces[corner / 3]);
-      return half_cotangents(edges, norm(area_vector(edges)), 0.02)[corner % 3];
-    };
-    for (Index k = rings.offsets[i]; k < rings.offsets[i + 1]; ++k)
-      weights[k] = static_cast<float>(greater(share(rings.left[k]) + share(rings.right[k]), 0.02));
-    diagonal[i] = is_on_border(rings, i) ? held_diagonal : 0;
-  });
-  const Rows laplacian{count, static_cast<Index>(entries.size()), rings.offsets, rings.columns, weights};
-  const Solver solver = build_solver(backend, laplacian);
-  prepare(backend, solver, diagonal);
-  Array<Vec3> map = uploaded(backend, rim_on_circle(disc));
-  Vec3* x = map.data();
-  const auto force = [=] FLO_KERNEL(Index i) { return narrowed(-laplacian_at(laplacian, x, i)); };
-  // One solve in floats would leave errors as large as the small faces.
-  for (int refinement = 0; refinement < 2; ++refinement)
-    add_moves(backend, count, x, solve(backend, solver, ScalarSystem{}, force, {{1e-4}, tally}), x);
-  return map;
+  return circle;
 }
 
 template <class Backend>
@@ -133,10 +170,10 @@ Index count_flawed(Backend& backend, const maps::Sheet sheet, const Vec3* x, dou
 
 /// A long limb shrinks out of reach. Seen from the origin the plane is a cap of the sphere, where limbs can
 /// be collapsed and grown again. Returns whether that gave a map.
-inline bool regrow_limbs(const Capped& disc, const spherical::RestMetric& rest_metric, bool everywhere,
-                         std::vector<Vec3>& map) {
-  const Index count = disc.disc_vertices() + 1;
-  spherical::PartialMap partial{spherical::ProgressiveMesh(disc.mesh.faces, count), disc.mesh.positions,
+inline bool regrow_limbs(const HostMesh& closed, const Loop& rim, const spherical::RestMetric& rest_metric,
+                         bool everywhere, std::vector<Vec3>& map) {
+  const auto count = static_cast<Index>(closed.positions.size());
+  spherical::PartialMap partial{spherical::ProgressiveMesh(closed.faces, count), closed.positions,
                                 std::vector<double>(count, 4 * pi / count), map,
                                 std::vector<std::uint8_t>(count, everywhere ? 1 : 0)};
   for (Vec3& p : partial.map) p = normalized(p);
@@ -148,7 +185,7 @@ inline bool regrow_limbs(const Capped& disc, const spherical::RestMetric& rest_m
   }
   spherical::loosen_flaws(partial, flawed, rest_metric.floor);
   partial.loose.back() = 0;
-  for (const Index vertex : disc.rim) partial.loose[vertex] = 0;
+  for (const Index vertex : rim.vertices) partial.loose[vertex] = 0;
   std::vector<spherical::Round> rounds = spherical::Coarsening(partial, rest_metric.floor).run();
   if (partial.loose.back() != 0 || !spherical::is_embedded(partial)) return false;
   spherical::Refinement(partial, std::move(rounds), rest_metric).run();
@@ -160,17 +197,20 @@ inline bool regrow_limbs(const Capped& disc, const spherical::RestMetric& rest_m
   return true;
 }
 
-/// Its first rows are the surface's vertices. `sheet` is the surface, which is a disc with or without holes.
+/// With positive weights and a convex rim, a harmonic map is one to one, however distorted it is (Tutte, "How
+/// to Draw a Graph", 1963). `sheet` is the surface, whose vertices are the map's first rows.
 template <class Backend>
-Array<Vec3> first_map(Backend& backend, const HostMesh& mesh, const Loops& loops, const maps::Sheet sheet,
-                      double floor, SolveTally* tally) {
-  const Capped disc = capped(mesh, loops);
-  Array<Vec3> map = tutte_map(backend, disc, tally);
+Array<Vec3> map_in_circle(Backend& backend, const Disc& disc, const maps::Sheet sheet, double floor,
+                          SolveTally* tally) {
+  Array<Vec3> map =
+      HeldRim<Backend>(backend, disc, {0, 0.02}, 0.02F, tally).map_within(circle_for(disc.rim()));
   if (count_flawed(backend, sheet, map.data(), floor) == 0) return map;
   std::vector<Vec3> on_host = downloaded(backend, map);
+  HostMesh closed{downloaded(backend, disc.rest()), downloaded(backend, disc.connectivity().faces)};
+  closed.positions.push_back(disc.rim().cap(disc.vertex_count(), closed.faces));
   spherical::RestMetric rest_metric{4 * pi / sheet.face_count, floor, 0.02, 0.1};
   for (int attempt = 0; attempt < 3; ++attempt, rest_metric = rest_metric.eased()) {
-    if (regrow_limbs(disc, rest_metric, attempt > 0, on_host)) break;
+    if (regrow_limbs(closed, disc.rim(), rest_metric, attempt > 0, on_host)) break;
   }
   return uploaded(backend, on_host);
 }

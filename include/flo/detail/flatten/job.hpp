@@ -17,6 +17,7 @@
 #include "flo/detail/flatten/part_flatten.hpp"
 #include "flo/detail/mesh/cut_surface.hpp"
 #include "flo/detail/mesh/magnitude.hpp"
+#include "flo/detail/mesh/sound_faces.hpp"
 
 namespace flo::detail {
 namespace flattening {
@@ -90,7 +91,7 @@ class FlattenEngine final : public Engine {
     cut_ = std::move(cut.mesh);
     for (const Index vertex : pattern_.callers_vertices)
       named_vertices_.push_back(cut.callers_vertices[vertex]);
-    PartOptions own{options, named_vertices_.data()};
+    PartOptions own{options, named_vertices_.data(), &boundary_};
     own.weld = false;
     parts_ = start_parts<Backend, PartFlatten<Backend>>(placement, pattern_.mesh.view(), own);
     if (report().status != Status::running)
@@ -109,7 +110,7 @@ class FlattenEngine final : public Engine {
     const Stopwatch stopwatch;
     const int exponent = magnitude(flat.view());
     flat.positions = scaled_down(flat.view().positions, exponent);
-    const Vec3 size = pack(flat);
+    const Vec3 size = pack(flat, boundary_);
     if (is_uv_) store_uvs(flat, 1 / greater(greater(size.x, size.y), 1e-300));
     std::vector<Vec3> result = is_uv_ ? input_.positions : std::vector<Vec3>(input_.positions.size());
     for (std::size_t f = 0; f < input_.faces.size() && !is_uv_; ++f) {
@@ -151,6 +152,7 @@ class FlattenEngine final : public Engine {
   Pattern pattern_;
   /// The input's vertex for each of the pattern's.
   std::vector<Index> named_vertices_;
+  std::vector<std::pair<Index, Index>> boundary_;
   std::unique_ptr<Engine> parts_;
 };
 

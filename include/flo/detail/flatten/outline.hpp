@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "flo/detail/flatten/disc.hpp"
 #include "flo/detail/map/pulls.hpp"
 #include "flo/detail/map/sheet.hpp"
 
@@ -19,14 +20,12 @@ namespace flo::detail::flattening {
 class Outline {
  public:
   Outline() = default;
-  Outline(const std::vector<std::vector<Index>>& loops, const std::vector<Vec3>& rest) {
-    for (const std::vector<Index>& loop : loops) {
+  explicit Outline(const std::vector<Loop>& loops) {
+    for (const Loop& loop : loops) {
       const std::size_t first = vertices_.size();
-      for (std::size_t k = 0; k < loop.size(); ++k) {
-        vertices_.push_back(loop[k]);
-        rest_.push_back(rest[loop[k]]);
-        next_.push_back(first + (k + 1) % loop.size());
-      }
+      vertices_.insert(vertices_.end(), loop.vertices.begin(), loop.vertices.end());
+      rest_.insert(rest_.end(), loop.points.begin(), loop.points.end());
+      for (std::size_t k = 0; k < loop.size(); ++k) next_.push_back(first + loop.after(k));
     }
   }
 
@@ -136,16 +135,6 @@ class Outline {
   std::vector<Vec3> rest_;
   std::vector<std::size_t> next_;
 };
-
-template <class Backend>
-std::vector<Vec3> points_of(Backend& backend, const Array<Index>& vertices, const Vec3* x) {
-  const Array<Vec3> gathered(backend, vertices.size());
-  Vec3* points = gathered.data();
-  const Index* source = vertices.data();
-  backend.for_each(static_cast<Index>(vertices.size()),
-                   [=] FLO_KERNEL(Index k) { points[k] = x[source[k]]; });
-  return downloaded(backend, gathered);
-}
 
 template <class Backend>
 Array<maps::Push> on_vertices(Backend& backend, const std::vector<maps::Push>& pushes,

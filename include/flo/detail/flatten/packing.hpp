@@ -7,13 +7,13 @@
 #include <cstddef>
 #include <numeric>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "flo/detail/flatten/square.hpp"
 #include "flo/detail/geometry/box.hpp"
 #include "flo/detail/mesh/host_mesh.hpp"
 #include "flo/detail/mesh/parts.hpp"
-#include "flo/detail/mesh/sound_faces.hpp"
 
 namespace flo::detail::flattening {
 
@@ -150,17 +150,11 @@ class Atlas {
 
 /// Moves each component, without scaling it, into a box that is about square and starts at the origin.
 /// Returns that box's size. The coordinates are about 1 at most.
-inline Vec3 pack(HostMesh& flat) {
+inline Vec3 pack(HostMesh& flat, const std::vector<std::pair<Index, Index>>& boundary) {
   std::vector<Vec3>& x = flat.positions;
   const ComponentLabels labels = label_components(flat.faces, static_cast<Index>(x.size()));
   std::vector<std::vector<Segment>> outlines(labels.count);
-  const SoundFaces sound(flat.view());
-  const EdgeRings& rings = sound.rings();
-  for (Index corner = 0; corner < rings.corner_count(); ++corner) {
-    const Index tail = rings.tail(corner);
-    if (!rings.has_two_faces(corner))
-      outlines[labels.of_vertex[tail]].emplace_back(x[tail], x[rings.head(corner)]);
-  }
+  for (const auto& [tail, head] : boundary) outlines[labels.of_vertex[tail]].emplace_back(x[tail], x[head]);
   // A component without area is a point.
   for (std::vector<Segment>& outline : outlines) outline.resize(greater<std::size_t>(outline.size(), 1));
   const std::vector<Chart> charts = Atlas(outlines).packed();

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,7 +12,6 @@
 #include "flo/detail/engine/part_job.hpp"
 #include "flo/detail/flatten/first_map.hpp"
 #include "flo/detail/flatten/outline.hpp"
-#include "flo/detail/flatten/unrolling.hpp"
 #include "flo/detail/map/descent.hpp"
 #include "flo/detail/map/figures.hpp"
 #include "flo/detail/map/topology.hpp"
@@ -19,12 +19,13 @@
 
 namespace flo::detail::flattening {
 
+/// Returns its boundary.
 template <class Backend>
-void require_disc(Backend& backend, const LoadedMesh& mesh, const Surface& surface,
-                  const Index* callers_vertices) {
+std::vector<Loop> require_disc(Backend& backend, const LoadedMesh& mesh, const Surface& surface,
+                               const Index* callers_vertices) {
   const bool is_manifold = surface.topology.defective_vertices == 0;
-  const auto loops = static_cast<std::int64_t>(is_manifold ? boundary_loops(backend, surface).size() : 0);
-  if (loops > 0 && surface.euler_characteristic() + loops == 2) return;
+  std::vector<Loop> loops = is_manifold ? boundary_loops(backend, surface) : std::vector<Loop>();
+  if (!loops.empty() && surface.euler_characteristic() + static_cast<Index>(loops.size()) == 2) return loops;
   const HostMesh own{downloaded(backend, surface.rest), downloaded(backend, surface.connectivity.faces)};
   const Index vertex = callers_vertices[fetch(backend, surface.source_vertices.data())];
   throw InputError(
@@ -37,6 +38,8 @@ void require_disc(Backend& backend, const LoadedMesh& mesh, const Surface& surfa
 struct PartOptions : FlattenOptions {
   /// For messages: the caller's number of each vertex.
   const Index* callers_vertices;
+  /// Gets the tail and the head of each edge of the boundary.
+  std::vector<std::pair<Index, Index>>* boundary;
 };
 
 template <class Backend>
@@ -47,10 +50,16 @@ void store_flat(Backend& backend, const Surface& surface, const Vec3* x, double 
   });
 }
 
-/// Scales a map to about the area of its goals.
+/// Scales a map without flips to the size that costs least.
 template <class Backend>
-void enlarge(Backend& backend, Index count, Vec3* x) {
-  backend.for_each(count, [=] FLO_KERNEL(Index i) { x[i] = {4 * x[i].x, 4 * x[i].y, 1}; });
+void fit_size(Backend& backend, const maps::Sheet sheet, Vec3* x) {
+  const double scale = std::exp(-0.5 * sum<double>(backend, sheet.face_count, [=] FLO_KERNEL(Index f) {
+    const double det = maps::Patch(x, sheet.rings.faces[f]).det;
+    return det > 0 ? sheet.goals[f].importance * (std::log(det) - sheet.goals[f].log_size) : 0;
+  }));
+  backend.for_each(sheet.vertex_count, [=] FLO_KERNEL(Index i) {
+    x[i] = {scale * x[i].x, scale * x[i].y, 1};
+  });
 }
 
 /// The part of a map on which a texel covers a long way of the surface.
@@ -90,13 +99,20 @@ class PartFlatten final : public PartJob {
     double area;
     bool is_for_texture;
     const Index* callers_vertices;
+    std::map<const Surface*, std::vector<Loop>> loops;
 
     Shared(Backend& backend, const LoadedMesh& mesh, const PartOptions& options)
         : area(options.area.value_or(options.uv ? 1 : 0)),
           is_for_texture(options.uv),
           callers_vertices(options.callers_vertices) {
       for (const Surface& surface : mesh.surfaces) {
-        if (surface.has_area) require_disc(backend, mesh, surface, options.callers_vertices);
+        if (!surface.has_area) continue;
+        loops[&surface] = require_disc(backend, mesh, surface, options.callers_vertices);
+        const std::vector<Index> sources = downloaded(backend, surface.source_vertices);
+        for (const Loop& loop : loops[&surface]) {
+          for (std::size_t k = 0; k < loop.size(); ++k)
+            options.boundary->emplace_back(sources[loop.vertices[k]], sources[loop.vertices[loop.after(k)]]);
+        }
       }
       backend.clear(mesh.positions.data(), mesh.positions.size() * sizeof(Vec3));
     }
@@ -139,34 +155,36 @@ class PartFlatten final : public PartJob {
     return {surface_.vertex_count, surface_.face_count, surface_.rings(), goals_.data(), false};
   }
 
-  [[nodiscard]] HostMesh on_host() const {
-    return {downloaded(backend_, surface_.rest), downloaded(backend_, surface_.connectivity.faces)};
-  }
   [[nodiscard]] bool overlaps() const {
     return outline_.crosses_itself(points_of(backend_, boundary_, map_.data()));
   }
 
-  void start() {
-    const HostMesh mesh = on_host();
-    outline_ = Outline(boundary_loops(backend_, surface_), mesh.positions);
-    boundary_ = uploaded(backend_, outline_.vertices());
-    if (is_sheet_of_slivers(mesh, outline_.vertices())) {
-      map_ = uploaded(backend_, unrolled(mesh, outline_.vertices()));
-      turn_to_true_shapes();
-      if (count_flawed(backend_, sheet(), map_.data(), 0) == 0) return;
-    }
-    start_in_circle(mesh);
+  template <class Make>
+  void start_from(const Make& make) {
+    const Array<SolveTally> tally = zeros<SolveTally>(backend_, 1);
+    map_ = make(Disc(backend_, surface_, shared_.loops.at(&surface_)), tally.data());
+    fit_size(backend_, sheet(), map_.data());
+    progress_.iterations.positions += fetch(backend_, tally.data()).iterations;
   }
 
-  void start_in_circle(const HostMesh& mesh) {
-    const Array<SolveTally> tally = zeros<SolveTally>(backend_, 1);
+  void start() {
+    outline_ = Outline(shared_.loops.at(&surface_));
+    boundary_ = uploaded(backend_, outline_.vertices());
+    turn_to_true_shapes();
+    start_from([&](const Disc& disc, SolveTally* tally) { return conformal_map(backend_, disc, tally); });
+    const maps::Prices prices{least_price};
+    if (count_flawed(backend_, sheet(), map_.data(), prices.floor) == 0) return;
+    constexpr double only_flaws = 1e6;
+    maps::relax_worst(backend_, sheet(), prices, only_flaws, map_.data());
+    if (count_flawed(backend_, sheet(), map_.data(), prices.floor) > 0) start_in_circle();
+  }
+
+  void start_in_circle() {
     is_unfolded_ = false;
     goals_ = maps::goals_of(backend_, surface_, maps::usual_fattening);
-    Array<Vec3> map = first_map(backend_, mesh, boundary_loops(backend_, surface_), sheet(),
-                                maps::Prices{}.floor, tally.data());
-    enlarge(backend_, surface_.vertex_count, map.data());
-    map_ = std::move(map);
-    progress_.iterations.positions += fetch(backend_, tally.data()).iterations;
+    start_from([&](const Disc& disc, SolveTally* tally) {
+      return map_in_circle(backend_, disc, sheet(), maps::Prices{}.floor, tally);
+    });
   }
 
   void turn_to_true_shapes() {
@@ -181,7 +199,7 @@ class PartFlatten final : public PartJob {
       return on_vertices(backend_, outline_.pushes(points_of(backend_, boundary_, x)), boundary_,
                          surface_.vertex_count);
     };
-    start_in_circle(on_host());
+    start_in_circle();
     return true;
   }
 
@@ -205,8 +223,8 @@ class PartFlatten final : public PartJob {
     if (barrier_ && overlaps()) backend_.copy(map_.data(), before.data(), bytes);
   }
 
-  /// First the map unfolds, with slivers fattened and areas a little dearer, which keeps the descent well
-  /// behaved. Then it turns to the true shapes and prices. Returns whether more would help.
+  /// A map in a circle first unfolds, with slivers fattened and areas a little dearer, which keeps the
+  /// descent well behaved. Then it turns to the true shapes and prices. Returns whether more would help.
   bool improve() {
     const double price = greater(shared_.area, least_price);
     // The nearer the map should be to conformal, the more the cost is the distortion itself, not its square.
@@ -220,7 +238,9 @@ class PartFlatten final : public PartJob {
     const maps::Descended outcome = maps::descend(backend_, problem, {least_gain, 40}, map_.data());
     progress_.named_iterations["descent"] += outcome.iterations;
     const double after = barrier_ ? maps::value_of(backend_, problem, map_.data()) : outcome.value;
-    const bool has_gained = before - after > maps::least_gain_of_round * after + 1e-7;
+    // A conformal start that gains little was near the minimum already.
+    const bool was_near = progress_.steps == 0 && is_unfolded_ && outcome.has_converged;
+    const bool has_gained = before - after > (was_near ? 5 : 1) * maps::least_gain_of_round * after + 1e-7;
     if (has_gained && (is_unfolded_ || !outcome.has_converged)) return true;
     if (is_unfolded_) return start_again_with_barrier();
     turn_to_true_shapes();

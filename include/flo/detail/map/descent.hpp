@@ -50,7 +50,7 @@ void evaluate_map(Backend& backend, const Problem problem, const Vec3* x, MapTot
   const Sheet sheet = problem.sheet;
   const Array<Triple<Float4>> of_corners(backend, sheet.face_count);
   Triple<Float4>* corners = of_corners.data();
-  sum_into(backend, &totals->of_faces, sheet.face_count, [=] FLO_KERNEL(Index f) {
+  sum_into(backend, &totals->of_faces, sheet.face_count, [=] FLO_KERNEL(Index f) FLO_FLATTEN {
     const Patch patch(x, sheet.rings.faces[f]);
     const Goal goal = sheet.goals[f];
     const FaceCost cost = patch.cost(goal, problem.prices);
@@ -58,7 +58,7 @@ void evaluate_map(Backend& backend, const Problem problem, const Vec3* x, MapTot
                    narrowed(patch.gradient(goal, cost, 2))}};
     return cost.value;
   });
-  sum_into(backend, &totals->of_vertices, sheet.vertex_count, [=] FLO_KERNEL(Index i) {
+  sum_into(backend, &totals->of_vertices, sheet.vertex_count, [=] FLO_KERNEL(Index i) FLO_FLATTEN {
     Float4 total = Float4::zero();
     for_corners_at(sheet.rings, i, [&](Index f, int corner) { total = total + corners[f][corner]; });
     Vec3 gradient = widened(total).v;
