@@ -30,6 +30,8 @@ struct MinimizeOptions : Options {
   /// Whether the mesh follows the shape, until the energy's estimated error is under that share.
   bool remesh = false;
   double accuracy = SolveOptions().accuracy;
+  /// Whether a large mesh may jump to the result of a coarse copy of it, as its first step.
+  bool draft = true;
 };
 
 inline JobTable table_of(MinimizeOptions& own) {
@@ -64,7 +66,8 @@ inline JobTable table_of(MinimizeOptions& own) {
        keep_apart_option(own.keep_apart),
        {"remesh", &own.remesh, nullptr, "Whether the mesh follows the shape, with new vertices and faces"},
        {"accuracy", &own.accuracy, "A", "The share by which a remeshed result's energy may be off",
-        accuracy_range}},
+        accuracy_range},
+       {"draft", &own.draft, nullptr, "Whether a large mesh may start from the result of a coarse copy"}},
       &own.held,
       /*has_frames=*/true};
 }

@@ -270,6 +270,7 @@ class Problem:
         clamp: bool,
         tolerance: float,
         keep_apart: bool,
+        draft: bool,
         /,
     ) -> None: ...
     def add(self, term: Term, weight: float, name: str, /) -> str: ...

@@ -255,6 +255,7 @@ def minimize(
     pressure: float | None = None,
     remesh: bool = False,
     accuracy: float = 0.01,
+    draft: bool = True,
     keep_apart: bool = True,
     pins: Vertices | None = None,
     pin_boundary: bool = False,
@@ -284,6 +285,7 @@ def minimize(
             swept.
         remesh: Lets the mesh follow the shape. The result then has new vertices and `triangles`.
         accuracy: The share by which the energy may then be off. Its estimate is the figure "energy_error".
+        draft: Whether a large mesh may jump to the result of a coarse copy of it, as its first step.
     """
     mesh = mesh_arrays(V, F)
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
@@ -300,6 +302,7 @@ def minimize(
         pressure=pressure,
         remesh=remesh,
         accuracy=accuracy,
+        draft=draft,
         keep_apart=keep_apart,
     )
     return run(partial(job.run_anew, []), V, mesh, progress, F)

@@ -112,6 +112,7 @@ class Problem:
         clamp: bool = False,
         tolerance: float = 3e-5,
         keep_apart: bool = True,
+        draft: bool = True,
         pins: Vertices | None = None,
         pin_boundary: bool = False,
         region: Vertices | None = None,
@@ -123,7 +124,13 @@ class Problem:
         mesh = mesh_arrays(detached(V), F)
         common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
         self._problem = _core.Problem(
-            mesh, *common, places(targets), bool(clamp), real(tolerance, "tolerance"), bool(keep_apart)
+            mesh,
+            *common,
+            places(targets),
+            bool(clamp),
+            real(tolerance, "tolerance"),
+            bool(keep_apart),
+            bool(draft),
         )
         self._compiler = _Compiler(V, mesh)
         self._given_triangles = F

@@ -25,8 +25,8 @@ struct OwnProblem {
 };
 
 void construct_problem(OwnProblem* place, const MeshArrays& mesh, const Options& common, const Held& held,
-                       const Places& targets, bool clamp, double tolerance, bool keep_apart) {
-  ProblemOptions options{common, held, targets_of(targets), clamp, tolerance, keep_apart};
+                       const Places& targets, bool clamp, double tolerance, bool keep_apart, bool draft) {
+  ProblemOptions options{common, held, targets_of(targets), clamp, tolerance, keep_apart, draft};
   options.interrupt = heed_signals;
   new (place) OwnProblem{without_gil([&] { return Problem(mesh.view(), options); }),
                          mesh.view().positions.cuda_device};

@@ -40,6 +40,7 @@ Solution solve_file(const FileTask& task, const MinimizeFileOptions& options) {
   MinimizeOptions own = static_cast<const MinimizeOptions&>(options);
   if (options.curvature_file) own.curvature = read_curvature(*options.curvature_file, task);
   if (options.targets_file) own.targets = read_targets(*options.targets_file, task.source.vertex_count());
+  if (task.save_frame) own.draft = false;
   return task.run(std::move(own));
 }
 

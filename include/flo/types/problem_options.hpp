@@ -16,6 +16,8 @@ struct ProblemOptions : Options {
   double tolerance = 3e-5;
   /// False gives terms::Contact a weight of 0, and lets the components of a wall part.
   bool keep_apart = true;
+  /// Whether a large mesh may jump to the result of a coarse copy of it, as its first step.
+  bool draft = true;
 };
 
 /// For a mesh that follows its shape.

@@ -14,6 +14,7 @@
 #include "flo/detail/follow/balance.hpp"
 #include "flo/detail/follow/edge_survey.hpp"
 #include "flo/detail/follow/lineage.hpp"
+#include "flo/detail/follow/problem_draft.hpp"
 #include "flo/detail/follow/workshop.hpp"
 
 namespace flo::detail {
@@ -49,13 +50,18 @@ class Follower final : public ProblemEngine {
   }
 
   bool step() override {
-    if (!accuracy_ || report_.status != Status::running) return fixed_->step();
+    if (report_.status != Status::running) return false;
+    const bool tries_draft =
+        !accuracy_ && std::exchange(options_.draft, false) && fixed_->may_start_from_draft();
+    if (!accuracy_ && !tries_draft) return fixed_->step();
     const double seconds = report_.seconds.steps;
     const Stopwatch stopwatch;
     try {
-      if (!search_) begin();
-      if (report_.status == Status::running) fixed_->step();
-      if (report_.status != Status::cancelled && !search_->has_ended) go_on();
+      if (accuracy_) {
+        follow();
+      } else if (!start_from_draft(workshop_, options_, *fixed_)) {
+        fixed_->step();
+      }
     } catch (const Interrupted&) {
       end(Status::cancelled, cancellation);
     }
@@ -114,6 +120,12 @@ class Follower final : public ProblemEngine {
     report_.status = status;
     report_.reason = std::move(reason);
     if (search_) search_->has_ended = true;
+  }
+
+  void follow() {
+    if (!search_) begin();
+    if (report_.status == Status::running) fixed_->step();
+    if (report_.status != Status::cancelled && !search_->has_ended) go_on();
   }
 
   void begin() {
@@ -259,9 +271,7 @@ class Follower final : public ProblemEngine {
     try {
       std::unique_ptr<FixedProblem> next = workshop_.pose(mesh.view(), options, report_);
       next->set_leg(search_->leg);
-      for (const WeightedTerm& own : statement.terms)
-        next->add(own.term, own.weight, is_guard(own.term) ? "" : own.name);
-      for (const Constraint& constraint : statement.constraints) next->hold(constraint);
+      state_on(*next, statement);
       fixed_ = std::move(next);
     } catch (...) {
       report_ = std::move(before);
@@ -275,14 +285,6 @@ class Follower final : public ProblemEngine {
     return std::any_of(statement.constraints.begin(), statement.constraints.end(), [](const Constraint& own) {
       return std::holds_alternative<constraints::DomainArea>(own);
     });
-  }
-
-  static bool is_guard(const Term& term) {
-    return std::visit(
-        [](const auto& own) {
-          return is_any_of<decltype(own), terms::Folds, terms::Sliding, terms::Stretching, terms::Contact>;
-        },
-        term);
   }
 
   Workshop workshop_;

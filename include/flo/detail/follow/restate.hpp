@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "flo/detail/problem/statement.hpp"
+#include "flo/detail/problem/problem_engine.hpp"
 #include "flo/detail/remesh/carry.hpp"
 
 namespace flo::detail {
@@ -53,6 +53,20 @@ inline std::vector<Index> vertices_to_keep(const Statement& statement) {
     }
   });
   return kept;
+}
+
+inline bool is_guard(const Term& term) {
+  return std::visit(
+      [](const auto& own) {
+        return is_any_of<decltype(own), terms::Folds, terms::Sliding, terms::Stretching, terms::Contact>;
+      },
+      term);
+}
+
+inline void state_on(FixedProblem& problem, const Statement& statement) {
+  for (const WeightedTerm& own : statement.terms)
+    problem.add(own.term, own.weight, is_guard(own.term) ? "" : own.name);
+  for (const Constraint& constraint : statement.constraints) problem.hold(constraint);
 }
 
 class Restater {

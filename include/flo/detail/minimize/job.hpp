@@ -5,9 +5,11 @@
 #include <cmath>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "flo/detail/descent/drafting.hpp"
 #include "flo/detail/engine/parts_engine.hpp"
 #include "flo/detail/minimize/followed.hpp"
 #include "flo/detail/minimize/neighbours.hpp"
@@ -18,9 +20,17 @@
 namespace flo::detail {
 namespace membrane {
 
+struct PlacedOptions : MinimizeOptions {
+  Placement placement;
+  bool is_draft = false;
+};
+
+template <class Backend>
+std::unique_ptr<Engine> start_membranes(const MeshView& mesh, const PlacedOptions& options);
+
 /// What the caller asks of all components.
 struct Demands {
-  MinimizeOptions options;
+  PlacedOptions options;
   Copies copies;
   const std::vector<Index>& wall_leaders;
   Index vertex_count;
@@ -29,7 +39,7 @@ struct Demands {
   std::map<const Surface*, std::vector<Component>> joined;
 
   template <class Backend>
-  Demands(Backend& backend, LoadedMesh& mesh, const MinimizeOptions& given)
+  Demands(Backend& backend, LoadedMesh& mesh, const PlacedOptions& given)
       : options(given),
         copies(backend, mesh.leaders),
         wall_leaders(mesh.wall_leaders),
@@ -137,28 +147,35 @@ class PartMinimize final : public PartJob {
               demands.components_of(surface, fetch(backend, surface.source_vertices.data()))),
         anchors_(anchors_on(backend, surface, demands.holds)),
         formulation_(backend, mesh_, demands.options.keep_apart),
-        equilibrium_(backend, formulate(backend, formulation_, demands.options, anchors_), anchors_,
-                     surface.rest.data(), ProblemOptions().tolerance),
-        bending_(formulation_.energy().alone(Formulation<Backend>::guards)) {
-    if (surface.whole != nullptr) note_remainder();
-    note_figures(equilibrium_.optimizer().constraints().multipliers());
-    progress_.energy_before = progress_.energy;
+        bending_(formulate(backend, formulation_, demands.options, anchors_)
+                     .energy()
+                     .alone(Formulation<Backend>::guards)) {
     progress_.is_anchored = anchors_.held.count > 0;
+    const PlacedOptions& options = demands.options;
+    if (options.is_draft) formulation_.set_firmness(firmness_of_draft);
+    if (options.draft && suits_draft(surface) && !progress_.is_anchored && options.curvature.size() <= 1) {
+      progress_.energy = start_at_rest(backend, surface, Shape(backend, surface.vertex_count));
+    } else {
+      start_at(surface.rest.data());
+    }
+    progress_.energy_before = progress_.energy;
   }
 
   [[nodiscard]] const Progress& progress(Index /*part*/) const override { return progress_; }
 
   void step() override {
-    equilibrium_.step();
+    if (!equilibrium_ && start_from_draft()) return void(++progress_.steps);
+    equilibrium_->step();
     ++progress_.steps;
-    if (!equilibrium_.has_ended()) return note_figures(equilibrium_.optimizer().constraints().multipliers());
-    note_figures(equilibrium_.multipliers_without_guards());
+    if (!equilibrium_->has_ended())
+      return note_figures(equilibrium_->optimizer().constraints().multipliers());
+    note_figures(equilibrium_->multipliers_without_guards());
     if (!demands_.holds.places.empty()) {
       std::vector<double> radii;
       for (const Component& component : bodies_) radii.push_back(radius_of(component));
       progress_.figures["force"].value =
           4 * pi *
-          largest_force(backend_, mesh_.surface, demands_.holds, anchors_, equilibrium_.forces(), radii);
+          largest_force(backend_, mesh_.surface, demands_.holds, anchors_, equilibrium_->forces(), radii);
     }
     progress_.reason = reason();
     progress_.conclude();
@@ -166,18 +183,57 @@ class PartMinimize final : public PartJob {
 
   void store(Vec3* positions) override {
     if (progress_.steps == 0) return;
-    store_anchored(backend_, mesh_.surface, demands_.holds, anchors_, equilibrium_.optimizer().positions(),
-                   equilibrium_.share_reached() == 1, positions);
+    store_anchored(backend_, mesh_.surface, demands_.holds, anchors_, equilibrium_->optimizer().positions(),
+                   equilibrium_->share_reached() == 1, positions);
   }
 
  private:
+  void start_at(const Vec3* x) {
+    equilibrium_.emplace(backend_, formulation_, anchors_, x, ProblemOptions().tolerance);
+    if (mesh_.surface.whole != nullptr) note_remainder();
+    note_figures(equilibrium_->optimizer().constraints().multipliers());
+  }
+
+  [[nodiscard]] std::optional<Draft> solve_draft() const {
+    const Surface& surface = mesh_.surface;
+    const PlacedOptions& options = demands_.options;
+    backend_.wait();
+    const std::unique_ptr<Engine> remesher =
+        start_on<Backend>(options.placement,
+                          {{&surface.rest.data()->x, surface.vertex_count},
+                           {surface.connectivity.faces.data()->item, surface.face_count}},
+                          remeshing_for_draft(options, surface.vertex_count));
+    run_within(*remesher);
+    HostMesh rest{host_positions(*remesher), remesher->new_mesh()->faces};
+    PlacedOptions own = options;
+    own.draft = false;
+    own.is_draft = true;
+    own.held = {};
+    own.targets.clear();
+    const std::unique_ptr<Engine> job = start_membranes<Backend>(rest.view(), own);
+    if (!run_within(*job)) return std::nullopt;
+    Report& report = job->report();
+    return Draft{std::move(rest), host_positions(*job), report.energy, report.named_iterations["descent"]};
+  }
+
+  /// Or else from the input. Returns whether it has moved.
+  bool start_from_draft() {
+    const std::optional<Draft> draft = solve_draft();
+    const Array<Vec3> x = draft ? shaped_as(backend_, mesh_.surface, *draft) : Array<Vec3>();
+    start_at(x.empty() ? mesh_.surface.rest.data() : x.data());
+    if (x.empty()) return false;
+    equilibrium_->expect_little();
+    progress_.named_iterations["draft"] = draft->iterations;
+    return true;
+  }
+
   void note_remainder() {
     const Discretization whole(backend_, *mesh_.surface.whole, mesh_.caller);
     const std::vector<double>& curvature = demands_.options.curvature;
     Energy<Backend, AllKernels> bending(backend_, whole);
     bending.add(terms::Helfrich{curvature.empty() ? PerVertex(0) : PerVertex(curvature)}, 1,
                 whole.surface.rest.data());
-    const BendingSums own = sum_bending(backend_, mesh_.surface, equilibrium_.optimizer().views(),
+    const BendingSums own = sum_bending(backend_, mesh_.surface, equilibrium_->optimizer().views(),
                                         anchors_.held.marks.data(), bending_.fused)
                                 .front();
     other_helfrich_ = bending.sum().value_at(whole.surface.rest.data()) - own.helfrich;
@@ -185,7 +241,7 @@ class PartMinimize final : public PartJob {
   }
 
   std::string reason() {
-    const Stage stage = equilibrium_.stage();
+    const Stage stage = equilibrium_->stage();
     if (stage == Stage::out_of_reach && anchors_.shifts.empty()) {
       return "the reduced volume got no further than " +
              short_text(progress_.figures["reduced_volume"].value) +
@@ -193,7 +249,7 @@ class PartMinimize final : public PartJob {
              "--remesh cures";
     }
     if (stage == Stage::out_of_reach) {
-      return "the targets came only " + percent(lesser(equilibrium_.share_reached(), 0.99)) +
+      return "the targets came only " + percent(lesser(equilibrium_->share_reached(), 0.99)) +
              " of their way; going on would fold the mesh, or take it through a surface" +
              (mesh_.surface.is_closed() ? ", or need more area" : "") + "; try --remesh";
     }
@@ -204,14 +260,14 @@ class PartMinimize final : public PartJob {
 
   void note_figures(const std::vector<double>& multipliers) {
     const Shape shape(backend_, mesh_.surface.vertex_count);
-    backend_.copy(shape.positions.data(), equilibrium_.optimizer().positions(),
+    backend_.copy(shape.positions.data(), equilibrium_->optimizer().positions(),
                   shape.positions.size() * sizeof(Vec3));
     const std::vector<ShapeFigures> figures = assess_parts(backend_, mesh_.surface, shape);
     const std::vector<BendingSums> sums =
-        sum_bending(backend_, mesh_.surface, equilibrium_.optimizer().views(), anchors_.held.marks.data(),
+        sum_bending(backend_, mesh_.surface, equilibrium_->optimizer().views(), anchors_.held.marks.data(),
                     bending_.fused);
     const MinimizeOptions& options = demands_.options;
-    const ConstraintSet<Backend>& constraints = equilibrium_.optimizer().constraints();
+    const ConstraintSet<Backend>& constraints = equilibrium_->optimizer().constraints();
     const std::size_t width = constraints.quantities().size();
     // Domains come after the area and the volume.
     const auto place_of = [&](Measure::Kind kind) {
@@ -256,9 +312,9 @@ class PartMinimize final : public PartJob {
     }
     resolution_ = {formulation_, sums, progress_.energy, multipliers};
     progress_.figures["energy_error"] = {resolution_.error(), Figure::Summary::largest};
-    progress_.named_iterations["descent"] = equilibrium_.iterations();
+    progress_.named_iterations["descent"] = equilibrium_->iterations();
     progress_.figures["helfrich_energy"] = {helfrich, Figure::Summary::total};
-    progress_.figures["gradient"] = {std::sqrt(equilibrium_.promise()), Figure::Summary::largest};
+    progress_.figures["gradient"] = {std::sqrt(equilibrium_->promise()), Figure::Summary::largest};
     progress_.figures["force"] = {0, Figure::Summary::largest};
     for (const auto& [name, mean] : means)
       progress_.figures[name] = {mean[0] / mean[1], Figure::Summary::mean};
@@ -270,7 +326,8 @@ class PartMinimize final : public PartJob {
   std::vector<Component> bodies_ = bodies_of(mesh_);
   Anchors anchors_;
   Formulation<Backend> formulation_;
-  Equilibrium<Backend> equilibrium_;
+  /// Empty while a draft is due.
+  std::optional<Equilibrium<Backend>> equilibrium_;
   TermSum<Backend, AllKernels> bending_;
   Progress progress_;
   Resolution resolution_;
@@ -278,6 +335,20 @@ class PartMinimize final : public PartJob {
   double other_helfrich_ = 0;
   double other_volume_ = 0;
 };
+
+template <class Backend>
+std::unique_ptr<Engine> start_membranes(const MeshView& mesh, const PlacedOptions& options) {
+  EngineHooks hooks;
+  // The area difference is that of the whole surface.
+  if (options.area_difference_stiffness == 0) hooks.held = &options.held;
+  hooks.is_interruptible = true;
+  hooks.summarize = [](const std::vector<WeightedProgress>& /*parts*/, Report& report) {
+    report.steps_by_method.descent = report.steps;
+  };
+  if (options.keep_apart) hooks.apart = Apart::as_bodies;
+  hooks.counts_intersections = true;
+  return start_parts<Backend, PartMinimize<Backend>>(options.placement, mesh, options, hooks);
+}
 
 }  // namespace membrane
 
@@ -296,16 +367,7 @@ struct Job<MinimizeOptions> {
     }
     if (options.remesh)
       return std::make_unique<membrane::FollowedMembrane>(workshop_on<Backend>(placement), mesh, options);
-    EngineHooks hooks;
-    // The area difference is that of the whole surface.
-    if (options.area_difference_stiffness == 0) hooks.held = &options.held;
-    hooks.is_interruptible = true;
-    hooks.summarize = [](const std::vector<WeightedProgress>& /*parts*/, Report& report) {
-      report.steps_by_method.descent = report.steps;
-    };
-    if (options.keep_apart) hooks.apart = Apart::as_bodies;
-    hooks.counts_intersections = true;
-    return start_parts<Backend, membrane::PartMinimize<Backend>>(placement, mesh, options, hooks);
+    return membrane::start_membranes<Backend>(mesh, {options, placement});
   }
 };
 

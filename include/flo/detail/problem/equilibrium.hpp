@@ -115,6 +115,12 @@ class Equilibrium {
     return lesser(size, std::sqrt(modulus()) * std::sqrt(optimizer_.metric().moduli().overall));
   }
 
+  /// For a start in the shape of a draft. That has been probed, and what is left to gain comes at once.
+  void expect_little() {
+    probes_ = most_probes;
+    patience_ = usual_patience / 2;
+  }
+
   /// Makes the search one leg of several, each on a new mesh. It then does not probe, and a step ends early
   /// once an edge has that strain. The shape comes to rest after each stride of the targets, so that it takes
   /// the branch that a slow pull would: one tube, say, instead of one at each end.
@@ -172,7 +178,7 @@ class Equilibrium {
   static constexpr int most_iterations = 5000;
   static constexpr int iterations_per_step = 30;
   /// Descent ends when this many iterations together gain next to nothing.
-  static constexpr int patience = 10;
+  static constexpr int usual_patience = 10;
   /// A probe's nudge, in radii, and the iterations in which it must lead lower. Less would miss the saddle
   /// between the oblate and the prolate vesicles.
   static constexpr double probe_skew = 0.08;
@@ -318,7 +324,7 @@ class Equilibrium {
     for (int count = 0; count < (is_slow ? slow_relaxations : relaxations) && optimizer_.iterate(); ++count) {
       ++iterations_;
       recent_.note(optimizer_.value());
-      if ((is_slow && recent_.gain(patience) < 10 * negligible()) || is_worn()) break;
+      if ((is_slow && recent_.gain(usual_patience) < 10 * negligible()) || is_worn()) break;
     }
   }
 
@@ -332,7 +338,9 @@ class Equilibrium {
       return std::abs(optimizer_.promise()) < unseen_gain() ? Stage::settled : Stage::stuck;
     recent_.note(optimizer_.value());
     // A probe need only show whether it falls back.
-    if (recent_.gain(patience) < (stage_ == Stage::probing ? 5 : 1) * negligible()) return Stage::settled;
+    if (recent_.gain(patience_) <
+        (stage_ == Stage::probing ? 5 : 1) * negligible() * patience_ / usual_patience)
+      return Stage::settled;
     return iterations_ < most_iterations ? Stage::descending : Stage::exhausted;
   }
 
@@ -403,6 +411,7 @@ class Equilibrium {
   RecentGain recent_;
   int iterations_ = 0;
   int probes_ = 0;
+  int patience_ = usual_patience;
   bool has_bulged_ = false;
   double worn_strain_ = HUGE_VAL;
 };

@@ -13,6 +13,7 @@
 #include "flo/detail/apart/tangles.hpp"
 #include "flo/detail/apart/walls.hpp"
 #include "flo/detail/core/stopwatch.hpp"
+#include "flo/detail/descent/drafting.hpp"
 #include "flo/detail/engine/amending.hpp"
 #include "flo/detail/problem/corner_term.hpp"
 #include "flo/detail/problem/function_term.hpp"
@@ -63,7 +64,9 @@ class ProblemOnMesh final : public FixedProblem {
 
   void set_leg(std::optional<Leg> leg) override {
     if (std::exchange(leg_, leg) != leg) restart();
-    formulation_->set_firmness(leg == Leg::last ? last_firmness : 1);
+    formulation_->set_firmness(leg == Leg::last    ? firmness_of_last_leg
+                               : leg == Leg::draft ? firmness_of_draft
+                                                   : 1);
   }
 
   void nudge() override {
@@ -157,6 +160,30 @@ class ProblemOnMesh final : public FixedProblem {
     x_ = std::move(x);
     has_moved_ = true;
     note_shape();
+  }
+
+  bool may_start_from_draft() override {
+    return !has_moved_ && anchors_.held.count == 0 && suits_draft(mesh_->surface);
+  }
+
+  bool start_from(Draft draft, double total) override {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    for (std::vector<Vec3>* points : {&draft.rest.positions, &draft.result}) {
+      for (Vec3& p : *points) p = mesh_->caller.frame.from_caller(p);
+    }
+    Array<Vec3> x = shaped_as(backend_, mesh_->surface, draft);
+    // A term of the caller's may depend on the mesh.
+    if (x.empty() || !(std::abs(energy().sum().value_at(x.data()) - total) < 0.05 * std::abs(total)))
+      return false;
+    restart();
+    x_ = std::move(x);
+    has_moved_ = true;
+    equilibrium().expect_little();
+    report_.steps_by_method.descent = ++report_.steps;
+    report_.named_iterations["draft"] = draft.iterations;
+    report_.figures["total"] = equilibrium_->optimizer().energy();
+    note_shape();
+    return true;
   }
 
   void resume() override {
@@ -271,9 +298,6 @@ class ProblemOnMesh final : public FixedProblem {
   }
 
  private:
-  /// Vertices would otherwise go on sliding to where the mesh's own error is least.
-  static constexpr double last_firmness = 10;
-
   [[nodiscard]] const Energy<Backend, AllKernels>& energy() const { return formulation_->energy(); }
   [[nodiscard]] double value_of(std::size_t term) const { return energy().alone(term).value_at(x_.data()); }
   [[nodiscard]] double length() const { return mesh_->caller.frame.scale; }
@@ -384,7 +408,7 @@ class ProblemOnMesh final : public FixedProblem {
     }
     started_crossed_ = keeps_apart() && !crossings_at(x_.data()).empty();
     equilibrium_.emplace(backend_, *formulation_, anchors_, x_.data(), tolerance_);
-    if (leg_) equilibrium_->make_leg(worn_strain);
+    if (is_one_of_several()) equilibrium_->make_leg(worn_strain);
     return *equilibrium_;
   }
 
@@ -422,7 +446,7 @@ class ProblemOnMesh final : public FixedProblem {
       report_.reason =
           "no step lowers the energy, although it is not at a minimum; either a gradient is wrong, "
           "which check_gradient shows, or the triangles have degenerated, which the guards resist";
-    } else if (report_.reason.empty() && !leg_ && formulation_->needs().bending > 0) {
+    } else if (report_.reason.empty() && !is_one_of_several() && formulation_->needs().bending > 0) {
       report_.reason = resolution().reason("remesh");
     }
     report_.figures["energy_error"] = resolution().error();
@@ -442,6 +466,7 @@ class ProblemOnMesh final : public FixedProblem {
             report_.energy, optimizer.constraints().multipliers()};
   }
 
+  [[nodiscard]] bool is_one_of_several() const { return leg_ && leg_ != Leg::draft; }
   [[nodiscard]] bool keeps_apart() const { return energy().weight(Formulation<Backend>::contact) != 0; }
 
   [[nodiscard]] Array<Crossing> crossings_at(const Vec3* x) {

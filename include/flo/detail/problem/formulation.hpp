@@ -27,6 +27,11 @@ struct GuardNeeds {
   double tension = 0;
 };
 
+/// Vertices would otherwise go on sliding to where the mesh's own error is least. A draft would hand that
+/// distortion on to the mesh.
+inline constexpr double firmness_of_last_leg = 10;
+inline constexpr double firmness_of_draft = 50;
+
 template <class Backend>
 class Formulation {
  public:

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "flo/detail/descent/draft.hpp"
 #include "flo/detail/engine/engine.hpp"
 #include "flo/detail/problem/stage.hpp"
 #include "flo/detail/problem/statement.hpp"
@@ -24,7 +25,7 @@ struct Checkup {
   double energy_error;
 };
 
-enum class Leg { on_the_way, last };
+enum class Leg { on_the_way, last, draft };
 
 /// A mesh has had its day once an edge has grown or shrunk by this logarithm. With more, a tube thins to a
 /// thorn.
@@ -33,13 +34,17 @@ inline constexpr double worn_strain = 0.6;
 /// A problem on faces that do not change. flo::Problem says what most functions do.
 class FixedProblem : public Engine {
  public:
-  /// Makes it one of several descents. It then does not probe, and leaves it to its caller to judge the mesh.
+  /// Makes it one of several descents. Unless it is a draft, it then does not probe, and leaves it to its
+  /// caller to judge the mesh.
   virtual void set_leg(std::optional<Leg> leg) = 0;
   /// These two are Equilibrium's.
   virtual void nudge() = 0;
   virtual double strain() = 0;
   virtual Checkup checkup() = 0;
   virtual Statement statement() = 0;
+  virtual bool may_start_from_draft() = 0;
+  /// Takes that as a step, if the mesh can follow it and then has about the same total.
+  virtual bool start_from(Draft draft, double total) = 0;
   virtual bool has_crossings(const View<const double>& positions) = 0;
 
   virtual std::string add(const Term& term, double weight, const std::string& name) = 0;

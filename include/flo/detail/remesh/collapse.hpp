@@ -26,6 +26,9 @@ struct Collapse {
   Editable mesh;
   Ground ground;
   Band band;
+  /// In a mesh that is far too fine nearly every collapse is sound, and few get their turn in a round. So
+  /// only those are checked.
+  bool checks_late = false;
 
   [[nodiscard]] FLO_HD bool is_wanted(Index h) const {
     if (mesh.tails[h] == none) return false;
@@ -33,7 +36,7 @@ struct Collapse {
     return dot(mesh.way(h), mesh.way(h)) < least * least;
   }
 
-  FLO_FLATTEN FLO_HD bool plan(Index h, Plan& plan) const {
+  FLO_HD bool plan(Index h, Plan& plan) const {
     if (!is_wanted(h)) return false;
     const Index tail = mesh.tails[h];
     const Index head = mesh.head(h);
@@ -41,6 +44,17 @@ struct Collapse {
     const bool may_head_go = may_go(head, h);
     if (!may_tail_go && !may_head_go) return false;
     plan = {h, {may_head_go ? tail : head, may_head_go ? head : tail}, may_tail_go && may_head_go};
+    return checks_late || is_sound(plan);
+  }
+
+  FLO_HD bool confirm(Plan& plan) const { return !checks_late || is_sound(plan); }
+
+  /// It may change which end stays.
+  FLO_FLATTEN FLO_HD bool is_sound(Plan& plan) const {
+    const Index h = plan.halfedge;
+    const Index tail = mesh.tails[h];
+    const Index head = mesh.head(h);
+    const bool may_head_go = plan.stakes[1] == head;
     // Across a sharp bend the middle is far from the surface, and its place there is hard to foresee.
     const Vec3 facing = ground.facing(mesh.nodes[plan.stakes[0]]);
     const Vec3 other_facing = ground.facing(mesh.nodes[plan.stakes[1]]);

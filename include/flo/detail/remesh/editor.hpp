@@ -77,8 +77,8 @@ class Editor {
     return split_edges(backend_, mesh_, ground_, edges);
   }
 
-  Index collapse(Band band) {
-    const Collapse edit{mesh_.view(), ground_, band};
+  Index collapse(Band band, bool checks_late = false) {
+    const Collapse edit{mesh_.view(), ground_, band, checks_late};
     const Index count = edit_in_rounds(backend_, edit, wanted_by(edit), mesh_.vertex_count, most_rounds);
     removed_ += count;
     return count;

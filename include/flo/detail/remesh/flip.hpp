@@ -57,6 +57,8 @@ struct Flip {
   }
 
   /// The edge's halfedges become the sides that followed their twins, and those become the new edge.
+  FLO_HD static bool confirm(const Plan& /*plan*/) { return true; }
+
   FLO_HD void apply(Plan& plan) const {
     const Index h = plan.halfedge;
     const Index twin = mesh.twins[h];

@@ -264,7 +264,7 @@ class Remesher {
     for (int pass = 0; pass < most_passes; ++pass) {
       const Index before = editor_->vertex_count();
       // Splitting first would turn each sliver into many.
-      Index edits = editor_->collapse(band);
+      Index edits = editor_->collapse(band, /*checks_late=*/excess() > 2);
       editor_->flip(Flip::Aim::angles);
       edits += editor_->split(band);
       if (is_graded_) resize();

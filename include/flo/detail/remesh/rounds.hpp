@@ -28,11 +28,12 @@ struct Claims {
   }
 };
 
-enum Candidacy : std::uint8_t { unwanted, waiting, chosen };
+enum Candidacy : std::uint8_t { unwanted, waiting, chosen, refused };
 
 /// An edit has a Plan, whose `stakes` it claims, and these functions:
 /// - plan(halfedge, plan) says whether it is wanted, and changes nothing.
 /// - is_clear(plan, claims, priority) says whether no stronger claim is in its way.
+/// - confirm(plan) may then still refuse it, or complete it. It changes nothing else.
 /// - apply(plan) makes it, and `sequel(plan, k)` then names the `sequels` halfedges to try next.
 /// Returns the number of edits.
 template <class Backend, class Edit>
@@ -58,8 +59,9 @@ Index edit_in_rounds(Backend& backend, const Edit edit, Array<Index> candidates,
       for (const Index stake : plans[k].stakes) claims.claim(stake, Claims::priority(k));
     });
     backend.for_each(count, [=] FLO_KERNEL(Index k) {
-      if (states[k] == waiting && edit.is_clear(plans[k], claims, Claims::priority(k))) states[k] = chosen;
-      places[k] = states[k] == chosen ? Edit::sequels : states[k];
+      if (states[k] == waiting && edit.is_clear(plans[k], claims, Claims::priority(k)))
+        states[k] = edit.confirm(plans[k]) ? chosen : refused;
+      places[k] = states[k] == chosen ? Edit::sequels : states[k] == waiting ? 1 : 0;
     });
     Array<Index> later(backend, backend.counts_to_offsets(places, count));
     Index* next_candidate = later.data();
