@@ -11,5 +11,9 @@ include(../qmake/link_library.pri)
 
 # OpenBLAS is named, and kept, so that CHOLMOD's calls go to it whichever BLAS is the system's default.
 LIBS += -lbenchmark -Wl,--push-state,--no-as-needed -lopenblas -Wl,--pop-state -lcholmod -lpthread
+cuda {
+    LIBS += -lcusparse -lcublas
+    for(folder, cuda_library_dirs): exists($$folder/libcudart_static.a): QMAKE_RPATHDIR += $$folder
+}
 
 include(../qmake/rebuild.pri)

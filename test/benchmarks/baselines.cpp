@@ -1,4 +1,4 @@
-// The baselines on CHOLMOD: a direct solve of the rotation system, and cMCF.
+// The baselines: the rotation system by CHOLMOD and by cuSPARSE, and cMCF.
 
 #include "baselines.hpp"
 
@@ -15,6 +15,7 @@
 #include "cases.hpp"
 #include "flo/compare.hpp"
 #include "flo/detail/core/stopwatch.hpp"
+#include "sparse_system.hpp"
 
 // Declared here because cblas.h may be another BLAS's.
 extern "C" void openblas_set_num_threads(int threads);
@@ -100,6 +101,14 @@ Eigen::VectorXd real_vector(const std::vector<detail::Quaternion>& values) {
   return vector;
 }
 
+/// As a share of the second, in the matrix's own norm, which is the one that flo's tolerance governs.
+double difference_between(const UpperMatrix& matrix, const Eigen::VectorXd& a, const Eigen::VectorXd& b) {
+  const auto squared = [&](const Eigen::VectorXd& v) {
+    return v.dot(matrix.selfadjointView<Eigen::Upper>() * v);
+  };
+  return std::sqrt(squared(a - b) / squared(b));
+}
+
 /// Analysed and factorized once already, so that CHOLMOD is timed with its memory at hand.
 struct DirectRotations {
   UpperMatrix matrix;
@@ -136,13 +145,40 @@ void time_direct_rotations(benchmark::State& state, const Sample& sample, const 
   for ([[maybe_unused]] auto iteration : state) {
     solution = direct.cholesky.factorize_and_solve(direct.matrix, direct.right_side);
   }
-  // In the matrix's own norm, which is the one that flo's tolerance of 1e-4 governs.
-  const Eigen::VectorXd error = direct.flo_solution - solution;
-  const Eigen::VectorXd residual = direct.matrix.selfadjointView<Eigen::Upper>() * error;
-  const double difference = std::sqrt(error.dot(residual) / solution.dot(direct.right_side));
+  const double difference = difference_between(direct.matrix, direct.flo_solution, solution);
   state.counters["difference"] = difference;
   state.counters["flops"] = {direct.cholesky.cholmod().fl, benchmark::Counter::kIsIterationInvariantRate};
   if (!(difference < 3e-3)) state.SkipWithError("CHOLMOD's solution is not flo's");
+}
+
+/// Scaling the system by its diagonal gives it Jacobi's preconditioner for free. It gets the fewest
+/// iterations, to within a fifth, that are as accurate as flo's loosest solve, and is spared the test for
+/// that.
+void time_cusparse_rotations(benchmark::State& state, const Sample& sample, const Device& /*device*/) {
+  constexpr double loosest = 0.02;
+  const RotationSystem system = first_rotation_system(view_of(sample.shape()));
+  const UpperMatrix upper = real_matrix(system);
+  const Eigen::VectorXd scales = upper.diagonal().cwiseSqrt().cwiseInverse();
+  const UpperMatrix full = upper.selfadjointView<Eigen::Upper>();
+  const Eigen::SparseMatrix<float> matrix =
+      UpperMatrix(scales.asDiagonal() * full * scales.asDiagonal()).cast<float>();
+  const Eigen::VectorXf right_side = scales.cwiseProduct(real_vector(system.right_side)).cast<float>();
+  const SparseSystem scaled{{matrix.outerIndexPtr(), matrix.outerIndexPtr() + matrix.cols() + 1},
+                            {matrix.innerIndexPtr(), matrix.innerIndexPtr() + matrix.nonZeros()},
+                            {matrix.valuePtr(), matrix.valuePtr() + matrix.nonZeros()},
+                            {right_side.begin(), right_side.end()}};
+  int iterations = 100;
+  double difference = 1;
+  while (!(difference < loosest) && iterations < 10'000) {
+    const SparseSolution found = solve_by_cusparse(scaled, iterations += iterations / 5);
+    const Eigen::VectorXd x = Eigen::VectorXf::Map(found.x.data(), scales.size()).cast<double>();
+    difference = difference_between(upper, scales.cwiseProduct(x), real_vector(system.solution));
+  }
+  for ([[maybe_unused]] auto iteration : state)
+    state.SetIterationTime(solve_by_cusparse(scaled, iterations).seconds);
+  state.counters["solver_iterations"] = iterations;
+  state.counters["difference"] = difference;
+  if (!(difference < loosest)) state.SkipWithError("cuSPARSE's solution is not flo's");
 }
 
 UpperMatrix cotangent_laplacian(const Positions& x, const Triangles& faces) {
@@ -222,9 +258,12 @@ void add_baseline_benchmarks() {
     // One level more would need over 6 GB for the factor.
     if (sample.level > (sample.family == "spot" ? 3 : 1)) continue;
     for (const Device& device : usable_devices()) {
-      if (!device.is_host()) continue;
-      add_case("cholmod", sample, device, time_direct_rotations)->UseRealTime();
-      add_case("cmcf", sample, device, time_cmcf)->UseManualTime();
+      if (device.is_host()) {
+        add_case("cholmod", sample, device, time_direct_rotations)->UseRealTime();
+        add_case("cmcf", sample, device, time_cmcf)->UseManualTime();
+      } else {
+        add_case("cusparse", sample, device, time_cusparse_rotations)->UseManualTime()->Iterations(3);
+      }
     }
   }
 }

@@ -102,7 +102,7 @@ void time_flow(benchmark::State& state, const Sample& sample, const Device& devi
       static_cast<double>(solves.rotations + solves.positions + solves.settling) / std::max(report.steps, 1);
 }
 
-/// A flow that descent must do.
+/// A flow that spin steps cannot do alone.
 struct DescentCase {
   std::string name;
   std::function<test::Shape()> make;
@@ -124,7 +124,8 @@ void time_descent(benchmark::State& state, const DescentCase& job, const Device&
 std::vector<DescentCase> descent_cases() {
   std::vector<DescentCase> cases{{"pinned_spot", [] { return test::loop_subdivide(test::spot(), 2); }, 100},
                                  {"genus_3", [] { return test::surface_of_genus(3, 6); }, 0}};
-  for (const std::string file : {"fertility.off", "genus200.ply"}) {
+  for (const std::string file :
+       {"cow.off", "dino.off", "demosthenes-low-res.obj", "fertility.off", "genus200.ply"}) {
     if (has_data_mesh(file)) cases.push_back({file, [file] { return data_mesh(file); }, 0});
   }
   return cases;

@@ -1,5 +1,7 @@
 // The jobs for maps and brains, without the time for files.
 
+#include <cmath>
+#include <cstdlib>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -43,6 +45,23 @@ void time_hemisphere(benchmark::State& state, const Device& device) {
   remove_all(folder);
 }
 
+/// A square of 700 by 700 vertices.
+test::Shape wavy_grid() {
+  constexpr Index side = 700;
+  test::Shape grid{Positions(side * side, 3), Triangles(2 * (side - 1) * (side - 1), 3)};
+  Index face = 0;
+  for (Index i = 0; i < side * side; ++i) {
+    const auto [row, column] = std::div(i, side);
+    const double x = 1.0 * row / side;
+    const double y = 1.0 * column / side;
+    grid.V.row(i) << x, y, 0.08 * std::sin(12 * x) * std::cos(9 * y);
+    if (row + 1 == side || column + 1 == side) continue;
+    grid.F.row(face++) << i, i + side, i + side + 1;
+    grid.F.row(face++) << i, i + side + 1, i + 1;
+  }
+  return grid;
+}
+
 }  // namespace
 
 void add_map_benchmarks() {
@@ -51,9 +70,16 @@ void add_map_benchmarks() {
   for (const Device& device : usable_devices()) {
     if (has_data_mesh("demosthenes-low-res.obj"))
       add_job("flatten/bust/0", bust, device, device.options<FlattenOptions>());
-    if (!brains()) continue;
+    add_job("flatten/grid/0", wavy_grid, device, device.options<FlattenOptions>());
     auto balanced = device.options<SphereOptions>();
     balanced.area = 1;
+    add_job(
+        "area_map/spot/4",
+        [] {
+          return Sample{"spot", 4}.shape();
+        },
+        device, balanced);
+    if (!brains()) continue;
     add_job("area_map/cortex/0", cortex, device, balanced);
     add_job("inflate/cortex/0", cortex, device, device.options<InflateOptions>());
     add("hemisphere/cortex/0/" + device.label, [=](benchmark::State& state) {

@@ -55,12 +55,14 @@ Result tether(const Device& device) {
 void add_problem_benchmarks() {
   for (const Device& device : usable_devices()) {
     add_solve("tether", 4, device, [=](const test::Shape& /*cell*/) { return tether(device); });
-    for (const int level : {4, 6}) {
+    for (const int level : {4, 6, 8}) {
       add_solve("cell_by_minimize", level, device, [=](const test::Shape& shape) {
         auto options = device.options<MinimizeOptions>();
         options.volume = 0.65;
         return minimize(shape.V, shape.F, options);
       });
+    }
+    for (const int level : {4, 6}) {
       add_solve("cell", level, device, [=](const test::Shape& shape) {
         Problem problem(shape.V, shape.F, device.options<ProblemOptions>());
         problem.add(terms::Helfrich());

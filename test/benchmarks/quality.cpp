@@ -125,7 +125,8 @@ void score(benchmark::State& state, const Shape& shape, const Method& method) {
   for ([[maybe_unused]] auto iteration : state) result = method(shape);
   const Comparison figures = compare(shape.V, result.positions, shape.F);
   state.counters = result.counters;
-  state.counters.insert({{"energy_before", figures.energy_before},
+  state.counters.insert({{"vertices", static_cast<double>(shape.V.rows())},
+                         {"energy_before", figures.energy_before},
                          {"energy", figures.energy},
                          {"distortion", figures.distortion},
                          {"distortion_max", figures.distortion_max},

@@ -14,10 +14,15 @@ JOBS = [
     ("`flow`", "Cortex", "flow/cortex/0"),
     ("`flow`", "Blobs", "flow/crowd/0"),
     ("`flow`", "List", "flow_list/crowd/0"),
+    ("`flow`", "Cow", "descent/cow.off"),
+    ("`flow`", "Statue", "descent/fertility.off"),
     ("`flow`", "Pinned", "descent/pinned_spot"),
     ("`flow`", "Pretzel", "descent/genus_3"),
     ("`sphere`", "Spot", "sphere/spot/4"),
     ("`sphere`", "Cortex", "sphere/cortex/0"),
+    ("`sphere --area 1`", "Spot", "area_map/spot/4"),
+    ("`flatten`", "Grid", "flatten/grid/0"),
+    ("`minimize`", "Cell", "problem/cell_by_minimize/8"),
     ("`fair`", "Spot", "fair/spot/4"),
     ("`fair`", "Blobs", "fair/crowd/0"),
     ("`fair`", "List", "fair_list/crowd/0"),
@@ -41,7 +46,11 @@ KEPT_APART = {
     "fine_cell": "`minimize` of a finer cell",
     "knot": "`minimize` of a knot",
 }
-HEADLINES = {"flow/spot/4": "The flow of Spot", "hemisphere/cortex/0": "A hemisphere, to the atlas"}
+HEADLINES = {
+    "flow/spot/4": "The flow of Spot",
+    "problem/cell_by_minimize/8": "A red blood cell",
+    "hemisphere/cortex/0": "A hemisphere, to the atlas",
+}
 
 
 def times(results: Results, name: str) -> list[str]:
@@ -98,8 +107,29 @@ def memory(results: Results) -> str:
     return f"The flow of Spot holds {spin} bytes for each vertex, and the pretzel's descent holds {descent}."
 
 
+def gpu_peer(results: Results) -> str:
+    own, peer = (results.get(group, "spot", 3, "cuda") for group in ("flow", "cusparse"))
+    if not peer:
+        return "Not measured."
+    return (
+        f"For {figure(own['vertices'])} vertices, the flow's first step takes {figure(own['first_step_ms'])} ms on "
+        f"the GPU. cuSPARSE takes {figure(peer['real_time'])} ms for one of its solves."
+    )
+
+
+def survey_row(results: Results) -> list[str]:
+    names = dict.fromkeys("/".join(parts[:-1]) for parts in results.below("quality/survey"))
+    gpu, host = (
+        [results.get("quality/survey", name, device) for name in names] for device in ("cuda", "host")
+    )
+    totals = [sum(run["real_time"] for run in runs) if all(runs) else None for runs in (gpu, host)]
+    vertices = sum(run["vertices"] for run in host)
+    return [f"The flows of {len(names)} varied meshes", figure(vertices), *map(figure, totals)]
+
+
 def headlines(results: Results) -> str:
     rows = [[title, *times(results, name)[:3]] for name, title in HEADLINES.items()]
+    rows.append(survey_row(results))
     return table(["Milliseconds for", "Vertices", *map(results.device_title, DEVICES[:2])], rows)
 
 
@@ -108,6 +138,7 @@ def sections(results: Results) -> dict[str, str]:
         "jobs": jobs(results),
         "hardware": hardware(results),
         "memory": memory(results),
+        "gpu_peer": gpu_peer(results),
         "problems": problems(results),
         "contact": contact(results),
     }

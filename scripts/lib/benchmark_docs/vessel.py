@@ -29,14 +29,18 @@ def output_of(step: Any) -> Any:
     return step.GetOutput()
 
 
+def centre_line(spacing: float) -> Any:
+    heights = np.arange(10, 89.751, spacing)
+    return np.c_[20 + 8 * np.sin(heights / 15), 20 + 6 * np.cos(heights / 20), heights]
+
+
 def vessel(width: int, magnification: int = 1) -> Any:
     """A winding tube in a binary volume, so its surface is a staircase."""
     step = 1 / magnification
     z, y, x = np.ogrid[:100:step, :40:step, :40:step]
     inside = np.zeros((z.size, y.size, x.size), bool)
-    for height in np.arange(10, 90, 0.25):
-        centre = 20 + 8 * np.sin(height / 15), 20 + 6 * np.cos(height / 20)
-        inside |= (x - centre[0]) ** 2 + (y - centre[1]) ** 2 + (z - height) ** 2 <= (width / 2) ** 2
+    for centre in centre_line(0.25):
+        inside |= (x - centre[0]) ** 2 + (y - centre[1]) ** 2 + (z - centre[2]) ** 2 <= (width / 2) ** 2
     volume = vtkImageData()
     volume.SetDimensions(inside.shape[::-1])
     volume.GetPointData().SetScalars(numpy_to_vtk(inside.ravel().astype(np.float32), deep=True))
@@ -52,10 +56,11 @@ def arrays_of(surface: Any) -> tuple[Any, Any]:
     return vtk_to_numpy(surface.GetPoints().GetData()).copy(), corners.reshape(-1, 3).copy()
 
 
-def windowed_sinc(surface: Any, pass_band: float) -> Any:
+def windowed_sinc(surface: Any, pass_band: float, iterations: int = 20) -> Any:
     sinc = vtkWindowedSincPolyDataFilter()
     sinc.SetInputData(surface)
     sinc.SetPassBand(pass_band)
+    sinc.SetNumberOfIterations(iterations)
     sinc.NormalizeCoordinatesOn()
     return output_of(sinc)
 

@@ -33,15 +33,22 @@ class SpinPlan {
     return greater(1 / reach(before), 0.1) / (tau() * tau());
   }
 
+  /// The way to the sphere is taken whatever it costs in distortion.
+  [[nodiscard]] bool is_acceptable(const ShapeFigures& before, const ShapeFigures& after) const {
+    if (!is_sound(after, Tears::refused)) return false;
+    if (!setting_->heads_for_sphere()) return setting_->prefers({after, false}, {before, false});
+    return after.totals.energy < lesser(before.totals.energy + negligible, first_energy_);
+  }
+
   struct Ruling {
     bool is_taken;
     /// Nothing if there is another attempt to make.
     std::optional<StepOutcome> outcome;
   };
 
-  /// `steps` were taken before this attempt.
-  Ruling judge(const ShapeFigures& before, const ShapeFigures& after, int steps) {
-    if (!is_acceptable(before, after)) {
+  /// `steps` were taken before this attempt. One that is blocked would make a crossing.
+  Ruling judge(const ShapeFigures& before, const ShapeFigures& after, int steps, bool is_blocked = false) {
+    if (is_blocked || !is_acceptable(before, after)) {
       const bool has_reached = reach(before) > 2;
       if (has_reached) longest_reach_ = greater(reach(before) / 6, 1.0);
       if (!has_reached) share_ /= 2;
@@ -76,13 +83,6 @@ class SpinPlan {
   /// A settled flow goes on while a step removes this share of its distance from the sphere.
   static constexpr double worthwhile_rounding = 0.15;
   static constexpr int most_full_steps = 30;
-
-  /// The way to the sphere is taken whatever it costs in distortion.
-  [[nodiscard]] bool is_acceptable(const ShapeFigures& before, const ShapeFigures& after) const {
-    if (!is_sound(after, Tears::refused)) return false;
-    if (!setting_->heads_for_sphere()) return setting_->prefers({after, false}, {before, false});
-    return after.totals.energy < lesser(before.totals.energy + negligible, first_energy_);
-  }
 
   [[nodiscard]] bool has_gained(const ShapeFigures& before, const ShapeFigures& after) const {
     const double least = negligible * setting_->tau;

@@ -33,9 +33,9 @@ class Spinning {
       const std::int64_t unfinished = readings_.solves().unfinished;
       readings_ = step_.readings();
       if (readings_.solves().unfinished > unfinished) return StepOutcome::failed;
-      const SpinPlan::Ruling ruling = plan_.judge(before, readings_.trial, incumbent.steps);
-      if (ruling.is_taken && setting_.keeps_apart && is_blocked(incumbent.shape.positions.data()))
-        return StepOutcome::failed;
+      const bool is_in_way = setting_.keeps_apart && plan_.is_acceptable(before, readings_.trial) &&
+                             is_blocked(incumbent.shape.positions.data());
+      const SpinPlan::Ruling ruling = plan_.judge(before, readings_.trial, incumbent.steps, is_in_way);
       if (ruling.is_taken) incumbent.advance(step_.trial(), readings_.trial);
       if (ruling.outcome == StepOutcome::settled && setting_.heads_for_sphere())
         return plan_.reconsider(roundness(backend_, setting_.surface, incumbent.shape.positions.data()),

@@ -11,10 +11,11 @@ import igl
 import ipctk
 import numpy as np
 import pymeshlab
+from scipy.spatial import KDTree
 
 from ..results import Results
 from ..shapes import oblate, slab
-from ..vessel import arrays_of, vessel, windowed_sinc
+from ..vessel import arrays_of, centre_line, vessel, windowed_sinc
 from .contest import ONE_THREAD, Contest, timed
 from .evolver import GROOMING, seconds_and_energy
 
@@ -47,8 +48,9 @@ def area_vectors(V: Any, F: Any) -> Any:
     return np.cross(V[F[:, 1]] - V[F[:, 0]], V[F[:, 2]] - V[F[:, 0]])
 
 
-def normal_error(clean: Any, V: Any, F: Any) -> float:
-    true, found = area_vectors(clean, F), area_vectors(V, F)
+def normal_error(true: Any, V: Any, F: Any) -> float:
+    """`true` has each face's normal, times its weight."""
+    found = area_vectors(V, F)
     angles = np.arctan2(np.linalg.norm(np.cross(true, found), axis=1), (true * found).sum(1))
     return float(np.degrees(np.average(angles, weights=np.linalg.norm(true, axis=1))))
 
@@ -67,17 +69,35 @@ def denoise(data: Path) -> Contest:
     noisy = V + noise * flo.operators.normals(V, F)
     own_seconds, own = timed(lambda: flo.denoise(noisy, F, **ONE_THREAD).positions)
     peer_seconds, peer = timed(lambda: two_step_smoothing(noisy, F))
-    result = f"Normals {normal_error(V, own, F):.1f}° off against {normal_error(V, peer, F):.1f}°"
+    ours, theirs = (normal_error(area_vectors(V, F), x, F) for x in (own, peer))
+    result = f"Normals {ours:.1f}° off against {theirs:.1f}°"
     return Contest("`denoise`", "MeshLab's two-step smoothing", len(V), own_seconds, peer_seconds, result)
 
 
 def fair() -> Contest:
-    surface = vessel(9, magnification=4)
+    """VTK gets its best pass band, and the fewest iterations that bring its normals as near to the true ones."""
+    magnification = 4
+    surface = vessel(9, magnification)
     V, F = arrays_of(surface)
+    axis = KDTree(magnification * centre_line(0.01))
+
+    def error(x: Any) -> float:
+        centres = x[F].mean(1)
+        distances, nearest = axis.query(centres)
+        true = (centres - axis.data[nearest]) / distances[:, None]
+        return normal_error(true * (true * area_vectors(x, F)).sum(1, keepdims=True), x, F)
+
     own_seconds, own = timed(lambda: flo.fair(V, F, **ONE_THREAD).positions)
-    peer_seconds, peer = timed(lambda: windowed_sinc(surface, 0.1))
-    ours, theirs = (flo.compare(V, x, F).energy for x in (own, arrays_of(peer)[0]))
-    result = f"Bending energy {ours:.0f} against {theirs:.0f}"
+    ours = error(own)
+    for iterations in range(20, 201, 10):
+        theirs, band = min(
+            (error(arrays_of(windowed_sinc(surface, band, iterations))[0]), band)
+            for band in (0.03, 0.01, 0.003)
+        )
+        if theirs <= ours:
+            break
+    peer_seconds, _ = timed(lambda: windowed_sinc(surface, band, iterations))
+    result = f"Normals {ours:.1f}° off against {theirs:.1f}°"
     return Contest("`fair`", "VTK's windowed sinc", len(V), own_seconds, peer_seconds, result)
 
 
