@@ -16,7 +16,7 @@ struct FlowOptions : Options {
   Held held;
   /// The flow lowers W + price (q - 1).
   double price = 5;
-  /// It is never taken with `steps`.
+  /// It is never taken with `steps`. Without it the flow makes no other jump either.
   bool sphere_map = true;
   /// As for `sphere`, where a component has the area of the unit sphere.
   double area_floor = detail::area_floor_for_doubles;

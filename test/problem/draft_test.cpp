@@ -40,6 +40,20 @@ TYPED_TEST(Drafting, ServesAProblemInItsOwnUnitsAndOnlyOnce) {
   EXPECT_EQ(problem.solve().report.named_iterations.at("draft"), first.report.named_iterations.at("draft"));
 }
 
+TYPED_TEST(Drafting, TakesAFlowWithHandlesToTheSameCostUnlessItIsWatched) {
+  if (TypeParam::name() == "ThrustOpenMp") GTEST_SKIP() << "too slow without optimization";
+  const Shape shape = surface_of_genus(5, 4);
+  FlowOptions options;
+  const Result drafted = run_on<TypeParam>(shape, options);
+  options.sphere_map = false;
+  const Result direct = run_on<TypeParam>(shape, options);
+  EXPECT_TRUE(is_drafted(drafted.report));
+  EXPECT_FALSE(is_drafted(direct.report));
+  EXPECT_LT(descents_of(drafted), descents_of(direct));
+  const auto cost = [](const Report& report) { return report.energy + 5 * (report.distortion - 1); };
+  EXPECT_NEAR(cost(drafted.report) / cost(direct.report), 1, 0.005);
+}
+
 TEST(Draft, IsNotTakenWhereTheProblemDependsOnTheMesh) {
   const Shape shape = fine_cell();
   const auto after_first_step = [&](const Term& term, const ProblemOptions& options = {}) {

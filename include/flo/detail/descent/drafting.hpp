@@ -1,11 +1,15 @@
-// Carries a draft's shape to the mesh that it was made from.
+// Makes a surface's draft, and carries the draft's shape back to it.
 #pragma once
 
 #include <cmath>
 #include <cstddef>
+#include <memory>
+#include <optional>
 #include <utility>
 
 #include "flo/detail/descent/draft.hpp"
+#include "flo/detail/engine/nesting.hpp"
+#include "flo/detail/engine/start.hpp"
 #include "flo/detail/proximity/crossings.hpp"
 #include "flo/detail/proximity/nearest.hpp"
 #include "flo/detail/solver/solver.hpp"
@@ -17,6 +21,24 @@ namespace flo::detail {
 inline bool suits_draft(const Surface& surface) {
   return surface.vertex_count >= 10'000 && surface.parts().count == 1 && surface.is_closed() &&
          surface.topology.defective_vertices == 0;
+}
+
+/// In the surface's frame. start(mesh) starts the job on a coarse copy. There is none unless that converges.
+template <class Backend, class JobOptions, class Start>
+std::optional<Draft> draft_of(Backend& backend, const Surface& surface,
+                              const WithPlacement<JobOptions>& options, const Start& start) {
+  backend.wait();
+  const std::unique_ptr<Engine> remesher =
+      start_on<Backend>(options.placement,
+                        {{&surface.rest.data()->x, surface.vertex_count},
+                         {surface.connectivity.faces.data()->item, surface.face_count}},
+                        remeshing_for_draft(options, surface.vertex_count));
+  run_within(*remesher);
+  HostMesh rest{host_positions(*remesher), remesher->new_mesh()->faces};
+  const std::unique_ptr<Engine> job = start(rest.view());
+  if (!run_within(*job)) return std::nullopt;
+  Report& report = job->report();
+  return Draft{std::move(rest), host_positions(*job), report.energy, report.named_iterations["descent"]};
 }
 
 /// Each vertex goes where the draft takes its nearest point.

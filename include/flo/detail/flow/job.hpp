@@ -52,7 +52,8 @@ struct Job<FlowOptions> {
     hooks.holds_walls = true;
     hooks.summarize = count_steps_by_method;
     hooks.add_warnings = add_flow_warnings;
-    return start_parts<Backend, PartFlow<Backend>, CrowdFlow<Backend>>(placement, mesh, options, hooks);
+    return start_parts<Backend, PartFlow<Backend>, CrowdFlow<Backend>>(
+        placement, mesh, WithPlacement<FlowOptions>{options, placement}, hooks);
   }
 };
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "flo/detail/descent/drafting.hpp"
 #include "flo/detail/engine/part_job.hpp"
 #include "flo/detail/flow/descending.hpp"
 #include "flo/detail/flow/smooth_map.hpp"
@@ -32,15 +33,20 @@ class PartFlow final : public PartJob {
     bool keeps_apart;
     double area_floor;
     HeldMarks held;
+    WithPlacement<FlowOptions> for_draft;
 
-    Shared(Backend& backend, const LoadedMesh& mesh, const FlowOptions& options)
+    Shared(Backend& backend, const LoadedMesh& mesh, const WithPlacement<FlowOptions>& options)
         : steps(options.steps),
           tau(options.tau),
           price(options.price),
           may_map(options.sphere_map && !options.steps),
           keeps_apart(options.keep_apart),
           area_floor(options.area_floor),
-          held(mark_held(backend, options.held, mesh)) {}
+          held(mark_held(backend, options.held, mesh)),
+          for_draft(options) {
+      for_draft.held = {};
+      for_draft.sphere_map = false;
+    }
   };
 
   PartFlow(Backend& backend, const Surface& surface, const Shared& shared)
@@ -100,7 +106,31 @@ class PartFlow final : public PartJob {
     return outcome;
   }
 
+  /// The headers alone go without, since they would have to compile the remesher.
+  bool jump_to_draft() {
+#ifdef FLO_LINKED
+    const Surface& surface = setting_.surface;
+    const bool is_due = incumbent_.steps == 0 && case_.may_map && shared_.tau == 1 && case_.is_large() &&
+                        !case_.holds_vertices && !case_.heads_for_sphere && suits_draft(surface);
+    if (!is_due) return false;
+    const WithPlacement<FlowOptions>& own = shared_.for_draft;
+    const std::optional<Draft> draft = draft_of(backend_, surface, own, [&](const MeshView& copy) {
+      return start_on<Backend, FlowOptions>(own.placement, copy, own);
+    });
+    Array<Vec3> x = draft ? shaped_as(backend_, surface, *draft) : Array<Vec3>();
+    if (x.empty()) return false;
+    Shape trial(backend_, surface.vertex_count);
+    trial.positions.swap(x);
+    const ShapeFigures figures = assess_in_place(backend_, setting_, trial);
+    if (!setting_.prefers({figures, false}, {incumbent_.figures, false})) return false;
+    incumbent_.advance(trial, figures);
+    progress_.named_iterations["draft"] = draft->iterations;
+#endif
+    return progress_.named_iterations.count("draft") > 0;
+  }
+
   StepOutcome descend() {
+    if (!descending_ && !std::exchange(has_tried_draft_, true) && jump_to_draft()) return StepOutcome::gained;
     if (!descending_) descending_ = std::make_unique<Descending<Backend>>(backend_, setting_, incumbent_);
     const int before = descending_->iterations();
     const StepOutcome outcome = descending_->step(incumbent_);
@@ -209,6 +239,7 @@ class PartFlow final : public PartJob {
   FlowCase case_;
   Phase phase_;
   bool has_tried_map_ = false;
+  bool has_tried_draft_ = false;
   Incumbent incumbent_;
   std::unique_ptr<Spinning<Backend>> spinning_;
   std::unique_ptr<Descending<Backend>> descending_;

@@ -20,8 +20,7 @@
 namespace flo::detail {
 namespace membrane {
 
-struct PlacedOptions : MinimizeOptions {
-  Placement placement;
+struct PlacedOptions : WithPlacement<MinimizeOptions> {
   bool is_draft = false;
 };
 
@@ -194,31 +193,16 @@ class PartMinimize final : public PartJob {
     note_figures(equilibrium_->optimizer().constraints().multipliers());
   }
 
-  [[nodiscard]] std::optional<Draft> solve_draft() const {
-    const Surface& surface = mesh_.surface;
-    const PlacedOptions& options = demands_.options;
-    backend_.wait();
-    const std::unique_ptr<Engine> remesher =
-        start_on<Backend>(options.placement,
-                          {{&surface.rest.data()->x, surface.vertex_count},
-                           {surface.connectivity.faces.data()->item, surface.face_count}},
-                          remeshing_for_draft(options, surface.vertex_count));
-    run_within(*remesher);
-    HostMesh rest{host_positions(*remesher), remesher->new_mesh()->faces};
-    PlacedOptions own = options;
+  /// Or else from the input. Returns whether it has moved.
+  bool start_from_draft() {
+    PlacedOptions own = demands_.options;
     own.draft = false;
     own.is_draft = true;
     own.held = {};
     own.targets.clear();
-    const std::unique_ptr<Engine> job = start_membranes<Backend>(rest.view(), own);
-    if (!run_within(*job)) return std::nullopt;
-    Report& report = job->report();
-    return Draft{std::move(rest), host_positions(*job), report.energy, report.named_iterations["descent"]};
-  }
-
-  /// Or else from the input. Returns whether it has moved.
-  bool start_from_draft() {
-    const std::optional<Draft> draft = solve_draft();
+    const std::optional<Draft> draft = draft_of(backend_, mesh_.surface, own, [&](const MeshView& copy) {
+      return start_membranes<Backend>(copy, own);
+    });
     const Array<Vec3> x = draft ? shaped_as(backend_, mesh_.surface, *draft) : Array<Vec3>();
     start_at(x.empty() ? mesh_.surface.rest.data() : x.data());
     if (x.empty()) return false;
@@ -367,7 +351,7 @@ struct Job<MinimizeOptions> {
     }
     if (options.remesh)
       return std::make_unique<membrane::FollowedMembrane>(workshop_on<Backend>(placement), mesh, options);
-    return membrane::start_membranes<Backend>(mesh, {options, placement});
+    return membrane::start_membranes<Backend>(mesh, {{options, placement}});
   }
 };
 
