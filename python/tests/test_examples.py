@@ -99,7 +99,7 @@ def test_the_guides_snippets_run(checkout, tmp_path, monkeypatch):
     (tmp_path / "demo").symlink_to(checkout / "demo")
     text = "".join(
         (checkout / page).read_text()
-        for page in ("README.md", "docs/python.md", "docs/gradients.md", "docs/energies.md")
+        for page in ("README.md", "docs/energies.md", "docs/python.md", "docs/gradients.md")
     )
     snippets = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
     names = {}

@@ -5,30 +5,24 @@ from __future__ import annotations
 from .markdown import figure, table
 from .results import Results
 
-DEVICES = ("cuda", "host:all", "host:2")
+DEVICES = ("cuda", "host:all")
 
 # The job, the mesh, and the benchmark's name.
 JOBS = [
-    *(("`flow`", "Spot", f"flow/spot/{level}") for level in (0, 2, 3, 4, 5)),
-    ("`flow`", "Bunny", "flow/bunny/1"),
+    *(("`flow`", "Spot", f"flow/spot/{level}") for level in (0, 3, 4, 5)),
     ("`flow`", "Cortex", "flow/cortex/0"),
     ("`flow`", "Blobs", "flow/crowd/0"),
-    ("`flow`", "List", "flow_list/crowd/0"),
     ("`flow`", "Cow", "descent/cow.off"),
     ("`flow`", "Statue", "descent/fertility.off"),
     ("`flow`", "Pinned", "descent/pinned_spot"),
     ("`flow`", "Pretzel", "descent/genus_3"),
     ("`sphere`", "Spot", "sphere/spot/4"),
-    ("`sphere`", "Cortex", "sphere/cortex/0"),
     ("`sphere --area 1`", "Spot", "area_map/spot/4"),
     ("`flatten`", "Grid", "flatten/grid/0"),
     ("`minimize`", "Cell", "problem/cell_by_minimize/8"),
     ("`fair`", "Spot", "fair/spot/4"),
-    ("`fair`", "Blobs", "fair/crowd/0"),
-    ("`fair`", "List", "fair_list/crowd/0"),
     ("`denoise`", "Spot", "denoise/spot/4"),
     ("`remesh`", "Spot", "remesh/spot/4"),
-    ("`inflate`", "Cortex", "inflate/cortex/0"),
     ("`cortex`", "Cortex", "hemisphere/cortex/0"),
 ]
 PROBLEMS = {
@@ -43,7 +37,6 @@ KEPT_APART = {
     "fair": "`fair` of Spot",
     "denoise": "`denoise` of Spot",
     "cell": "`minimize` of a cell",
-    "fine_cell": "`minimize` of a finer cell",
     "knot": "`minimize` of a knot",
 }
 HEADLINES = {
@@ -68,11 +61,10 @@ def jobs(results: Results) -> str:
 def problems(results: Results) -> str:
     devices = ("cuda", "host:1")
     rows = []
-    for level in (4, 6):
-        for name, title in PROBLEMS.items():
-            runs = [results.get("problem", name, level, device) for device in devices]
-            vertices = next((run["vertices"] for run in runs if run), None)
-            rows.append([title, figure(vertices), *(figure(run.get("real_time")) for run in runs)])
+    for name, title in PROBLEMS.items():
+        runs = [results.get("problem", name, 4 if name == "tether" else 6, device) for device in devices]
+        vertices = next((run["vertices"] for run in runs if run), None)
+        rows.append([title, figure(vertices), *(figure(run.get("real_time")) for run in runs)])
     return table(
         ["Problem", "Vertices", *map(results.device_title, devices)], [row for row in rows if row[1]]
     )
@@ -86,8 +78,6 @@ def contact(results: Results) -> str:
         return f"{run['kept_ms'] / run['free_ms']:.2f}" if run else ""
 
     rows = [[title, *(ratio(name, device) for device in devices)] for name, title in KEPT_APART.items()]
-    counts = [figure(results.get("crossings/spot/4", device).get("real_time")) for device in devices]
-    rows.append(["Milliseconds to count the crossings of 749,570 vertices", *counts])
     return table(["Job", *map(results.device_title, devices)], rows)
 
 
@@ -128,9 +118,9 @@ def survey_row(results: Results) -> list[str]:
 
 
 def headlines(results: Results) -> str:
-    rows = [[title, *times(results, name)[:3]] for name, title in HEADLINES.items()]
+    rows = [[title, *times(results, name)] for name, title in HEADLINES.items()]
     rows.append(survey_row(results))
-    return table(["Milliseconds for", "Vertices", *map(results.device_title, DEVICES[:2])], rows)
+    return table(["Milliseconds for", "Vertices", *map(results.device_title, DEVICES)], rows)
 
 
 def sections(results: Results) -> dict[str, str]:

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from .performance import DEVICES
 from .results import Results
 
-COLOURS = dict(zip(DEVICES, ("#009e73", "#0072b2", "#d55e00")))
+COLOURS = dict(zip(DEVICES, ("#009e73", "#0072b2")))
 
 
 def save_plot(results: Results, path: Path) -> None:

@@ -38,8 +38,15 @@ def rows_beside(results: Results, group: str, baseline: str, *columns: tuple[str
 
 
 def sphere_table(results: Results) -> str:
-    rows = rows_beside(results, "quality/sphere", "cmcf", ("distortion", "{:.3f}"), ("flips", "{:.0f}"))
-    return table(["Mesh", "Distortion", "Flips", "cMCF's distortion", "cMCF's flips"], rows)
+    rows = [
+        [
+            title,
+            own_cell(results, name, "distortion", "{:.3f}"),
+            cell(results.get(name, "cmcf"), "distortion", "{:.3f}"),
+        ]
+        for title, name in cases(results, "quality/sphere")
+    ]
+    return table(["Mesh", "Distortion", "cMCF's distortion"], rows)
 
 
 def fair_table(results: Results) -> str:

@@ -1,13 +1,13 @@
 """Usage: python3 -m benchmark_docs.peers DOCS JSON DATA FLO
 
-Writes the tables of peers in performance.md and the README. JSON has the baselines' benchmarks.
+Writes the README's table of peers. JSON has the baselines' benchmarks.
 """
 
 import sys
 import tempfile
 from pathlib import Path
 
-from ..markdown import figure, table, write_sections
+from ..markdown import table, write_sections
 from ..results import Results
 from . import brains, meshes
 from .contest import Contest
@@ -33,11 +33,6 @@ def main(docs: Path, baselines: Path, data: Path, tool: Path) -> None:
             meshes.crossings(results, data),
             *brains.contests(data, Path(folder), str(tool)),
         ]
-    times = [[c.job, figure(c.vertices), figure(c.own_seconds), figure(c.peer_seconds)] for c in contests]
-    seconds = table(["Job", "Vertices", "flo, s", "Peer, s"], times)
-    write_sections(
-        docs / "performance.md", {"peers": f"{seconds}\n\nProcessor: {results.context['processor']}."}
-    )
     rows = [[c.job, c.peer, c.result, speed_up(c)] for c in contests]
     write_sections(
         docs.parent / "README.md", {"peers": table(["Job", "Peer", "Result", "Speed-up"], rows, 3)}

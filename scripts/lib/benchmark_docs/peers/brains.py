@@ -57,9 +57,7 @@ def resample(subject: Path, registered: Path, sphere: Path, folder: Path, tool: 
     peer_seconds, _ = timed(lambda: subprocess.run([*peer, "-area-surfs", source, target], check=True))
     agreement = np.corrcoef([flo.read_data(path).values for path in outputs])[0, 1]
     result = f"The results correlate {agreement:.3f}"
-    return Contest(
-        "`resample`", "Connectome Workbench", len(thickness.values), own_seconds, peer_seconds, result
-    )
+    return Contest("`resample`", "Connectome Workbench", own_seconds, peer_seconds, result)
 
 
 def contests(data: Path, folder: Path, tool: str) -> Iterator[Contest]:
@@ -74,5 +72,5 @@ def contests(data: Path, folder: Path, tool: str) -> Iterator[Contest]:
         for x in (arrays(registered)[0], peer)
     )
     result = f"Dice {ours:.2f} against {theirs:.2f}"
-    yield Contest("`cortex`", "CAT's Spherical Demons", len(V), own_seconds, peer_seconds, result)
+    yield Contest("`cortex`", "CAT's Spherical Demons", own_seconds, peer_seconds, result)
     yield resample(subject, registered, sphere, folder, tool)

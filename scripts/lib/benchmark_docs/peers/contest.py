@@ -17,7 +17,6 @@ ONE_THREAD: dict[str, Any] = {"device": "host", "threads": 1}
 class Contest:
     job: str
     peer: str
-    vertices: int
     own_seconds: float
     peer_seconds: float
     # What the results are judged by, then flo's figure and the peer's.

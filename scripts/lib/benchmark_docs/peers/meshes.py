@@ -24,12 +24,11 @@ def solvers(results: Results) -> Iterator[Contest]:
     flow, direct, sphere, cmcf = (
         results.get(group, "spot", 3, "host:1") for group in ("flow", "cholmod", "sphere", "cmcf")
     )
-    count = int(flow["vertices"])
     seconds = flow["first_step_ms"] / 1e3, direct["real_time"] / 1e3
     agreement = f"The solutions agree to {direct['difference']:.2%}"
-    yield Contest("`flow`, first step", "CHOLMOD, one of its solves", count, *seconds, agreement)
+    yield Contest("`flow`, first step", "CHOLMOD, one of its solves", *seconds, agreement)
     result = f"Distortion {sphere['distortion']:.3f} against {cmcf['distortion']:.3f}"
-    yield Contest("`sphere`", "cMCF", count, sphere["real_time"] / 1e3, cmcf["real_time"] / 1e3, result)
+    yield Contest("`sphere`", "cMCF", sphere["real_time"] / 1e3, cmcf["real_time"] / 1e3, result)
 
 
 def crossings(results: Results, data: Path) -> Contest:
@@ -41,7 +40,7 @@ def crossings(results: Results, data: Path) -> Contest:
     found = flo.inspect(V, F).self_intersections
     result = f"{found} found, and the peer finds {'some' if is_crossed else 'none'}"
     own = results.get("crossings/spot/4/host:1")["real_time"] / 1e3
-    return Contest("Counting crossings", "IPC Toolkit", len(V), own, seconds, result)
+    return Contest("Counting crossings", "IPC Toolkit", own, seconds, result)
 
 
 def area_vectors(V: Any, F: Any) -> Any:
@@ -71,7 +70,7 @@ def denoise(data: Path) -> Contest:
     peer_seconds, peer = timed(lambda: two_step_smoothing(noisy, F))
     ours, theirs = (normal_error(area_vectors(V, F), x, F) for x in (own, peer))
     result = f"Normals {ours:.1f}° off against {theirs:.1f}°"
-    return Contest("`denoise`", "MeshLab's two-step smoothing", len(V), own_seconds, peer_seconds, result)
+    return Contest("`denoise`", "MeshLab's two-step smoothing", own_seconds, peer_seconds, result)
 
 
 def fair() -> Contest:
@@ -98,7 +97,7 @@ def fair() -> Contest:
             break
     peer_seconds, _ = timed(lambda: windowed_sinc(surface, band, iterations))
     result = f"Normals {ours:.1f}° off against {theirs:.1f}°"
-    return Contest("`fair`", "VTK's windowed sinc", len(V), own_seconds, peer_seconds, result)
+    return Contest("`fair`", "VTK's windowed sinc", own_seconds, peer_seconds, result)
 
 
 def lscm(V: Any, F: Any) -> Any:
@@ -114,7 +113,7 @@ def flatten(data: Path) -> Contest:
     peer_seconds, peer = timed(lambda: lscm(V, F))
     ours, theirs = (flo.compare(V, x, F).distortion for x in (own, peer))
     result = f"Distortion {ours:.3f} against {theirs:.3f}"
-    return Contest("`flatten`", "libigl's LSCM", len(V), own_seconds, peer_seconds, result)
+    return Contest("`flatten`", "libigl's LSCM", own_seconds, peer_seconds, result)
 
 
 def minimize() -> Contest:
@@ -130,7 +129,7 @@ def minimize() -> Contest:
     if is_short(own.report) or reached > goal:
         raise ArithmeticError(f"the goal was missed: Evolver reached {reached}, and flo {own.report}")
     result = f"Both stop at an energy of {goal}"
-    return Contest("`minimize`", "Surface Evolver", len(mesh[0]), own_seconds, peer_seconds, result)
+    return Contest("`minimize`", "Surface Evolver", own_seconds, peer_seconds, result)
 
 
 def lawson() -> Contest:
@@ -141,7 +140,7 @@ def lawson() -> Contest:
     result = (
         f"Energy {own.report.figures['helfrich_energy']:.3f} against {reached:.3f}, where {least} is right"
     )
-    return Contest("`minimize --remesh`", "Surface Evolver", len(mesh[0]), own_seconds, peer_seconds, result)
+    return Contest("`minimize --remesh`", "Surface Evolver", own_seconds, peer_seconds, result)
 
 
 def isotropic_remeshing(V: Any, F: Any, length: float) -> tuple[Any, Any]:
@@ -165,7 +164,6 @@ def remesh(data: Path, name: str) -> Contest:
     return Contest(
         f"`remesh`, {Path(name).stem}",
         "MeshLab's isotropic remeshing",
-        len(V),
         own_seconds,
         peer_seconds,
         result,
