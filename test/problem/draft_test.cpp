@@ -66,7 +66,9 @@ TEST(Draft, IsNotTakenWhereTheProblemDependsOnTheMesh) {
   };
   const auto area = terms::over_faces([](const auto& face) { return 0.01 * face.area; });
   EXPECT_TRUE(is_drafted(after_first_step(area)));
-  EXPECT_FALSE(is_drafted(after_first_step(area, {{}, Held{{0}}})));
+  ProblemOptions pinned;
+  pinned.held.pins = {0};
+  EXPECT_FALSE(is_drafted(after_first_step(area, pinned)));
   EXPECT_FALSE(
       is_drafted(after_first_step(terms::over_faces([](const auto& face) { return 1e-3 + 0 * face.area; }))));
 }
