@@ -8,7 +8,10 @@
 
 namespace flo {
 
+/// For noise that neighbours share, or that is sparse, the report has the size that the fit assumes. That can
+/// be twice the standard deviation.
 struct DenoiseOptions : Options {
+  /// Any value but 1 takes twice as long.
   double strength = 1;
   Held held = {};
   bool keep_apart = true;

@@ -7,7 +7,7 @@
 namespace flo {
 
 struct SphereOptions : Options {
-  /// A higher floor suits consumers with fewer digits; docs/sphere.md has the values.
+  /// Choose 1e-13 if you test orientation by a plain determinant, and 1e-10 if you store floats.
   double area_floor = detail::area_floor_for_doubles;
   double area = 0;
 };

@@ -13,7 +13,8 @@
 namespace flo::detail::cortex {
 namespace {
 
-// docs/cortex.md says what sound hemispheres and wrong ones reach.
+// Sound hemispheres have reached a correlation of 0.86 to 0.89, an area distortion of 0.35 to 0.4, a
+// shrinkage of 3 to 8, a mismatch of 0.4 to 0.8, and an offset of 0.12 to 0.17.
 constexpr double least_correlation = 0.75;
 constexpr double most_area_distortion = 0.7;
 constexpr double most_shrinkage = 30;

@@ -84,11 +84,11 @@ class Manual(Workspace):
         self.write("patch.obj", "v 0 0 0\nv 1 0 0\nv 1 1 1\nv 0 1 0\nf 1 2 3\nf 1 3 4\n")
 
     def write_brains(self):
-        for folder in ("subjects/a/surf", "fsaverage/surf"):
+        for folder in ("derivatives/sub-a/surf", "fs_LR/surf"):
             (self.folder / folder).mkdir(parents=True)
-        for name in ("lh.white", "subjects/a/surf/lh.white"):
+        for name in ("lh.white", "derivatives/sub-a/surf/lh.white"):
             self.call(FLO, "fair", SPOT, name, "--radius", "0")
-        for prefix in ("template", "fsaverage/surf/lh"):
+        for prefix in ("template", "fs_LR/surf/lh"):
             self.call(FLO, "sphere", "lh.white", f"{prefix}.sphere", "--area", "1")
             self.call(FLO, "inflate", "lh.white", f"{prefix}.inflated", "--depth", f"{prefix}.sulc")
 

@@ -41,6 +41,12 @@ inline Mesh parse(const std::filesystem::path& name, std::string bytes, int thre
 /// In the format that the mesh was read from, only positions, normals and the arrays that were set change.
 /// Another format gets what it can hold. The file is replaced whole or not at all. Returns warnings, such as
 /// of what was left out.
+///
+/// A coordinate that did not change keeps its spelling, and the others read back exactly. Sharp corners keep
+/// their separate normals, and UTF-16 becomes UTF-8. STL holds triangles alone, OBJ has no colours of faces,
+/// and OFF has no seams, and loses its comments to new colours or texture coordinates. A polygon takes its
+/// first triangle's values. Where the name of an image is taken, the output refers to the original by a
+/// relative path, which some programs do not follow.
 inline std::vector<std::string> write(const std::filesystem::path& path, const Mesh& mesh, int threads) {
   namespace files = detail::files;
   return files::naming_file(path, [&] {

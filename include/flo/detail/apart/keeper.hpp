@@ -1,4 +1,5 @@
 // The last word on a job's result: it leaves no crossing that the input lacked. See docs/contact.md.
+// Parts that touch only at a point or along an edge come apart, and without welding they count as crossing.
 #pragma once
 
 #include <algorithm>

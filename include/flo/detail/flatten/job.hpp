@@ -29,17 +29,20 @@ struct Pattern {
   std::vector<Index> callers_faces;
 };
 
-inline Pattern pattern_of(const HostMesh& input, bool cuts_fans) {
-  Pattern pattern{input, std::vector<Index>(input.positions.size()), {}};
-  std::iota(pattern.callers_vertices.begin(), pattern.callers_vertices.end(), 0);
-  if (!cuts_fans) return pattern;
+inline Pattern uncut(HostMesh input) {
+  std::vector<Index> vertices(input.positions.size());
+  std::iota(vertices.begin(), vertices.end(), 0);
+  return {std::move(input), std::move(vertices), {}};
+}
+
+inline Pattern cut_into_fans(const HostMesh& input) {
   SoundFaces sound(input.view());
-  if (sound.faces().empty()) return pattern;
+  if (sound.faces().empty()) return uncut(input);
   sound.rewind();
   const CutSurface cut(sound.rings());
-  pattern = {{std::vector<Vec3>(cut.fan_count()), sound.faces()},
-             std::vector<Index>(cut.fan_count()),
-             sound.sources()};
+  Pattern pattern{{std::vector<Vec3>(cut.fan_count()), sound.faces()},
+                  std::vector<Index>(cut.fan_count()),
+                  sound.sources()};
   for (Index corner = 0; corner < cut.corner_count(); ++corner) {
     const Index vertex = std::exchange(pattern.mesh.faces[corner / 3][corner % 3], cut.fan(corner));
     pattern.callers_vertices[cut.fan(corner)] = vertex;
@@ -50,7 +53,7 @@ inline Pattern pattern_of(const HostMesh& input, bool cuts_fans) {
 
 /// The mesh with a vertex for each label that its corners have, which lies where one of those corners does.
 inline Pattern labelled(const HostMesh& input, const std::vector<Index>& labels) {
-  if (labels.empty()) return pattern_of(input, false);
+  if (labels.empty()) return uncut(input);
   const auto count = static_cast<Index>(3 * input.faces.size());
   const auto is_outside = [=](Index label) { return label < 0 || label >= count; };
   if (labels.size() != 3 * input.faces.size() || std::any_of(labels.begin(), labels.end(), is_outside))
@@ -87,8 +90,8 @@ class FlattenEngine final : public Engine {
     }
     check_mesh(input_.view());
     Pattern cut = labelled(input_, options.corner_labels);
-    pattern_ = pattern_of(cut.mesh, is_uv_);
-    cut_ = std::move(cut.mesh);
+    pattern_ = is_uv_ ? cut_into_fans(cut.mesh) : uncut(std::move(cut.mesh));
+    if (is_uv_) cut_ = std::move(cut.mesh);
     for (const Index vertex : pattern_.callers_vertices)
       named_vertices_.push_back(cut.callers_vertices[vertex]);
     PartOptions own{options, named_vertices_.data(), &boundary_};
@@ -105,18 +108,19 @@ class FlattenEngine final : public Engine {
   Report& report() override { return parts_->report(); }
 
   void write_positions(const View<double>& positions) override {
-    HostMesh flat = pattern_.mesh;
+    // The job has its own copy of these positions.
+    HostMesh& flat = pattern_.mesh;
     parts_->write_positions({&flat.positions[0].x, static_cast<std::ptrdiff_t>(flat.positions.size())});
     const Stopwatch stopwatch;
     const int exponent = magnitude(flat.view());
-    flat.positions = scaled_down(flat.view().positions, exponent);
+    const double unit = std::ldexp(1.0, exponent);
+    for (Vec3& p : flat.positions) p = (1 / unit) * p;
     const Vec3 size = pack(flat, boundary_);
     if (is_uv_) store_uvs(flat, 1 / greater(greater(size.x, size.y), 1e-300));
     std::vector<Vec3> result = is_uv_ ? input_.positions : std::vector<Vec3>(input_.positions.size());
     for (std::size_t f = 0; f < input_.faces.size() && !is_uv_; ++f) {
       for (int c = 0; c < 3; ++c)
-        result[input_.faces[f][c]] =
-            std::ldexp(1.0, exponent) * (flat.positions[flat.faces[f][c]] - 0.5 * size);
+        result[input_.faces[f][c]] = unit * (flat.positions[flat.faces[f][c]] - 0.5 * size);
     }
     [[maybe_unused]] const auto scope = backend_.enter();
     export_rows(backend_, uploaded(backend_, result), positions);
@@ -147,7 +151,7 @@ class FlattenEngine final : public Engine {
   Backend backend_;
   bool is_uv_;
   HostMesh input_;
-  /// The input, cut and joined by its labels. The pattern is made from it.
+  /// For texture coordinates: the input, cut and joined by its labels. The pattern is made from it.
   HostMesh cut_;
   Pattern pattern_;
   /// The input's vertex for each of the pattern's.

@@ -1,4 +1,5 @@
 // What the flow's descent lowers: the cost C, and the terms that keep a mesh from lowering it by cheating.
+// Its curvature errs on the high side, or descent would learn to hide bending between the vertices.
 #pragma once
 
 #include <cmath>

@@ -10,9 +10,6 @@
 
 namespace flo::detail {
 
-/// A mean distortion above this is plain to see in a texture.
-inline constexpr double most_quiet_distortion = 1.5;
-
 /// Components step side by side. Their step counts once, under the last method that any of them took.
 inline void count_steps_by_method(const std::vector<WeightedProgress>& parts, Report& report) {
   std::vector<int> methods(report.steps);

@@ -19,6 +19,9 @@ enum class StepOutcome {
 /// Above this size, descent to the sphere takes ten seconds or more on a CPU, and the map is far quicker.
 inline constexpr int most_vertices_to_round = 20'000;
 
+/// A mean distortion above this is plain to see in a texture.
+inline constexpr double most_quiet_distortion = 1.5;
+
 /// What is known of a component before its flow.
 struct FlowCase {
   /// It is closed, has genus 0 and holds nothing, so it must end round.

@@ -130,7 +130,7 @@ class PartFlow final : public PartJob {
   }
 
   StepOutcome descend() {
-    if (!descending_ && !std::exchange(has_tried_draft_, true) && jump_to_draft()) return StepOutcome::gained;
+    if (!std::exchange(has_descended_, true) && jump_to_draft()) return StepOutcome::gained;
     if (!descending_) descending_ = std::make_unique<Descending<Backend>>(backend_, setting_, incumbent_);
     const int before = descending_->iterations();
     const StepOutcome outcome = descending_->step(incumbent_);
@@ -157,6 +157,11 @@ class PartFlow final : public PartJob {
     const MapOutcome outcome = detail::map_to_sphere(backend_, surface, area_floor(), trial.positions.data());
     if (!outcome.is_sound) return StepOutcome::failed;
     ShapeFigures figures = assess_in_place(backend_, setting_, trial);
+    // A mesh that is too coarse for its map may do far better by descent.
+    if (!has_descended_ && !case_.is_large() && figures.distortion.mean > most_quiet_distortion) {
+      phase_ = Phase::descent;
+      return StepOutcome::gained;
+    }
     if (case_.is_large() && !is_smooth(figures)) smooth(trial, figures);
     const Contender incumbent{incumbent_.figures, is_round(backend_, setting_, incumbent_.shape)};
     if (!setting_.prefers({figures, true}, incumbent)) return StepOutcome::failed;
@@ -239,7 +244,7 @@ class PartFlow final : public PartJob {
   FlowCase case_;
   Phase phase_;
   bool has_tried_map_ = false;
-  bool has_tried_draft_ = false;
+  bool has_descended_ = false;
   Incumbent incumbent_;
   std::unique_ptr<Spinning<Backend>> spinning_;
   std::unique_ptr<Descending<Backend>> descending_;

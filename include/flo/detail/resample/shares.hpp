@@ -73,7 +73,7 @@ Shares shares_between(Backend& backend, const maps::Globe& from, const maps::Glo
           return !(shares[k].area > 1e-100) ? none : side == 0 ? shares[k].source : shares[k].target;
         });
   }
-  for (int round = 0; round < 20; ++round) {
+  for (int round = 0; round < 40; ++round) {
     fit_areas(backend, shares, result.by_end[1], target_areas);
     fit_areas(backend, shares, result.by_end[0], source_areas);
   }
