@@ -101,9 +101,10 @@ def gpu_peer(results: Results) -> str:
     own, peer = (results.get(group, "spot", 3, "cuda") for group in ("flow", "cusparse"))
     if not peer:
         return "Not measured."
+    count, step, solve = map(figure, (own["vertices"], own["first_step_ms"], peer["real_time"]))
     return (
-        f"For {figure(own['vertices'])} vertices, the flow's first step takes {figure(own['first_step_ms'])} ms on "
-        f"the GPU. cuSPARSE takes {figure(peer['real_time'])} ms for one of its solves."
+        f"For {count} vertices, the flow's whole first step takes {step} ms, "
+        f"and cuSPARSE takes {solve} ms for one of its solves."
     )
 
 
@@ -112,7 +113,10 @@ def survey_row(results: Results) -> list[str]:
     gpu, host = (
         [results.get("quality/survey", name, device) for name in names] for device in ("cuda", "host")
     )
-    totals = [sum(run["real_time"] for run in runs) if all(runs) else None for runs in (gpu, host)]
+    totals = [
+        sum(run["real_time"] for run in runs) if all("real_time" in run for run in runs) else None
+        for runs in (gpu, host)
+    ]
     vertices = sum(run["vertices"] for run in host)
     return [f"The flows of {len(names)} varied meshes", figure(vertices), *map(figure, totals)]
 

@@ -74,7 +74,7 @@ def denoise(data: Path) -> Contest:
 
 
 def fair() -> Contest:
-    """VTK gets its best pass band, and the fewest iterations that bring its normals as near to the true ones."""
+    """VTK gets its best pass band, and the fewest iterations that make its normals as accurate."""
     magnification = 4
     surface = vessel(9, magnification)
     V, F = arrays_of(surface)
