@@ -75,7 +75,11 @@ void check_arrays(const files::Source& source) {
     return;  // a property's name is taken
   }
   const files::Source copy = files::parse(*fuzzed_format, bytes);
-  require(copy.positions == source.positions && copy.polygons.vertices == source.polygons.vertices,
+  // GIFTI's standard has no doubles, though files do.
+  const Coordinates stored = fuzzed_format->is_for_brains
+                                 ? files::stored_positions(*fuzzed_format, source, source.positions)
+                                 : source.positions;
+  require(copy.positions == stored && copy.polygons.vertices == source.polygons.vertices,
           "new arrays leave the mesh");
   // A glTF's texture transform may round them.
   require(copy.is_welded || copy.may_be_split || fuzzed_format->is_for_brains ||
@@ -104,6 +108,7 @@ void check_unmoved(files::Source source) {
 
 void check(const files::Source& source) {
   require(source.positions.allFinite(), "positions are finite");
+  if (fuzzed_format->is_for_brains && !fits(*fuzzed_format, source, source.positions)) return;
   const bool is_misnamed =
       fuzzed_format->name == "glTF" && (source.bytes[0] == 'g') != (source.format->extension == "glb");
   if (!is_misnamed && source.linked_bytes.empty()) check_unmoved(source);
