@@ -121,7 +121,7 @@ class XmlDocument {
   }
 
   void set(Node* node, const char* name, std::string_view value) {
-    if (auto* old = node->first_attribute(name)) node->remove_attribute(old);
+    while (auto* old = node->first_attribute(name)) node->remove_attribute(old);
     node->append_attribute(xml_->allocate_attribute(name, kept(value)));
   }
 
