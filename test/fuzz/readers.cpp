@@ -137,8 +137,9 @@ void check_data(const std::string& bytes) {
     return;
   }
   const flo::VertexData copy = data_files::parse(name, again, vertices);
-  require(copy.rows() == data.rows() && copy.columns == data.columns && copy.is_labels == data.is_labels,
-          "data keep their shape");
+  require(copy.rows() == data.rows() && copy.columns == data.columns, "data keep their shape");
+  // Only FreeSurfer 8 marks an MGH as labels, and flo writes the version that all others read.
+  require(copy.is_labels == data.is_labels || name == "a.mgh", "labels stay labels");
 }
 
 }  // namespace
