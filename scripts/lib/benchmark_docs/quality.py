@@ -38,14 +38,7 @@ def rows_beside(results: Results, group: str, baseline: str, *columns: tuple[str
 
 
 def sphere_table(results: Results) -> str:
-    rows = [
-        [
-            title,
-            own_cell(results, name, "distortion", "{:.3f}"),
-            cell(results.get(name, "cmcf"), "distortion", "{:.3f}"),
-        ]
-        for title, name in cases(results, "quality/sphere")
-    ]
+    rows = rows_beside(results, "quality/sphere", "cmcf", ("distortion", "{:.3f}"))
     return table(["Mesh", "Distortion", "cMCF's distortion"], rows)
 
 
