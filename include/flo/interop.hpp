@@ -28,9 +28,9 @@ struct AnyView {
 std::shared_ptr<void> allocate(int cuda_device, std::size_t bytes);
 
 /// Copies an array row by row into `packed`, which is on the same device. Returns the first row that holds
-/// no vertex index, or else the number of rows.
-std::ptrdiff_t pack(const AnyView& array, Index* packed);
-void pack(const AnyView& array, double* packed);
+/// no vertex index, or else the number of rows. `threads` is as in Options.
+std::ptrdiff_t pack(const AnyView& array, Index* packed, int threads = 1);
+void pack(const AnyView& array, double* packed, int threads = 1);
 
 /// As `pack`, from a GPU into the host's memory.
 void download(const AnyView& array, double* packed);

@@ -83,8 +83,8 @@ def one_per_element(array: Array, name: str) -> Floats:
     return np.ascontiguousarray(values.ravel(), dtype=np.float64)
 
 
-def mesh_arrays(V: Array, F: Array) -> _core.MeshArrays:
-    return _core.MeshArrays(in_place(V, "V"), in_place(F, "F"))
+def mesh_arrays(V: Array, F: Array, threads: int = 1) -> _core.MeshArrays:
+    return _core.MeshArrays(in_place(V, "V"), in_place(F, "F"), threads)
 
 
 def library_of(array: Any) -> Any:

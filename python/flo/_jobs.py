@@ -10,7 +10,7 @@ from . import _core
 from ._arrays import Array, in_library, library_of, mesh_arrays, one_per_element
 from ._errors import warn
 from ._named_job import named_job
-from ._options import Vertices, held, placement
+from ._options import Vertices, held, placement, whole
 from ._report import Report, Result, complaints, report_from, result_from
 from ._targets import Targets
 
@@ -86,7 +86,7 @@ def flow(
         OptionError: An option makes no sense.
         DeviceError: The device is absent, has failed or is out of memory.
     """
-    mesh = mesh_arrays(V, F)
+    mesh = mesh_arrays(V, F, whole(threads, "threads"))
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
     return run(
         named_job(
@@ -130,7 +130,7 @@ def sphere(
     job = named_job(
         "sphere", placement(device, threads, memory_limit, weld), None, area=area, area_floor=area_floor
     )
-    return run(job.run, V, mesh_arrays(V, F), progress)
+    return run(job.run, V, mesh_arrays(V, F, whole(threads, "threads")), progress)
 
 
 def flatten(
@@ -153,7 +153,7 @@ def flatten(
         uv: Keeps the positions, and gives packed texture coordinates as `report.arrays["corner", "uv"]`.
     """
     job = named_job("flatten", placement(device, threads, memory_limit), None, area=area, uv=uv)
-    return run(job.run, V, mesh_arrays(V, F), progress)
+    return run(job.run, V, mesh_arrays(V, F, whole(threads, "threads")), progress)
 
 
 def inflate(
@@ -176,7 +176,7 @@ def inflate(
         length: How far to smooth, in the mesh's units. By default it is about 15 mm for a hemisphere.
     """
     job = named_job("inflate", placement(device, threads, memory_limit, weld), None, length=length)
-    return run(job.run, V, mesh_arrays(V, F), progress)
+    return run(job.run, V, mesh_arrays(V, F, whole(threads, "threads")), progress)
 
 
 def fair(
@@ -204,7 +204,7 @@ def fair(
         radius: The size of the detail to remove, in mean edge lengths.
         length: The radius in the mesh's own units.
     """
-    mesh = mesh_arrays(V, F)
+    mesh = mesh_arrays(V, F, whole(threads, "threads"))
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
     job = named_job("fair", *common, radius=radius, length=length, keep_apart=keep_apart)
     return run(job.run, V, mesh, progress)
@@ -235,7 +235,7 @@ def denoise(
         strength: Multiplies the noise that is found in each component.
         noise: Its standard deviation, if that is known.
     """
-    mesh = mesh_arrays(V, F)
+    mesh = mesh_arrays(V, F, whole(threads, "threads"))
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
     job = named_job("denoise", *common, strength=strength, noise=noise, keep_apart=keep_apart)
     return run(job.run, V, mesh, progress)
@@ -287,7 +287,7 @@ def minimize(
         accuracy: The share by which the energy may then be off. Its estimate is the figure "energy_error".
         draft: Whether a large mesh may jump to the result of a coarse copy of it, as its first step.
     """
-    mesh = mesh_arrays(V, F)
+    mesh = mesh_arrays(V, F, whole(threads, "threads"))
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
     job = named_job(
         "minimize",
@@ -336,7 +336,7 @@ def spin(
         scale: Multiplies rho.
         per_triangle: Says that rho belongs to the triangles, where they are as many as the vertices.
     """
-    mesh = mesh_arrays(V, F)
+    mesh = mesh_arrays(V, F, whole(threads, "threads"))
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
     job = named_job("spin", *common, scale=scale, keep_apart=keep_apart)
     return run(partial(job.spin, one_per_element(rho, "rho"), bool(per_triangle)), V, mesh, progress)

@@ -10,7 +10,7 @@ from ._errors import OptionError
 from ._jobs import Progress, run
 from ._named_arrays import ELEMENTS, Element, fields_of
 from ._named_job import named_job
-from ._options import Vertices, held, placement
+from ._options import Vertices, held, placement, whole
 from ._report import Result
 
 
@@ -50,7 +50,7 @@ def remesh(
         if not (isinstance(key, tuple) and len(key) == 2 and key[0] in ELEMENTS):
             raise OptionError(f'an array\'s key is a pair such as ("vertex", "color"), not {key!r}')
         carried.append(fields_of(key[0], key[1], values))
-    mesh = mesh_arrays(V, F)
+    mesh = mesh_arrays(V, F, whole(threads, "threads"))
     common = placement(device, threads, memory_limit, weld), held(mesh, pins, pin_boundary, region)
     job = named_job("remesh", *common, length=length, vertices=vertices, tolerance=tolerance, crease=crease)
     return run(partial(job.run_anew, carried), V, mesh, progress, F)
@@ -76,4 +76,4 @@ def fill(
         largest: Holes with more edges stay open.
     """
     job = named_job("fill", placement(device, threads, memory_limit, weld), None, largest=largest)
-    return run(partial(job.run_anew, []), V, mesh_arrays(V, F), progress, F)
+    return run(partial(job.run_anew, []), V, mesh_arrays(V, F, whole(threads, "threads")), progress, F)

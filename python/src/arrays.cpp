@@ -51,11 +51,11 @@ AnyView strided(const AnyArray& array, const std::string& name) {
 }
 
 template <class T>
-std::shared_ptr<void> packed(const AnyView& array, [[maybe_unused]] const std::string& name) {
+std::shared_ptr<void> packed(const AnyView& array, [[maybe_unused]] const std::string& name, int threads) {
   std::shared_ptr<void> memory = allocate(array.cuda_device, array.rows * array.columns * sizeof(T));
   if constexpr (std::is_floating_point_v<T>) {
-    pack(array, static_cast<T*>(memory.get()));
-  } else if (const std::ptrdiff_t first_bad = pack(array, static_cast<T*>(memory.get()));
+    pack(array, static_cast<T*>(memory.get()), threads);
+  } else if (const std::ptrdiff_t first_bad = pack(array, static_cast<T*>(memory.get()), threads);
              first_bad < array.rows) {
     throw InputError("row " + std::to_string(first_bad) + " of " + name +
                      " has a vertex index that is out of range or not a whole number");
@@ -89,7 +89,7 @@ nb::tuple download(const AnyArray& array, const std::string& name) {
 }  // namespace
 
 template <class T>
-Rows<T>::Rows(const AnyArray& array, const std::string& name) : array_(array) {
+Rows<T>::Rows(const AnyArray& array, const std::string& name, int threads) : array_(array) {
   if (array.ndim() != 2 || array.shape(1) != 3) refuse_shape(array, name + " must have 3 columns");
   if (array.dtype() == nb::dtype<bool>()) throw InputError(name + " must hold numbers, but holds bool");
   const AnyView source = strided(array, name);
@@ -98,7 +98,7 @@ Rows<T>::Rows(const AnyArray& array, const std::string& name) : array_(array) {
              source.cuda_device};
     return;
   }
-  converted_ = without_gil([&] { return packed<T>(source, name); });
+  converted_ = without_gil([&] { return packed<T>(source, name, threads); });
   view_ = {static_cast<const T*>(converted_.get()), source.rows, 3, 1, source.cuda_device};
 }
 
@@ -126,7 +126,7 @@ nb::capsule keeper_of(std::shared_ptr<void> memory) {
 
 void bind_arrays(nb::module_& module) {
   nb::class_<MeshArrays>(module, "MeshArrays")
-      .def(nb::init<const AnyArray&, const AnyArray&>())
+      .def(nb::init<const AnyArray&, const AnyArray&, int>())
       .def_prop_ro("vertex_count", [](const MeshArrays& mesh) { return mesh.view().positions.rows; })
       .def_prop_ro("cuda_device", [](const MeshArrays& mesh) { return mesh.view().positions.cuda_device; });
   module.def("capsule_from_gpu", capsule_from_gpu);

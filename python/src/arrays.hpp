@@ -24,7 +24,7 @@ using Values = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::
 template <class T>
 class Rows {
  public:
-  Rows(const AnyArray& array, const std::string& name);
+  Rows(const AnyArray& array, const std::string& name, int threads = 1);
   [[nodiscard]] View<const T> view() const { return view_; }
 
  private:
@@ -35,7 +35,8 @@ class Rows {
 
 class MeshArrays {
  public:
-  MeshArrays(const AnyArray& V, const AnyArray& F) : positions_(V, "V"), triangles_(F, "F") {}
+  MeshArrays(const AnyArray& V, const AnyArray& F, int threads)
+      : positions_(V, "V", threads), triangles_(F, "F", threads) {}
   [[nodiscard]] MeshView view() const { return {positions_.view(), triangles_.view()}; }
 
  private:

@@ -1,12 +1,10 @@
 #pragma once
 
-// The Thrust algorithms of set-up, for whichever system Thrust is compiled for.
+// Thrust's scan, for whichever system Thrust is compiled for.
 
 #include <thrust/scan.h>
-#include <thrust/sort.h>
 
 #include <cstddef>
-#include <cstdint>
 
 #include "flo/detail/core/array.hpp"
 
@@ -34,11 +32,6 @@ Index thrust_counts_to_offsets(const Policy& policy, Backend& backend, Index* va
   backend.clear(values + count, sizeof(Index));
   thrust::exclusive_scan(policy, values, values + count + 1, values);
   return fetch(backend, values + count);
-}
-
-template <class Policy>
-void thrust_sort_by_key(const Policy& policy, Array<std::uint64_t>& keys, Array<Index>& values) {
-  thrust::stable_sort_by_key(policy, keys.data(), keys.data() + keys.size(), values.data());
 }
 
 }  // namespace flo::detail

@@ -47,13 +47,16 @@ class CudaBackend {
     check_cuda(cudaGetLastError(), "launching a term's kernel");
   }
 
+  /// A warp takes as long as all the branches of its threads together, so few items are spread over many
+  /// warps.
   template <class Body>
   void for_each(Index count, Body body) {
-    if (count == 0) return;
-    // Few items get small blocks, so that they spread over the multiprocessors.
-    const int threads = count < 256 * multiprocessors_ ? 64 : 256;
-    for_each_kernel<<<(count + threads - 1) / threads, threads, 0, stream_.get()>>>(count, body);
-    check_cuda(cudaGetLastError(), "launching a kernel");
+    launch_items(for_each_kernel<Body>, count, /*most_threads=*/512, body);
+  }
+
+  template <class Body>
+  void for_each_shared(Index count, Body body) {
+    launch_items(for_each_shared_kernel<Body>, count, /*most_threads=*/4096, body);
   }
 
   template <class Body>
@@ -103,6 +106,18 @@ class CudaBackend {
  private:
   static constexpr int max_reduce_pieces = 2048;
   static constexpr std::size_t read_back_bytes = 4096;
+
+  /// Items get more threads each, up to a warp, while a multiprocessor then has no more than `most_threads`.
+  template <class Body>
+  void launch_items(void (*kernel)(Index, int, Body), Index count, int most_threads, const Body& body) {
+    if (count == 0) return;
+    int log = 0;
+    while (log < 5 && count <= (most_threads * multiprocessors_) >> (log + 1)) ++log;
+    // Small blocks spread over the multiprocessors.
+    const int threads = count << log < 256 * multiprocessors_ ? 64 : 256;
+    kernel<<<((count << log) + threads - 1) / threads, threads, 0, stream_.get()>>>(count, log, body);
+    check_cuda(cudaGetLastError(), "launching a kernel");
+  }
 
   int device_;
   int threads_;

@@ -6,10 +6,18 @@
 
 namespace flo::detail {
 
+/// Each item gets 2^log neighbouring threads, of which only the first works.
 template <class Body>
-__global__ void __launch_bounds__(256) for_each_kernel(Index count, Body body) {
-  const Index i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < count) body(i);
+__global__ void __launch_bounds__(256) for_each_kernel(Index count, int log, Body body) {
+  const Index thread = blockIdx.x * blockDim.x + threadIdx.x;
+  if (thread >> log < count && (thread & ((1 << log) - 1)) == 0) body(thread >> log);
+}
+
+/// Here they all do.
+template <class Body>
+__global__ void __launch_bounds__(256) for_each_shared_kernel(Index count, int log, Body body) {
+  const Index thread = blockIdx.x * blockDim.x + threadIdx.x;
+  if (thread >> log < count) body(thread >> log, Lanes{thread & ((1 << log) - 1), 1 << log});
 }
 
 inline constexpr int reduce_threads = 256;

@@ -25,7 +25,7 @@ struct TeamLaunch {
   Index tasks;
   int blocks_per_team;
   TeamBarrier* barriers;
-  /// Two for each block: sums alternate between them, so that one barrier each is enough.
+  /// Two sets for each block: sums alternate between them, so that one barrier each is enough.
   double* partials;
 };
 
@@ -33,7 +33,7 @@ class CudaTeam {
  public:
   __device__ CudaTeam(const TeamLaunch& launch, int slot)
       : arrivals_(&launch.barriers[slot].arrivals),
-        partials_(launch.partials + 2 * slot * launch.blocks_per_team),
+        partials_(launch.partials + 2 * most_team_sums * slot * launch.blocks_per_team),
         block_(blockIdx.x - slot * launch.blocks_per_team),
         blocks_(launch.blocks_per_team) {}
 
@@ -113,6 +113,38 @@ class CudaTeam {
     return sum_over_threads(total);
   }
 
+  /// After the warps' own sums, warp k finishes sum k.
+  template <int Count, class Term>
+  __device__ Sums<Count> sums(Index count, Term term) {
+    static_assert(Count <= most_team_sums && team_threads == 32 * 32);
+    __shared__ double of_warp[Count][32];
+    __shared__ Sums<Count> of_team;
+    const int lane = threadIdx.x % 32;
+    const int warp = threadIdx.x / 32;
+    Sums<Count> own{};
+    for (Index i = thread(); i < count; i += threads()) own = own + term(i);
+    const bool has_terms = thread() - lane < count;
+#pragma unroll
+    for (int k = 0; k < Count; ++k) {
+      const double value = has_terms ? warp_sum(own[k]) : 0;
+      if (lane == 0) of_warp[k][warp] = value;
+    }
+    __syncthreads();
+    turn_ ^= 1;
+    double* of_block = partials_ + (turn_ * most_team_sums + warp) * blocks_;
+    if (warp < Count) {
+      const double value = warp_sum(of_warp[warp][lane]);
+      if (lane == 0) of_block[block_] = value;
+    }
+    join();
+    if (warp < Count) {
+      const double value = sum_over_blocks(of_block);
+      if (lane == 0) of_team[warp] = value;
+    }
+    __syncthreads();
+    return of_team;
+  }
+
  private:
   static constexpr unsigned whole_warp = 0xffffffffU;
   /// Entries whose loads a thread has in flight together.
@@ -172,6 +204,12 @@ class CudaTeam {
     return value;
   }
 
+  __device__ double sum_over_blocks(const double* of_block) const {
+    double value = 0;
+    for (int block = threadIdx.x % 32; block < blocks_; block += 32) value += of_block[block];
+    return warp_sum(value);
+  }
+
   /// Every thread gets the same bits, so all take the same branches.
   __device__ double sum_over_threads(double value) {
     constexpr int warps = team_threads / 32;
@@ -182,15 +220,13 @@ class CudaTeam {
     if (lane == 0) of_warp[turn_][threadIdx.x / 32] = value;
     __syncthreads();
     if (blocks_ == 1) return warp_sum(lane < warps ? of_warp[turn_][lane] : 0);
-    double* of_block = partials_ + turn_ * blocks_;
+    double* of_block = partials_ + turn_ * most_team_sums * blocks_;
     if (threadIdx.x < 32) {
       value = warp_sum(lane < warps ? of_warp[turn_][lane] : 0);
       if (lane == 0) of_block[block_] = value;
     }
     join();
-    value = 0;
-    for (int block = lane; block < blocks_; block += 32) value += of_block[block];
-    return warp_sum(value);
+    return sum_over_blocks(of_block);
   }
 
   unsigned* arrivals_;

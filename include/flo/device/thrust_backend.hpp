@@ -5,6 +5,7 @@
 
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
+#include <thrust/sort.h>
 #include <thrust/system/omp/execution_policy.h>
 
 #include <cstddef>
@@ -46,6 +47,11 @@ class ThrustBackend : public HostAddressed {
   }
 
   template <class Body>
+  static void for_each_shared(Index count, Body body) {
+    for_each(count, [body](Index i) { body(i, Lanes{}); });
+  }
+
+  template <class Body>
   static void for_each_search(Index count, Body body) {
     for_each(count, body);
   }
@@ -81,7 +87,7 @@ class ThrustBackend : public HostAddressed {
 
   static void sort_by_key(Array<std::uint64_t>& keys, Array<Index>& values, int /*bits*/) {
     // The OpenMP sort allocates inside its parallel region, which an arena does not allow.
-    thrust_sort_by_key(thrust::omp::par, keys, values);
+    thrust::stable_sort_by_key(thrust::omp::par, keys.data(), keys.data() + keys.size(), values.data());
   }
 
   /// Tasks take turns between slots, as they would on a GPU.
@@ -122,6 +128,10 @@ class ThrustBackend : public HostAddressed {
     template <class Term>
     double sum(Index count, Term term) {
       return detail::sum<double>(*backend, count, [=](Index i) -> double { return term(i); });
+    }
+    template <int Count, class Term>
+    Sums<Count> sums(Index count, Term term) {
+      return detail::sum<Sums<Count>>(*backend, count, term);
     }
   };
 

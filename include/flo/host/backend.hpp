@@ -60,6 +60,12 @@ class HostBackend : public HostAddressed {
     });
   }
 
+  /// As `for_each_costly`, for body(i, lanes) that has a long loop, which a GPU's threads can share.
+  template <class Body>
+  void for_each_shared(Index count, Body body) {
+    for_each_costly(count, [body](Index i) { body(i, Lanes{}); });
+  }
+
   /// As `for_each`, for a body that searches: it branches, and its cost varies without bound. An interrupt
   /// ends the loop halfway.
   template <class Body>

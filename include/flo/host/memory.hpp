@@ -17,14 +17,20 @@
 
 namespace flo::detail {
 
+inline constexpr std::size_t huge_page = std::size_t{1} << 21;
+
+/// Small pages would cost a fault for every few vertices. It is only advice: a refusal does no harm.
+inline void advise_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef __linux__
+  if (std::align(huge_page, huge_page, data, bytes) != nullptr) madvise(data, bytes, MADV_HUGEPAGE);
+#endif
+}
+
 class HostMemory : public MemorySource {
  public:
   std::byte* allocate(Space /*space*/, std::size_t bytes) override {
     void* data = ::operator new(bytes, alignment(bytes));
-#ifdef __linux__
-    // Small pages would cost a fault for every few vertices. Only advice: a refusal does no harm.
-    if (bytes >= huge_page) madvise(data, bytes, MADV_HUGEPAGE);
-#endif
+    advise_huge_pages(data, bytes);
     return static_cast<std::byte*>(data);
   }
 
@@ -63,7 +69,6 @@ class HostMemory : public MemorySource {
   [[nodiscard]] std::string name() const override { return "host"; }
 
  private:
-  static constexpr std::size_t huge_page = std::size_t{1} << 21;
   static std::align_val_t alignment(std::size_t bytes) {
     return std::align_val_t{bytes >= huge_page ? huge_page : 256};
   }

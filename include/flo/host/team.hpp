@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 
 #include "flo/detail/core/float4.hpp"
 #include "flo/detail/core/interrupt.hpp"
@@ -14,9 +15,9 @@ namespace flo::detail {
 /// Threads that run one program side by side, each loop ending at a barrier. See docs/architecture.md.
 class HostTeam {
  public:
-  /// One cache line a thread. Sums alternate between two places, so that one barrier each is enough.
+  /// On cache lines of its own. Sums alternate between two places, so that one barrier each is enough.
   struct alignas(64) Partial {
-    std::array<double, 2> value;
+    std::array<Sums<most_team_sums>, 2> value;
   };
 
   HostTeam(Seat seat, Partial* partials, bool is_interruptible)
@@ -67,19 +68,26 @@ class HostTeam {
   /// Gives every member the sum of term(0..count). Sums are for whole teams only.
   template <class Term>
   double sum(Index count, Term term) {
-    double total = 0;
+    return sums<1>(count, [term](Index i) { return Sums<1>{{static_cast<double>(term(i))}}; })[0];
+  }
+
+  /// Likewise for a term that returns several numbers, up to `most_team_sums`.
+  template <int Count, class Term>
+  Sums<Count> sums(Index count, Term term) {
+    Sums<Count> total{};
     run_vectorized([&term, &total, first = seat_.first(count), end = seat_.last(count)] {
       const Term own = term;
-      double own_total = 0;
-      for (Index i = first, last = end; i < last; ++i) own_total += own(i);
+      Sums<Count> own_total{};
+      for (Index i = first, last = end; i < last; ++i) own_total = own_total + own(i);
       total = own_total;
     });
     if (seat_.size == 1) return total;
     turn_ ^= 1;
-    partials_[seat_.rank].value[turn_] = total;
+    for (int k = 0; k < Count; ++k) partials_[seat_.rank].value[turn_][k] = std::exchange(total[k], 0);
     seat_.wait_for_all();
-    total = 0;
-    for (int rank = 0; rank < seat_.size; ++rank) total += partials_[rank].value[turn_];
+    for (int rank = 0; rank < seat_.size; ++rank) {
+      for (int k = 0; k < Count; ++k) total[k] += partials_[rank].value[turn_][k];
+    }
     return total;
   }
 

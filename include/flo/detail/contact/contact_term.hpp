@@ -123,22 +123,30 @@ class ContactTerm final : public SeparateTerm {
 
   void add(const Views& views, double weight, double* value, Vec3* gradient) override {
     if (std::exchange(covered_, nullptr) != views.x) cover(views.x, views.x, /*notes_jump=*/false);
-    const Array<ContactPair> all_near = within_reach(views.x);
+    if (pairs_.empty()) return;
+    const Vec3* x = views.x;
+    const ContactPair* pairs = pairs_.data();
+    const Array<Index> all_near =
+        those_where(backend_, pair_count(), [=] FLO_KERNEL(Index k) { return !pairs[k].is_out_of_reach(x); });
     if (all_near.empty()) return;
-    const ContactPair* near = all_near.data();
+    const Index* near = all_near.data();
+    const auto count = static_cast<Index>(all_near.size());
     const Array<double> own(backend_, 1);
-    const Array<Four<Vec3>> all_parts = measure(all_near, views.x, own.data());
-    const auto* parts = reinterpret_cast<const Vec3*>(all_parts.data());
-    const double* total = own.data();
+    const Array<Four<Vec3>> all_parts(backend_, count);
+    Four<Vec3>* parts = all_parts.data();
+    double* total = own.data();
+    sum_into(backend_, total, count,
+             [=] FLO_KERNEL(Index k) { return repulsion(pairs[near[k]], x, parts[k]); });
     const Buckets by_vertex =
-        group_by(backend_, static_cast<Index>(4 * all_near.size()), mesh_.surface.vertex_count,
-                 [=] FLO_KERNEL(Index end) { return near[end / 4].vertices[end % 4]; });
+        group_by(backend_, 4 * count, mesh_.surface.vertex_count,
+                 [=] FLO_KERNEL(Index end) { return pairs[near[end / 4]].vertices[end % 4]; });
     const Index* offsets = by_vertex.offsets.data();
     const Index* ends = by_vertex.items.data();
     const double factor = weight * firmness_;
     backend_.for_each(mesh_.surface.vertex_count, [=] FLO_KERNEL(Index i) {
       if (i == 0) *value += factor * *total;
-      for (Index k = offsets[i]; k < offsets[i + 1]; ++k) gradient[i] += factor * parts[ends[k]];
+      for (Index k = offsets[i]; k < offsets[i + 1]; ++k)
+        gradient[i] += factor * parts[ends[k] / 4][ends[k] % 4];
     });
   }
 
@@ -204,8 +212,8 @@ class ContactTerm final : public SeparateTerm {
                greater(squared(from[i] - searched[i]), squared(to[i] - searched[i])), 0};
       }
       if (i < face_count && cones[i].cosine > 0 &&
-          least_cosine_on_way(cones[i].axis, edges_of(from, faces[i]), edges_of(to, faces[i])) <
-              cones[i].cosine)
+          least_squared_cosine_on_way(cones[i].axis, edges_of(from, faces[i]), edges_of(to, faces[i])) <
+              cones[i].cosine * cones[i].cosine)
         own.turned_faces = 1;
       return own;
     });
@@ -243,28 +251,13 @@ class ContactTerm final : public SeparateTerm {
     return pairs_.empty() ? 1 : reduce(backend_, pair_count(), 1.0, of_pair, Least{});
   }
 
-  /// With a few that are just beyond it.
-  Array<ContactPair> within_reach(const Vec3* x) const {
-    if (pairs_.empty()) return {};
+  [[nodiscard]] double energy_at(const Vec3* x) const {
     const ContactPair* pairs = pairs_.data();
-    const Array<Index> all_chosen =
-        those_where(backend_, pair_count(), [=] FLO_KERNEL(Index k) { return !pairs[k].is_out_of_reach(x); });
-    Array<ContactPair> result(backend_, all_chosen.size());
-    const Index* chosen = all_chosen.data();
-    ContactPair* near = result.data();
-    backend_.for_each(static_cast<Index>(result.size()),
-                      [=] FLO_KERNEL(Index k) { near[k] = pairs[chosen[k]]; });
-    return result;
-  }
-
-  /// Sets the barriers' total, and returns their gradients.
-  Array<Four<Vec3>> measure(const Array<ContactPair>& chosen, const Vec3* x, double* total) const {
-    Array<Four<Vec3>> result(backend_, chosen.size());
-    Four<Vec3>* gradients = result.data();
-    const ContactPair* pairs = chosen.data();
-    sum_into(backend_, total, static_cast<Index>(chosen.size()),
-             [=] FLO_KERNEL(Index k) { return repulsion(pairs[k], x, gradients[k]); });
-    return result;
+    const auto of_pair = [=] FLO_KERNEL(Index k) {
+      Four<Vec3> unused;
+      return pairs[k].is_out_of_reach(x) ? 0 : repulsion(pairs[k], x, unused);
+    };
+    return pairs_.empty() ? 0 : firmness_ * sum<double>(backend_, pair_count(), of_pair);
   }
 
  private:
@@ -294,14 +287,6 @@ class ContactTerm final : public SeparateTerm {
   }
 
   [[nodiscard]] Index pair_count() const { return static_cast<Index>(pairs_.size()); }
-
-  [[nodiscard]] double energy_at(const Vec3* x) const {
-    const Array<ContactPair> near = within_reach(x);
-    if (near.empty()) return 0;
-    const Array<double> total(backend_, 1);
-    measure(near, x, total.data());
-    return firmness_ * fetch(backend_, total.data());
-  }
 
   bool search(const Vec3* from, const Vec3* to, double skin, Index most_work) {
     const Surface& surface = mesh_.surface;

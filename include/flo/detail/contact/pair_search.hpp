@@ -5,75 +5,11 @@
 #include <cstdint>
 #include <optional>
 
-#include "flo/detail/contact/locality.hpp"
 #include "flo/detail/contact/primitives.hpp"
-#include "flo/detail/proximity/cone.hpp"
+#include "flo/detail/contact/sweep.hpp"
 #include "flo/detail/proximity/known_crossings.hpp"
 
 namespace flo::detail {
-
-/// What moves straight from within one box to within another stays within the boxes between them. So parts
-/// that move together are not taken to meet, however far they go.
-struct MovingBox {
-  Box start;
-  Box end;
-
-  /// Whether no side of one stays beyond the other all the way.
-  [[nodiscard]] FLO_HD bool meets(const MovingBox& other) const {
-    return greater(lead(*this, other), lead(other, *this)) <= 0;
-  }
-
-  FLO_HD static double lead(const MovingBox& a, const MovingBox& b) {
-    const Vec3 before = a.start.low - b.start.high;
-    const Vec3 after = a.end.low - b.end.high;
-    return greater(lesser(before.x, after.x), greater(lesser(before.y, after.y), lesser(before.z, after.z)));
-  }
-
-  FLO_HD friend MovingBox operator+(const MovingBox& a, const MovingBox& b) {
-    return {a.start + b.start, a.end + b.end};
-  }
-};
-
-struct Sweep {
-  MovingBox box;
-  Cone normals;
-  Locality locality;
-  /// Rims can meet edge on, whichever way they look.
-  bool has_rim;
-
-  [[nodiscard]] FLO_HD bool may_touch(const Sweep& other) const {
-    return (normals.may_oppose(other.normals) || (has_rim && other.has_rim) ||
-            !locality.meets(other.locality)) &&
-           box.meets(other.box);
-  }
-
-  FLO_HD friend Sweep operator+(const Sweep& a, const Sweep& b) {
-    return {a.box + b.box, a.normals + b.normals, a.locality + b.locality, a.has_rim || b.has_rim};
-  }
-};
-
-/// On a straight move a face's normal is a quadratic curve. This is the cosine of the largest angle between
-/// an axis and its three control vectors, or -1 if that is not acute.
-FLO_HD inline double least_cosine_on_way(Vec3 axis, const Edges& start, const Edges& end) {
-  const Triple<Vec3> controls{
-      {cross(start[0], start[1]), cross(start[0], end[1]) + cross(end[0], start[1]), cross(end[0], end[1])}};
-  double least_square = 1;
-  for (int k = 0; k < 3; ++k) {
-    const double along = dot(axis, controls[k]);
-    if (!(along > 0)) return -1;
-    least_square = lesser(least_square, along * along / dot(controls[k], controls[k]));
-  }
-  return std::sqrt(least_square);
-}
-
-/// The leaves that a leaf may touch, itself and later ones only. With more than the most, they are not
-/// listed.
-struct NearLeaves {
-  static constexpr Index most = 15;
-
-  Index count;
-  Index nodes[most];  // NOLINT(modernize-avoid-c-arrays): std::array is not usable in device code
-};
 
 /// How far from each other a surface's parts keep, for each vertex.
 struct Reaches {
@@ -101,16 +37,19 @@ struct PairSearch {
   const Locality* localities;
   /// For each face.
   Cone* cones;
+  /// By rank. The search sets this.
+  MovingBox* boxes = nullptr;
 
-  /// The bounds of a leaf. It sets the cones of its faces.
-  FLO_HD Sweep operator()(Span ranks) const {
-    Sweep all{{empty_box(), empty_box()}, {}, locality_of(tree.sources[ranks.begin]), false};
+  /// The bounds of a leaf. It sets the cones and the boxes of its faces.
+  FLO_FLATTEN FLO_HD Sweep operator()(Span ranks) const {
+    Sweep all{{}, {}, locality_of(tree.sources[ranks.begin]), false};
     Vec3 total{};
     double widest = 1;
     for (Index rank = ranks.begin; rank < ranks.end; ++rank) {
       const Index f = tree.sources[rank];
       const Cone own = cones[f] = cone_of(tree.faces[rank]);
-      all.box = all.box + box_of(tree.faces[rank]);
+      const MovingBox box = boxes[rank] = box_of(tree.faces[rank]);
+      all.box = rank == ranks.begin ? box : all.box + box;
       if (localities != nullptr) all.locality = all.locality + locality_of(f);
       all.has_rim = all.has_rim || has_rim(f);
       total += own.axis;
@@ -124,40 +63,38 @@ struct PairSearch {
     return all;
   }
 
-  FLO_HD void find_near_leaves(const Sweep* sweeps, Index node, NearLeaves& near) const {
-    const Index first = tree.nodes[node].ranks.begin;
-    Index count = 0;
-    const auto enter = [&](Index other) {
-      if (count > NearLeaves::most || tree.nodes[other].ranks.end <= first ||
-          !sweeps[node].may_touch(sweeps[other]))
-        return false;
-      if (Tree::is_leaf(other) && count++ < NearLeaves::most) near.nodes[count - 1] = other;
-      return !Tree::is_leaf(other);
+  /// Calls found(other) for each leaf that may touch this one, itself and later ones only, until that returns
+  /// false. The lanes take turns at the subtrees that hold those.
+  template <class Found>
+  FLO_HD void find_near_leaves(const Sweep* sweeps, Index leaf, Lanes lanes, const Found& found) const {
+    const Sweep own = sweeps[leaf];
+    const auto later = [&](Index node, int count) {
+      for (; count > 0 && node != none; --count) node = tree.nodes[node].next;
+      return node;
     };
-    tree.walk(enter, [](Index) { return true; });
-    near.count = count;
+    for (Index top = later(leaf, lanes.rank); top != none; top = later(top, lanes.size)) {
+      for (Index node = top, end = tree.nodes[top].next; node != end;) {
+        const bool is_near = own.may_touch(sweeps[node]);
+        if (is_near && Tree::is_leaf(node) && !found(node)) return;
+        node = is_near && !Tree::is_leaf(node) ? tree.nodes[node].left : tree.nodes[node].next;
+      }
+    }
   }
 
-  /// Calls found(f, g) for each later face that may come within range of this one. Returns how many it came
-  /// near.
+  /// Calls found(f, g) for each later face of a leaf that may come within range of this one. Returns how many
+  /// it came near.
   template <class Found>
-  FLO_HD Index find_faces(const Sweep* sweeps, const NearLeaves& near, Index rank, const Found& found) const {
-    const Sweep own = of_face(rank);
+  FLO_HD Index find_faces(const Sweep* sweeps, Index rank, Index leaf, const Found& found) const {
+    const MovingBox box = boxes[rank];
+    if (!box.meets(sweeps[leaf].box)) return 0;
     const Index f = tree.sources[rank];
+    const Span ranks = tree.nodes[leaf].ranks;
     Index work = 0;
-    const auto enter = [&](Index node) {
-      return tree.nodes[node].ranks.end > rank + 1 && own.may_touch(sweeps[node]);
-    };
-    const auto visit = [&](Index other) {
-      if (other <= rank || !may_touch(f, tree.sources[other]) || !own.box.meets(box_of(tree.faces[other])))
-        return true;
+    for (Index other = greater(ranks.begin, rank + 1); other < ranks.end; ++other) {
+      if (!box.meets(boxes[other]) || !may_touch(f, tree.sources[other])) continue;
       ++work;
       if (!stay_apart(f, tree.sources[other])) found(f, tree.sources[other]);
-      return true;
-    };
-    const bool is_listed = near.count <= NearLeaves::most;
-    for (Index k = 0; k < (is_listed ? near.count : 1); ++k)
-      tree.under(is_listed ? near.nodes[k] : tree.root).walk(enter, visit);
+    }
     return work;
   }
 
@@ -205,15 +142,17 @@ struct PairSearch {
   static constexpr int number_bits = 29;
 
   FLO_HD static Cone widened(const Cone& cone, const Cone& by) {
-    return lesser(cone.cosine, by.cosine) > 0
-               ? Cone::around(cone.axis, cone.cosine * by.cosine - cone.sine * by.sine)
+    const double cosine = cone.cosine * by.cosine - cone.sine * by.sine;
+    return lesser(cosine, lesser(cone.cosine, by.cosine)) > 0
+               ? Cone{cone.axis, cosine, cone.sine * by.cosine + cone.cosine * by.sine}
                : Cone::whole();
   }
 
   [[nodiscard]] FLO_HD Cone cone_of(Face face) const {
     const Vec3 axis = sure_normal(corners_of(to, face));
+    const double square = least_squared_cosine_on_way(axis, edges_of(from, face), edges_of(to, face));
     const double sine = 1e-3 + turn_per_skin * lesser(skin, 1.5);
-    return widened(Cone::around(axis, least_cosine_on_way(axis, edges_of(from, face), edges_of(to, face))),
+    return widened({axis, std::sqrt(square), std::sqrt(1 - square)},
                    {axis, std::sqrt(1 - sine * sine), sine});
   }
 
@@ -222,9 +161,7 @@ struct PairSearch {
   }
 
   [[nodiscard]] FLO_HD MovingBox box_of(Face face) const {
-    const double margin = (0.5 + skin) * reach_of(face);
-    return {box_around(corners_of(from, face)).padded(margin),
-            box_around(corners_of(to, face)).padded(margin)};
+    return MovingBox::around(corners_of(from, face), corners_of(to, face), (0.5 + skin) * reach_of(face));
   }
 
   [[nodiscard]] FLO_HD Locality locality_of(Index f) const {
@@ -234,11 +171,6 @@ struct PairSearch {
   [[nodiscard]] FLO_HD bool has_rim(Index f) const {
     const Face& beside = views.links[f].neighbours;
     return localities != nullptr && lesser(beside[0], lesser(beside[1], beside[2])) == none;
-  }
-
-  [[nodiscard]] FLO_HD Sweep of_face(Index rank) const {
-    return {box_of(tree.faces[rank]), cones[tree.sources[rank]], locality_of(tree.sources[rank]),
-            has_rim(tree.sources[rank])};
   }
 
   [[nodiscard]] FLO_HD bool may_touch(Index f, Index g) const {
@@ -356,6 +288,7 @@ struct PairSearch {
 struct SearchTally {
   Index pairs;
   Index face_pairs;
+  Index leaf_pairs;
   /// The pairs of faces whose bounds met.
   Index work;
 };
@@ -363,47 +296,61 @@ struct SearchTally {
 /// No search goes beyond this much, so that all its pairs' vertices can be numbered.
 inline constexpr Index most_search_work = 1 << 25;
 
-/// In an order that does not depend on the threads. `tally` has the last search's, and gets this one's. There
-/// is no result if that reaches `most_work`.
+/// The pairs of faces that may come within range, which `tally` counts. It has the last search's counts, and
+/// `now` is 0. There is no result if the work reaches `most_work`.
+template <class Backend>
+std::optional<Array<Crossing>> find_face_pairs(Backend& backend, const FaceTree& tree, PairSearch search,
+                                               Index most_work, SearchTally& tally, SearchTally* now) {
+  const Array<MovingBox> boxes(backend, tree.faces.size());
+  search.boxes = boxes.data();
+  const Array<Sweep> all_sweeps = fit_bounds<Sweep>(backend, tree, search);
+  const Sweep* sweeps = all_sweeps.data();
+  for (SearchTally expected = tally;; backend.clear(now, sizeof(SearchTally))) {
+    const Index leaf_room = lesser(2 * expected.leaf_pairs + tree.leaf_count(), most_work);
+    const Index face_room = lesser(2 * expected.face_pairs + 1024, most_work);
+    const Array<Crossing> all_leaves(backend, leaf_room);
+    Array<Crossing> all_faces(backend, face_room);
+    Crossing* leaves = all_leaves.data();
+    Crossing* faces = all_faces.data();
+    backend.for_each_shared(tree.leaf_count(), [=] FLO_KERNEL(Index leaf, Lanes lanes) {
+      search.find_near_leaves(sweeps, 2 * leaf, lanes, [&](Index other) {
+        const Index place = atomic_increment(&now->leaf_pairs);
+        if (place < leaf_room) leaves[place] = {2 * leaf, other};
+        return place < most_work;
+      });
+    });
+    backend.for_each_shared(leaf_room, [=] FLO_KERNEL(Index k, Lanes lanes) {
+      if (k >= now->leaf_pairs || now->leaf_pairs > leaf_room || atomic_load(&now->work) >= most_work) return;
+      const Span ranks = search.tree.nodes[leaves[k].face].ranks;
+      Index work = 0;
+      lanes.share(ranks.begin, ranks.end, [&](Index rank) {
+        work += search.find_faces(sweeps, rank, leaves[k].other, [&](Index f, Index g) {
+          const Index place = atomic_increment(&now->face_pairs);
+          if (place < face_room) faces[place] = {f, g};
+        });
+      });
+      if (work > 0) atomic_add(&now->work, work);
+    });
+    expected = fetch(backend, now);
+    if (greater(expected.work, expected.leaf_pairs) >= most_work) return std::nullopt;
+    if (expected.leaf_pairs > leaf_room || expected.face_pairs > face_room) continue;
+    tally = expected;
+    return all_faces;
+  }
+}
+
+/// In an order that does not depend on the threads. Arguments are as for `find_face_pairs`.
 template <class Backend>
 std::optional<Array<ContactPair>> find_contact_pairs(Backend& backend, const FaceTree& tree,
                                                      const PairSearch search, Index most_work,
                                                      SearchTally& tally) {
-  const Array<Sweep> all_sweeps = fit_bounds<Sweep>(backend, tree, search);
-  const Sweep* sweeps = all_sweeps.data();
-  const Array<NearLeaves> all_near(backend, tree.leaf_count());
-  const Array<Index> all_leaves(backend, tree.faces.size());
   const Array<SearchTally> tallies = zeros<SearchTally>(backend, 1);
-  NearLeaves* near = all_near.data();
-  Index* leaves = all_leaves.data();
   SearchTally* now = tallies.data();
-  backend.for_each_search(tree.leaf_count(), [=] FLO_KERNEL(Index leaf) {
-    search.find_near_leaves(sweeps, 2 * leaf, near[leaf]);
-    const Span ranks = search.tree.nodes[2 * leaf].ranks;
-    for (Index rank = ranks.begin; rank < ranks.end; ++rank)
-      leaves[rank] = near[leaf].count > 0 ? leaf : none;
-  });
-  Array<Crossing> all_faces;
-  for (Index room = 2 * tally.face_pairs + 1024;; room = tally.face_pairs) {
-    all_faces = Array<Crossing>(backend, room);
-    Crossing* faces = all_faces.data();
-    backend.for_each_search(static_cast<Index>(all_leaves.size()), [=] FLO_KERNEL(Index rank) {
-      if (leaves[rank] == none || atomic_load(&now->work) >= most_work) return;
-      const Index work = search.find_faces(sweeps, near[leaves[rank]], rank, [&](Index f, Index g) {
-        const Index place =
-            atomic_load(&now->face_pairs) < most_work ? atomic_increment(&now->face_pairs) : room;
-        if (place < room) faces[place] = {f, g};
-      });
-      if (work > 0 && atomic_load(&now->work) < most_work) atomic_add(&now->work, work);
-    });
-    const SearchTally found = fetch(backend, now);
-    if (found.work >= most_work) return std::nullopt;
-    tally = found;
-    if (tally.face_pairs <= room) break;
-    backend.clear(now, sizeof(SearchTally));
-  }
+  const std::optional<Array<Crossing>> all_faces =
+      find_face_pairs(backend, tree, search, most_work, tally, now);
+  if (!all_faces) return std::nullopt;
   if (tally.face_pairs == 0) return Array<ContactPair>();
-  const Crossing* faces = all_faces.data();
+  const Crossing* faces = all_faces->data();
   Array<std::uint64_t> keys;
   for (Index room = 4 * tally.face_pairs;; room = tally.pairs) {
     keys = Array<std::uint64_t>(backend, room);

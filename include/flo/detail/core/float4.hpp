@@ -31,6 +31,10 @@ FLO_HD inline Float4 operator+(Float4 a, Float4 b) { return {a.x + b.x, a.y + b.
 FLO_HD inline Float4 operator-(Float4 a, Float4 b) { return {a.x - b.x, a.y - b.y, a.z - b.z, a.w - b.w}; }
 FLO_HD inline Float4 operator*(float s, Float4 a) { return {s * a.x, s * a.y, s * a.z, s * a.w}; }
 FLO_HD inline float dot(Float4 a, Float4 b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
+FLO_HD inline Float4 least_of(Float4 a, Float4 b) {
+  return {lesser(a.x, b.x), lesser(a.y, b.y), lesser(a.z, b.z), lesser(a.w, b.w)};
+}
+FLO_HD inline float largest_lane(Float4 a) { return greater(greater(a.x, a.y), greater(a.z, a.w)); }
 FLO_HD inline Float4 quaternion_product(Float4 a, Float4 b) {
   return {a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y, a.w * b.y + a.y * b.w + a.z * b.x - a.x * b.z,
           a.w * b.z + a.z * b.w + a.x * b.y - a.y * b.x, a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z};
@@ -64,6 +68,8 @@ inline Float4 operator+(const Float4& a, const Float4& b) { return {a.lanes + b.
 inline Float4 operator-(const Float4& a, const Float4& b) { return {a.lanes - b.lanes}; }
 inline Float4 operator*(float s, const Float4& a) { return {s * a.lanes}; }
 inline float dot(const Float4& a, const Float4& b) { return a.lanes.dot(b.lanes); }
+inline Float4 least_of(const Float4& a, const Float4& b) { return {a.lanes.cwiseMin(b.lanes)}; }
+inline float largest_lane(const Float4& a) { return a.lanes.maxCoeff(); }
 inline Float4 quaternion_product(const Float4& a, const Float4& b) {
   return {(Eigen::Quaternionf(a.lanes) * Eigen::Quaternionf(b.lanes)).coeffs()};
 }

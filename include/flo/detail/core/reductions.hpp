@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include "flo/detail/core/array.hpp"
-#include "flo/detail/core/portable.hpp"
+#include "flo/detail/core/lanes.hpp"
 
 namespace flo::detail {
 
@@ -23,6 +23,8 @@ struct Sums {
     return total;
   }
 };
+
+inline constexpr int most_team_sums = 10;
 
 /// The numbers from `begin` up to, but without, `end`.
 struct Span {

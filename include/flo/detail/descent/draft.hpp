@@ -19,9 +19,13 @@ struct Draft {
   std::int64_t iterations;
 };
 
-inline RemeshOptions remeshing_for_draft(const Options& options, Index vertex_count) {
+/// That shows the shape of a membrane.
+inline constexpr Index usual_draft_vertices = 5000;
+
+inline RemeshOptions remeshing_for_draft(const Options& options, Index vertex_count,
+                                         Index most_vertices = usual_draft_vertices) {
   RemeshOptions own{options};
-  own.vertices = std::clamp(vertex_count / 16, 2500, 5000);
+  own.vertices = std::clamp(vertex_count / 16, 2500, most_vertices);
   own.crease = 180;
   return own;
 }

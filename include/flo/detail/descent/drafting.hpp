@@ -26,13 +26,14 @@ inline bool suits_draft(const Surface& surface) {
 /// In the surface's frame. start(mesh) starts the job on a coarse copy. There is none unless that converges.
 template <class Backend, class JobOptions, class Start>
 std::optional<Draft> draft_of(Backend& backend, const Surface& surface,
-                              const WithPlacement<JobOptions>& options, const Start& start) {
+                              const WithPlacement<JobOptions>& options, Index most_vertices,
+                              const Start& start) {
   backend.wait();
   const std::unique_ptr<Engine> remesher =
       start_on<Backend>(options.placement,
                         {{&surface.rest.data()->x, surface.vertex_count},
                          {surface.connectivity.faces.data()->item, surface.face_count}},
-                        remeshing_for_draft(options, surface.vertex_count));
+                        remeshing_for_draft(options, surface.vertex_count, most_vertices));
   run_within(*remesher);
   HostMesh rest{host_positions(*remesher), remesher->new_mesh()->faces};
   const std::unique_ptr<Engine> job = start(rest.view());

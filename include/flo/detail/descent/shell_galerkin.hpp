@@ -3,108 +3,10 @@
 // The shell's stiffness for the motions of the first level's nodes. Each block is summed from the squares of
 // the shell's rows, so it is positive semidefinite whatever the rounding.
 
-#include "flo/detail/descent/shell.hpp"
+#include "flo/detail/descent/shell_incidence.hpp"
 #include "flo/detail/solver/block_refresh.hpp"
 
 namespace flo::detail {
-
-/// Which of the shell's rows feel which nodes. Vertices come first, then pairs, then faces.
-struct Incidence {
-  Pattern pattern;
-  /// For each block of the upper triangle, the entries of its row's node in the rows that feel both nodes.
-  Buckets overlaps;
-};
-
-struct FeltNodes {
-  Rings rings;
-  Index vertex_count;
-  PairRows pairs;
-  const Interpolation* weights;
-
-  template <class Visit>
-  FLO_HD void operator()(Index row, Visit visit) const {
-    const auto add = [&](Index vertex) {
-      for_nodes(weights[vertex], [&](Index node, float) { visit(node); });
-    };
-    if (row >= vertex_count + pairs.count) {
-      for (int c = 0; c < 3; ++c) add(rings.faces[row - vertex_count - pairs.count][c]);
-      return;
-    }
-    if (row >= vertex_count) {
-      for (int end = 0; end < 2; ++end) add(pairs.vertices[2 * (row - vertex_count) + end]);
-      return;
-    }
-    add(row);
-    for (Index k = rings.offsets[row]; k < rings.offsets[row + 1]; ++k) add(rings.columns[k]);
-  }
-};
-
-/// The nodes that share the row of a vertex or a pair with a node. A face's nodes are among those of its
-/// corners' rows.
-struct CoupledNodes {
-  const Index* offsets;
-  const Index* entries;
-  PatternRows felt;
-  Index first_face;
-
-  template <class Visit>
-  FLO_HD void operator()(Index node, Visit visit) const {
-    visit(node);
-    for (Index k = offsets[node]; k < offsets[node + 1] && felt.rows[entries[k]] < first_face; ++k) {
-      const Index row = felt.rows[entries[k]];
-      for (Index other = felt.offsets[row]; other < felt.offsets[row + 1]; ++other)
-        visit(felt.columns[other]);
-    }
-  }
-
-  /// Calls visit(block, entry) for each overlap of a node with itself or a later node, in the rows' order.
-  template <class Visit>
-  FLO_HD void for_overlaps(const PatternRows& blocks, Index node, Visit visit) const {
-    const Index diagonal = blocks.lower_bound(node, node);
-    for (Index k = offsets[node]; k < offsets[node + 1]; ++k) {
-      Index block = diagonal;
-      for (Index other = entries[k], end = felt.offsets[felt.rows[other] + 1]; other < end; ++other) {
-        while (blocks.columns[block] != felt.columns[other]) ++block;
-        visit(block, entries[k]);
-      }
-    }
-  }
-};
-
-/// Also sets the level's pattern.
-template <class Backend>
-Incidence find_incidence(Backend& backend, const Surface& surface, const PairRows& pairs, BlockLevel& level) {
-  const Index first_face = surface.vertex_count + pairs.count;
-  const Index node_count = level.skin.node_count();
-  Incidence incidence{
-      gather_pattern(backend, first_face + surface.face_count, node_count,
-                     FeltNodes{surface.rings(), surface.vertex_count, pairs, level.skin.weights.data()}),
-      {}};
-  const PatternRows felt = incidence.pattern.view();
-  const Buckets by_node = group_by(backend, incidence.pattern.entries(), node_count,
-                                   [=] FLO_KERNEL(Index entry) { return felt.columns[entry]; });
-  const CoupledNodes coupled{by_node.offsets.data(), by_node.items.data(), felt, first_face};
-  level.pattern = gather_pattern(backend, node_count, node_count, coupled);
-
-  const PatternRows blocks = level.pattern.view();
-  const Index block_count = level.pattern.entries();
-  incidence.overlaps.offsets = zeros<Index>(backend, block_count + 1);
-  Index* offsets = incidence.overlaps.offsets.data();
-  const auto total = sum<std::int64_t>(backend, node_count, [=] FLO_KERNEL(Index node) {
-    std::int64_t count = 0;
-    coupled.for_overlaps(blocks, node, [&](Index block, Index) { ++offsets[block], ++count; });
-    return count;
-  });
-  check_entries(total);
-  incidence.overlaps.items = Array<Index>(backend, backend.counts_to_offsets(offsets, block_count));
-  const Array<Index> cursors = copied(backend, offsets, block_count);
-  Index* cursor = cursors.data();
-  Index* items = incidence.overlaps.items.data();
-  backend.for_each_costly(node_count, [=] FLO_KERNEL(Index node) {
-    coupled.for_overlaps(blocks, node, [&](Index block, Index entry) { items[cursor[block]++] = entry; });
-  });
-  return incidence;
-}
 
 /// How the shell's rows respond to one node's motion (t, w, s), in four numbers for each entry of the
 /// incidence.
@@ -227,94 +129,88 @@ struct BendingMoments {
   }
 };
 
-/// The rows that feel both nodes of a block.
-struct Overlaps {
-  PatternRows blocks;
-  PatternRows felt;
-  const Index* offsets;
-  const Index* entries;
-  Index vertex_count;
-  Index first_face;
-};
-
+/// The pattern is the first level's.
 template <class Backend>
 void set_shell_blocks(Backend& backend, const Responses respond, const Float4* responses,
-                      const Overlaps overlaps, const Band band) {
-  backend.for_each_costly(band.entries.end - band.entries.begin, [=] FLO_KERNEL(Index place) {
+                      const Overlaps overlaps, const PatternRows pattern, const Band band) {
+  const Index first_face = respond.shell.laplacian.count;
+  backend.for_each_shared(band.entries.end - band.entries.begin, [=] FLO_KERNEL(Index place, Lanes lanes) {
     const Index k = band.entries.begin + place;
-    const Index left = overlaps.blocks.rows[k];
-    const Index right = overlaps.blocks.columns[k];
+    const Index left = pattern.rows[k];
+    const Index right = pattern.columns[k];
     if (right < left) return;
     Block block{};
     BendingMoments moments{};
-    for (Index overlap = overlaps.offsets[k], end = overlaps.offsets[k + 1]; overlap < end; ++overlap) {
-      const Index entry = overlaps.entries[overlap];
+    overlaps.for_rows(left, right, lanes, [&](Index entry) {
       const Index row = overlaps.felt.rows[entry];
       Index other = entry;
       while (overlaps.felt.columns[other] != right) ++other;
-      if (row < overlaps.vertex_count) {
+      if (row < first_face) {
         moments.add(responses[entry], responses[other]);
-      } else if (row >= overlaps.first_face) {
-        respond.add_shear(row - overlaps.first_face, respond.centres[left], responses[entry],
-                          respond.centres[right], responses[other], block);
+      } else {
+        respond.add_shear(row - first_face, respond.centres[left], responses[entry], respond.centres[right],
+                          responses[other], block);
       }
-    }
+    });
     moments.add_to(block);
-    band[k] = block;
+    if (lanes.add_up(block)) band[k] = block;
   });
 }
 
 /// Springs, pairs and tilts take a loop of their own, so that a shell without them pays nothing.
 template <class Backend>
-void add_further_rows(Backend& backend, const Responses respond, const Overlaps overlaps, const Band band) {
-  const Shell& shell = respond.shell;
-  if (shell.springs == nullptr && shell.tilts == nullptr && shell.pairs.count == 0) return;
-  backend.for_each_costly(band.entries.end - band.entries.begin, [=] FLO_KERNEL(Index place) {
+void add_further_rows(Backend& backend, const Responses respond, const ShellIncidence& incidence,
+                      const PatternRows pattern, const Band band) {
+  const bool of_surface = respond.shell.springs != nullptr || respond.shell.tilts != nullptr;
+  if (!of_surface && respond.shell.pairs.count == 0) return;
+  const Overlaps own = incidence.of_surface.view();
+  const Overlaps paired = incidence.of_pairs.view();
+  backend.for_each_shared(band.entries.end - band.entries.begin, [=] FLO_KERNEL(Index place, Lanes lanes) {
     const Index k = band.entries.begin + place;
-    const Index left = overlaps.blocks.rows[k];
-    const Index right = overlaps.blocks.columns[k];
+    const Index left = pattern.rows[k];
+    const Index right = pattern.columns[k];
     if (right < left) return;
-    const PairRows& pairs = respond.shell.pairs;
-    Block block = band[k];
-    for (Index overlap = overlaps.offsets[k], end = overlaps.offsets[k + 1]; overlap < end; ++overlap) {
-      const Index row = overlaps.felt.rows[overlaps.entries[overlap]];
-      const Index p = row - overlaps.vertex_count;
-      if (row >= overlaps.first_face) {
-        if (respond.shell.tilts != nullptr) respond.add_tilt(row - overlaps.first_face, left, right, block);
-      } else if (p >= 0) {
-        respond.add_springs(pairs.rows[p], pairs.vertices[2 * p], pairs.vertices[2 * p + 1], left, right,
-                            block);
-      } else if (respond.shell.springs != nullptr) {
-        respond.add_springs(respond.shell.springs[row], row, none, left, right, block);
+    const Shell& shell = respond.shell;
+    Block block{};
+    const auto add_own = [&](Index entry) {
+      const Index row = own.felt.rows[entry];
+      if (row >= shell.laplacian.count) {
+        if (shell.tilts != nullptr) respond.add_tilt(row - shell.laplacian.count, left, right, block);
+      } else if (shell.springs != nullptr) {
+        respond.add_springs(shell.springs[row], row, none, left, right, block);
       }
-    }
-    band[k] = block;
+    };
+    const auto add_paired = [&](Index entry) {
+      const Index p = paired.felt.rows[entry];
+      const Index* ends = shell.pairs.vertices + 2 * p;
+      respond.add_springs(shell.pairs.rows[p], ends[0], ends[1], left, right, block);
+    };
+    if (of_surface) own.for_rows(left, right, lanes, add_own);
+    if (shell.pairs.count > 0) paired.for_rows(left, right, lanes, add_paired);
+    if (lanes.add_up(block)) band[k].add(1, block);
   });
 }
 
 /// Sets all the values of the hierarchy.
 template <class Backend>
-void restrict_shell(Backend& backend, const Shell& shell, const Vec3* x, const Incidence& incidence,
+void restrict_shell(Backend& backend, const Shell& shell, const Vec3* x, const ShellIncidence& incidence,
                     const BlockHierarchy& hierarchy) {
   const BlockLevel& level = hierarchy.levels.front();
   centre_nodes(backend, level.skin, x, level.centres.data());
   const Responses respond{shell, x, level.skin.weights.data(), level.centres.data()};
-  const Index vertex_count = shell.laplacian.count;
-  const Index first_face = vertex_count + shell.pairs.count;
-  const PatternRows felt = incidence.pattern.view();
-  const Array<Float4> all_responses(backend, incidence.pattern.entries());
+  const Index first_face = shell.laplacian.count;
+  const Overlaps overlaps = incidence.of_surface.view();
+  const Array<Float4> all_responses(backend, incidence.of_surface.felt.entries());
   Float4* responses = all_responses.data();
-  backend.for_each_costly(incidence.pattern.entries(), [=] FLO_KERNEL(Index entry) {
-    const Index row = felt.rows[entry];
-    if (row < vertex_count) responses[entry] = respond.of_vertex(row, felt.columns[entry]);
-    if (row >= first_face) responses[entry] = respond.of_face(row - first_face, felt.columns[entry]);
+  backend.for_each_costly(static_cast<Index>(all_responses.size()), [=] FLO_KERNEL(Index entry) {
+    const Index row = overlaps.felt.rows[entry];
+    const Index node = overlaps.felt.columns[entry];
+    responses[entry] =
+        row < first_face ? respond.of_vertex(row, node) : respond.of_face(row - first_face, node);
   });
-  const Overlaps overlaps{
-      level.pattern.view(), felt,      incidence.overlaps.offsets.data(), incidence.overlaps.items.data(),
-      vertex_count,         first_face};
   refresh_levels(backend, hierarchy, [&](const Band& band) {
-    set_shell_blocks(backend, respond, responses, overlaps, band);
-    add_further_rows(backend, respond, overlaps, band);
+    set_shell_blocks(backend, respond, responses, overlaps, level.pattern.view(), band);
+    add_further_rows(backend, respond, incidence, level.pattern.view(), band);
   });
 }
 

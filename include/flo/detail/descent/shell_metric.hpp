@@ -81,10 +81,10 @@ class ShellMetric {
         held_(held),
         ties_(ties != nullptr && !ties->pairs.empty() ? ties : nullptr),
         hierarchy_(skin_levels(backend, surface.laplacian(), held, surface.parts().count)),
-        incidence_(find_incidence(backend, surface, {}, hierarchy_.levels.front())),
+        incidence_(backend, surface, hierarchy_.levels.front().skin),
         storage_(backend, surface),
         positions_(backend, surface.vertex_count) {
-    lay_out_levels(backend, hierarchy_);
+    incidence_.lay_out(backend, {}, hierarchy_);
   }
 
   void refresh(const Views& views, Stiffness stiffness) {
@@ -93,10 +93,8 @@ class ShellMetric {
     if (!(moduli_.overall > 0)) moduli_.overall = 1;
     if (ties_ != nullptr) add_springs_of_ties(stiffness);
     set_rows(backend_, views, stiffness, moduli_, storage_);
-    if (set_pair_rows(backend_, stiffness.pairs, storage_)) {
-      incidence_ = find_incidence(backend_, surface_, storage_.pairs(), hierarchy_.levels.front());
-      lay_out_levels(backend_, hierarchy_);
-    }
+    if (set_pair_rows(backend_, stiffness.pairs, storage_))
+      incidence_.lay_out(backend_, storage_.pairs(), hierarchy_);
     stiffness = {};
     storage_.grips = {backend_,
                       storage_.springs.empty() && storage_.paired.empty() ? 0 : storage_.bending.size()};
@@ -150,7 +148,7 @@ class ShellMetric {
   const std::uint8_t* held_;
   const Ties* ties_;
   BlockHierarchy hierarchy_;
-  Incidence incidence_;
+  ShellIncidence incidence_;
   ShellStorage storage_;
   Array<Vec3> positions_;
   Moduli moduli_{};

@@ -4,6 +4,7 @@
 // program for a team.
 
 #include "flo/detail/core/float4.hpp"
+#include "flo/detail/core/reductions.hpp"
 
 namespace flo::detail {
 
@@ -37,36 +38,94 @@ struct TwoLoopProgram {
   /// Gets the dot product of the gradient and the direction.
   double* slope;
 
-  /// Each loop over the vertices makes one update, and takes the dot product that the next one needs.
+  /// Each of the two loops needs only dot products that are known before it, so it is one pass for those and
+  /// one for its result (Chen, Wang and Zhou, "Large-scale L-BFGS using MapReduce", 2014).
   template <class Team>
   FLO_HD void operator()(Team& team, Index /*task*/, Index /*slot*/) const {
-    const auto update = [&](Float4* vector, double keep, double factor, const Float4* added,
-                            const Float4* probe) {
-      const auto own = static_cast<float>(keep);
-      const auto other = static_cast<float>(factor);
-      return team.sum(count, [=](Index i) {
-        const Float4 value = own == 0 ? other * added[i] : own * vector[i] + other * added[i];
-        vector[i] = value;
-        return dot(value, probe[i]);
-      });
-    };
-    const auto move_or_gradient = [&](int k) { return k < history.size ? history.pairs[k].move : gradient; };
-    const auto change_or_gradient = [&](int k) { return k >= 0 ? history.pairs[k].change : gradient; };
+    const Vectors v = vectors();
+    const auto first = team.template sums<most + most*(most - 1) / 2>(count, [=](Index i) {
+      Sums<most + most*(most - 1) / 2> own;
+      FLO_UNROLL_ALL
+      for (int k = 0; k < most; ++k) {
+        own[k] = dot(v.moves[k][i], v.gradient[i]);
+        FLO_UNROLL_ALL
+        for (int newer = 0; newer < k; ++newer)
+          own[crossed(k, newer)] = dot(v.moves[k][i], v.changes[newer][i]);
+      }
+      return own;
+    });
+    Factors shares{};
+    for (int k = 0; k < most; ++k) {
+      double product = -first[k];
+      for (int newer = 0; newer < k; ++newer) product -= shares.item[newer] * first[crossed(k, newer)];
+      shares.item[k] = over_curvature(product, k);
+    }
+    team.each(count,
+              [=, to = forces](Index i) { to[i] = -1 * (v.gradient[i] + shares.times(v.changes, i)); });
 
-    double shares[SecantHistory::capacity];  // NOLINT(modernize-avoid-c-arrays)
-    double product = update(forces, 0, -1, gradient, move_or_gradient(0));
-    for (int k = 0; k < history.size; ++k) {
-      shares[k] = product / history.pairs[k].curvature;
-      product = update(forces, 1, -shares[k], history.pairs[k].change, move_or_gradient(k + 1));
-    }
     cycle.apply(team, forces, direction);
-    product = update(direction, 0, scale, direction, change_or_gradient(history.size - 1));
-    for (int k = history.size - 1; k >= 0; --k) {
-      product = update(direction, 1, shares[k] - product / history.pairs[k].curvature, history.pairs[k].move,
-                       change_or_gradient(k - 1));
+
+    Float4* result = direction;
+    const auto second = team.template sums<most + 1>(count, [=](Index i) {
+      Sums<most + 1> own;
+      FLO_UNROLL_ALL
+      for (int k = 0; k < most; ++k) own[k] = dot(v.changes[k][i], result[i]);
+      own[most] = dot(v.gradient[i], result[i]);
+      return own;
+    });
+    Factors added{};
+    double total_slope = scale * second[most];
+    for (int k = most - 1; k >= 0; --k) {
+      if (k >= history.size) continue;
+      double product = scale * second[k];
+      for (int older = k + 1; older < most; ++older)
+        product += older < history.size ? added.item[older] * first[crossed(older, k)] : 0;
+      added.item[k] = shares.item[k] - over_curvature(product, k);
+      total_slope += added.item[k] * first[k];
     }
-    double* result = slope;
-    team.each(1, [=](Index) { *result = product; });
+    team.each(count, [=, factor = scale, kept = slope](Index i) {
+      result[i] = factor * result[i] + added.times(v.moves, i);
+      if (i == 0) *kept = total_slope;
+    });
+  }
+
+ private:
+  static constexpr int most = SecantHistory::capacity;
+
+  // NOLINTBEGIN(modernize-avoid-c-arrays): std::array is not usable in device code
+  /// The gradient stands in for the pairs that are missing, with a factor of 0.
+  struct Vectors {
+    const Float4* gradient;
+    const Float4* moves[most];
+    const Float4* changes[most];
+  };
+
+  struct Factors {
+    float item[most];
+
+    [[nodiscard]] FLO_HD Float4 times(const Float4* const* vectors, Index i) const {
+      Float4 total = item[0] * vectors[0][i];
+      FLO_UNROLL_ALL
+      for (int k = 1; k < most; ++k) total = total + item[k] * vectors[k][i];
+      return total;
+    }
+  };
+  // NOLINTEND(modernize-avoid-c-arrays)
+
+  /// The place of an older move times a newer change, among the first sums.
+  FLO_HD static constexpr int crossed(int older, int newer) { return most + older * (older - 1) / 2 + newer; }
+
+  [[nodiscard]] FLO_HD float over_curvature(double product, int k) const {
+    return k < history.size ? static_cast<float>(product / history.pairs[k].curvature) : 0;
+  }
+
+  [[nodiscard]] FLO_HD Vectors vectors() const {
+    Vectors all{gradient, {}, {}};
+    for (int k = 0; k < most; ++k) {
+      all.moves[k] = k < history.size ? history.pairs[k].move : gradient;
+      all.changes[k] = k < history.size ? history.pairs[k].change : gradient;
+    }
+    return all;
   }
 };
 

@@ -8,6 +8,7 @@
 
 #include "flo/detail/engine/dispatch.hpp"
 #include "flo/detail/mesh/check.hpp"
+#include "flo/host/memory.hpp"
 #include "flo/types/result.hpp"
 
 namespace flo::detail {
@@ -28,6 +29,7 @@ inline bool step_and_tell(Engine& engine, const Options& options) {
 
 inline Positions positions_of(Engine& engine) {
   Positions positions(engine.report().vertices, 3);
+  advise_huge_pages(positions.data(), positions.size() * sizeof(double));
   engine.write_positions({positions.data(), positions.rows()});
   return positions;
 }

@@ -13,10 +13,8 @@
 #include <vector>
 
 #include "flo/detail/engine/parts_engine.hpp"
-#include "flo/detail/flatten/packing.hpp"
 #include "flo/detail/flatten/part_flatten.hpp"
 #include "flo/detail/mesh/cut_surface.hpp"
-#include "flo/detail/mesh/magnitude.hpp"
 #include "flo/detail/mesh/sound_faces.hpp"
 
 namespace flo::detail {
@@ -52,8 +50,8 @@ inline Pattern cut_into_fans(const HostMesh& input) {
 }
 
 /// The mesh with a vertex for each label that its corners have, which lies where one of those corners does.
-inline Pattern labelled(const HostMesh& input, const std::vector<Index>& labels) {
-  if (labels.empty()) return uncut(input);
+inline Pattern labelled(HostMesh input, const std::vector<Index>& labels) {
+  if (labels.empty()) return uncut(std::move(input));
   const auto count = static_cast<Index>(3 * input.faces.size());
   const auto is_outside = [=](Index label) { return label < 0 || label >= count; };
   if (labels.size() != 3 * input.faces.size() || std::any_of(labels.begin(), labels.end(), is_outside))
@@ -83,24 +81,22 @@ class FlattenEngine final : public Engine {
   FlattenEngine(const Placement& placement, const MeshView& mesh, const FlattenOptions& options)
       : backend_(placement), is_uv_(options.uv) {
     const Stopwatch stopwatch;
-    {
-      [[maybe_unused]] const auto scope = backend_.enter();
-      input_ = {downloaded(backend_, import_rows<Vec3>(backend_, mesh.positions)),
-                downloaded(backend_, import_rows<Face>(backend_, mesh.triangles))};
+    const bool is_as_given = !is_uv_ && options.corner_labels.empty();
+    if (is_as_given) {
+      check_sizes(mesh);
+      named_vertices_.resize(mesh.positions.rows);
+      std::iota(named_vertices_.begin(), named_vertices_.end(), 0);
+    } else {
+      cut_pattern(mesh, options.corner_labels);
     }
-    check_mesh(input_.view());
-    Pattern cut = labelled(input_, options.corner_labels);
-    pattern_ = is_uv_ ? cut_into_fans(cut.mesh) : uncut(std::move(cut.mesh));
-    if (is_uv_) cut_ = std::move(cut.mesh);
-    for (const Index vertex : pattern_.callers_vertices)
-      named_vertices_.push_back(cut.callers_vertices[vertex]);
-    PartOptions own{options, named_vertices_.data(), &boundary_};
+    PartOptions own{options, named_vertices_.data(), &charts_};
     own.weld = false;
-    parts_ = start_parts<Backend, PartFlatten<Backend>>(placement, pattern_.mesh.view(), own);
+    parts_ =
+        start_parts<Backend, PartFlatten<Backend>>(placement, is_as_given ? mesh : pattern_.mesh.view(), own);
     if (report().status != Status::running)
       throw InputError("the mesh has no area, so there is nothing to flatten");
-    report().vertices = static_cast<Index>(input_.positions.size());
-    report().triangles = static_cast<Index>(input_.faces.size());
+    report().vertices = static_cast<Index>(mesh.positions.rows);
+    report().triangles = static_cast<Index>(mesh.triangles.rows);
     report().seconds.setup = stopwatch.seconds();
   }
 
@@ -108,55 +104,79 @@ class FlattenEngine final : public Engine {
   Report& report() override { return parts_->report(); }
 
   void write_positions(const View<double>& positions) override {
-    // The job has its own copy of these positions.
-    HostMesh& flat = pattern_.mesh;
-    parts_->write_positions({&flat.positions[0].x, static_cast<std::ptrdiff_t>(flat.positions.size())});
+    std::vector<Vec3> flat(named_vertices_.size());
+    parts_->write_positions({&flat[0].x, static_cast<std::ptrdiff_t>(flat.size())});
     const Stopwatch stopwatch;
-    const int exponent = magnitude(flat.view());
-    const double unit = std::ldexp(1.0, exponent);
-    for (Vec3& p : flat.positions) p = (1 / unit) * p;
-    const Vec3 size = pack(flat, boundary_);
-    if (is_uv_) store_uvs(flat, 1 / greater(greater(size.x, size.y), 1e-300));
-    std::vector<Vec3> result = is_uv_ ? input_.positions : std::vector<Vec3>(input_.positions.size());
-    for (std::size_t f = 0; f < input_.faces.size() && !is_uv_; ++f) {
-      for (int c = 0; c < 3; ++c)
-        result[input_.faces[f][c]] = unit * (flat.positions[flat.faces[f][c]] - 0.5 * size);
+    double largest = 0;
+    for (const Vec3& p : flat) largest = greater(largest, greater(std::abs(p.x), std::abs(p.y)));
+    const double unit = std::ldexp(1.0, largest > 0 ? greater(std::ilogb(largest), -1000) : 0);
+    for (Vec3& p : flat) p = (1 / unit) * p;
+    const Vec3 size = pack(flat, charts_);
+    if (is_uv_) {
+      store_uvs(flat, 1 / greater(greater(size.x, size.y), 1e-300));
+    } else {
+      for (std::size_t v = 0; v < flat.size(); ++v)
+        flat[v] = charts_.of_vertex[v] == none ? Vec3{} : unit * (flat[v] - 0.5 * size);
+      if (!pattern_.mesh.faces.empty()) flat = in_callers_order(flat);
     }
     [[maybe_unused]] const auto scope = backend_.enter();
-    export_rows(backend_, uploaded(backend_, result), positions);
+    export_rows(backend_, uploaded(backend_, is_uv_ ? input_positions_ : flat), positions);
     report().seconds.steps += stopwatch.seconds();
   }
 
  private:
+  void cut_pattern(const MeshView& mesh, const std::vector<Index>& corner_labels) {
+    [[maybe_unused]] const auto scope = backend_.enter();
+    HostMesh input{downloaded(backend_, import_rows<Vec3>(backend_, mesh.positions)),
+                   downloaded(backend_, import_rows<Face>(backend_, mesh.triangles))};
+    check_mesh(input.view());
+    if (is_uv_) input_positions_ = input.positions;
+    Pattern cut = labelled(std::move(input), corner_labels);
+    pattern_ = is_uv_ ? cut_into_fans(cut.mesh) : uncut(std::move(cut.mesh));
+    if (is_uv_) cut_ = std::move(cut.mesh);
+    for (const Index vertex : pattern_.callers_vertices)
+      named_vertices_.push_back(cut.callers_vertices[vertex]);
+  }
+
+  std::vector<Vec3> in_callers_order(const std::vector<Vec3>& flat) {
+    std::vector<Vec3> result(report().vertices);
+    for (const Face& face : pattern_.mesh.faces) {
+      for (const Index v : face.item) result[named_vertices_[v]] = flat[v];
+    }
+    return result;
+  }
+
   /// A triangle that is no part of the surface, such as a repeated one, takes those of its vertices.
-  void store_uvs(const HostMesh& flat, double scale) {
+  void store_uvs(const std::vector<Vec3>& flat, double scale) {
     std::vector<Index> fan_at(cut_.positions.size(), 0);
-    for (std::size_t fan = 0; fan < flat.positions.size(); ++fan)
+    for (std::size_t fan = 0; fan < flat.size(); ++fan)
       fan_at[pattern_.callers_vertices[fan]] = static_cast<Index>(fan);
     double* uvs = job_array(report(), Element::corner, "uv", 2);
     const auto store_face = [&](std::size_t triangle) {
       for (int c = 0; c < 3; ++c) {
-        const Vec3 p = scale * flat.positions[fan_at[cut_.faces[triangle][c]]];
+        const Vec3 p = scale * flat[fan_at[cut_.faces[triangle][c]]];
         uvs[6 * triangle + 2 * c] = std::clamp(p.x, 0.0, 1.0);
         uvs[6 * triangle + 2 * c + 1] = std::clamp(p.y, 0.0, 1.0);
       }
     };
-    for (std::size_t triangle = 0; triangle < input_.faces.size(); ++triangle) store_face(triangle);
-    for (std::size_t f = 0; f < flat.faces.size(); ++f) {
-      for (const Index fan : flat.faces[f].item) fan_at[pattern_.callers_vertices[fan]] = fan;
+    for (std::size_t triangle = 0; triangle < cut_.faces.size(); ++triangle) store_face(triangle);
+    for (std::size_t f = 0; f < pattern_.mesh.faces.size(); ++f) {
+      for (const Index fan : pattern_.mesh.faces[f].item) fan_at[pattern_.callers_vertices[fan]] = fan;
       store_face(pattern_.callers_faces[f]);
     }
   }
 
   Backend backend_;
   bool is_uv_;
-  HostMesh input_;
-  /// For texture coordinates: the input, cut and joined by its labels. The pattern is made from it.
+  /// For texture coordinates: the input's positions, and the input as its labels cut and join it. The pattern
+  /// is made from that.
+  std::vector<Vec3> input_positions_;
   HostMesh cut_;
+  /// Empty if the mesh is flattened as it is given.
   Pattern pattern_;
   /// The input's vertex for each of the pattern's.
   std::vector<Index> named_vertices_;
-  std::vector<std::pair<Index, Index>> boundary_;
+  ChartLabels charts_;
   std::unique_ptr<Engine> parts_;
 };
 

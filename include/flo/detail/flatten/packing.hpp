@@ -12,8 +12,6 @@
 
 #include "flo/detail/flatten/square.hpp"
 #include "flo/detail/geometry/box.hpp"
-#include "flo/detail/mesh/host_mesh.hpp"
-#include "flo/detail/mesh/parts.hpp"
 
 namespace flo::detail::flattening {
 
@@ -148,13 +146,21 @@ class Atlas {
   std::vector<std::size_t> order_;
 };
 
-/// Moves each component, without scaling it, into a box that is about square and starts at the origin.
-/// Returns that box's size. The coordinates are about 1 at most.
-inline Vec3 pack(HostMesh& flat, const std::vector<std::pair<Index, Index>>& boundary) {
-  std::vector<Vec3>& x = flat.positions;
-  const ComponentLabels labels = label_components(flat.faces, static_cast<Index>(x.size()));
+/// Which vertices make up which chart.
+struct ChartLabels {
+  Index count = 0;
+  /// `none` for a vertex in no face.
+  std::vector<Index> of_vertex;
+  /// The tail and the head of each edge of a boundary.
+  std::vector<std::pair<Index, Index>> boundary;
+};
+
+/// Moves each chart, without scaling it, into a box that is about square and starts at the origin. Returns
+/// that box's size. The coordinates are about 1 at most.
+inline Vec3 pack(std::vector<Vec3>& x, const ChartLabels& labels) {
   std::vector<std::vector<Segment>> outlines(labels.count);
-  for (const auto& [tail, head] : boundary) outlines[labels.of_vertex[tail]].emplace_back(x[tail], x[head]);
+  for (const auto& [tail, head] : labels.boundary)
+    outlines[labels.of_vertex[tail]].emplace_back(x[tail], x[head]);
   // A component without area is a point.
   for (std::vector<Segment>& outline : outlines) outline.resize(greater<std::size_t>(outline.size(), 1));
   const std::vector<Chart> charts = Atlas(outlines).packed();

@@ -12,6 +12,7 @@
 #include "flo/detail/engine/part_job.hpp"
 #include "flo/detail/flatten/first_map.hpp"
 #include "flo/detail/flatten/outline.hpp"
+#include "flo/detail/flatten/packing.hpp"
 #include "flo/detail/map/descent.hpp"
 #include "flo/detail/map/figures.hpp"
 #include "flo/detail/map/topology.hpp"
@@ -38,8 +39,8 @@ std::vector<Loop> require_disc(Backend& backend, const LoadedMesh& mesh, const S
 struct PartOptions : FlattenOptions {
   /// For messages: the caller's number of each vertex.
   const Index* callers_vertices;
-  /// Gets the tail and the head of each edge of the boundary.
-  std::vector<std::pair<Index, Index>>* boundary;
+  /// The job fills this.
+  ChartLabels* charts;
 };
 
 template <class Backend>
@@ -105,13 +106,17 @@ class PartFlatten final : public PartJob {
         : area(options.area.value_or(options.uv ? 1 : 0)),
           is_for_texture(options.uv),
           callers_vertices(options.callers_vertices) {
+      ChartLabels& charts = *options.charts;
+      charts.of_vertex.assign(mesh.positions.size(), none);
       for (const Surface& surface : mesh.surfaces) {
+        const std::vector<Index> sources = downloaded(backend, surface.source_vertices);
+        for (const Index vertex : sources) charts.of_vertex[vertex] = charts.count;
+        ++charts.count;
         if (!surface.has_area) continue;
         loops[&surface] = require_disc(backend, mesh, surface, options.callers_vertices);
-        const std::vector<Index> sources = downloaded(backend, surface.source_vertices);
         for (const Loop& loop : loops[&surface]) {
           for (std::size_t k = 0; k < loop.size(); ++k)
-            options.boundary->emplace_back(sources[loop.vertices[k]], sources[loop.vertices[loop.after(k)]]);
+            charts.boundary.emplace_back(sources[loop.vertices[k]], sources[loop.vertices[loop.after(k)]]);
         }
       }
       backend.clear(mesh.positions.data(), mesh.positions.size() * sizeof(Vec3));

@@ -114,9 +114,10 @@ class PartFlow final : public PartJob {
                         !case_.holds_vertices && !case_.heads_for_sphere && suits_draft(surface);
     if (!is_due) return false;
     const WithPlacement<FlowOptions>& own = shared_.for_draft;
-    const std::optional<Draft> draft = draft_of(backend_, surface, own, [&](const MeshView& copy) {
-      return start_on<Backend, FlowOptions>(own.placement, copy, own);
-    });
+    // The finer a mesh, the less it can distort, so the draft must grow with it.
+    const std::optional<Draft> draft = draft_of(
+        backend_, surface, own, max_vertices,
+        [&](const MeshView& copy) { return start_on<Backend, FlowOptions>(own.placement, copy, own); });
     Array<Vec3> x = draft ? shaped_as(backend_, surface, *draft) : Array<Vec3>();
     if (x.empty()) return false;
     Shape trial(backend_, surface.vertex_count);

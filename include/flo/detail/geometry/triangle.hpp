@@ -33,12 +33,12 @@ FLO_HD constexpr int next(int corner) { return corner == 2 ? 0 : corner + 1; }
 FLO_HD constexpr int previous(int corner) { return corner == 0 ? 2 : corner - 1; }
 
 template <class T = double>
-FLO_HD Triple<Vector3<T>> edges_of(const Vector3<T>& a, const Vector3<T>& b, const Vector3<T>& c) {
+FLO_HD inline Triple<Vector3<T>> edges_of(const Vector3<T>& a, const Vector3<T>& b, const Vector3<T>& c) {
   return {{c - b, a - c, b - a}};
 }
 
 template <class T>
-FLO_HD Triple<Vector3<T>> edges_of(const Vector3<T>* x, Face face) {
+FLO_HD inline Triple<Vector3<T>> edges_of(const Vector3<T>* x, Face face) {
   return edges_of(x[face[0]], x[face[1]], x[face[2]]);
 }
 
@@ -47,19 +47,19 @@ FLO_HD inline Triple<Vec3> corners_of(const Vec3* x, Face face) {
 }
 
 template <class T>
-FLO_HD Triple<T> squared_lengths(const Triple<Vector3<T>>& e) {
+FLO_HD inline Triple<T> squared_lengths(const Triple<Vector3<T>>& e) {
   return {{dot(e[0], e[0]), dot(e[1], e[1]), dot(e[2], e[2])}};
 }
 
 /// The normal, scaled by the area.
 template <class T>
-FLO_HD Vector3<T> area_vector(const Triple<Vector3<T>>& e) {
+FLO_HD inline Vector3<T> area_vector(const Triple<Vector3<T>>& e) {
   return 0.5 * cross(e[0], e[1]);
 }
 
 /// Whether the area is lost in the rounding of the edges, so that the triangle has no normal.
 template <class T>
-FLO_HD bool has_no_area(const Triple<Vector3<T>>& e, const T& area) {
+FLO_HD inline bool has_no_area(const Triple<Vector3<T>>& e, const T& area) {
   return !(area > 1e-14 * (dot(e[0], e[0]) + dot(e[1], e[1])));
 }
 
@@ -87,20 +87,21 @@ FLO_HD inline Triple<double> half_cotangents(const Edges& e, double area, double
 /// The gradient of the area with respect to the corner opposite `edge`: that corner's share of L x.
 /// Unlike the cotangent formula it stays bounded on slivers.
 template <class T>
-FLO_HD Vector3<T> area_gradient(const Vector3<T>& unit_normal, const Vector3<T>& edge) {
+FLO_HD inline Vector3<T> area_gradient(const Vector3<T>& unit_normal, const Vector3<T>& edge) {
   return 0.5 * cross(unit_normal, edge);
 }
 
 /// Of the map from a triangle with these half cotangents to one with these squared lengths (Pinkall and
 /// Polthier 1993, lemma 1). Over twice the area it is k = (q + 1 / q) / 2, where q is the distortion.
 template <class Weight, class T>
-FLO_HD T dirichlet_energy(const Triple<Weight>& weights, const Triple<T>& squared) {
+FLO_HD inline T dirichlet_energy(const Triple<Weight>& weights, const Triple<T>& squared) {
   return weights[0] * squared[0] + weights[1] * squared[1] + weights[2] * squared[2];
 }
 
 /// The gradient of that by a corner.
 template <class Weight, class T>
-FLO_HD Vector3<T> dirichlet_gradient(const Triple<Weight>& weights, const Triple<Vector3<T>>& e, int corner) {
+FLO_HD inline Vector3<T> dirichlet_gradient(const Triple<Weight>& weights, const Triple<Vector3<T>>& e,
+                                            int corner) {
   return (2.0 * weights[next(corner)]) * e[next(corner)] -
          (2.0 * weights[previous(corner)]) * e[previous(corner)];
 }

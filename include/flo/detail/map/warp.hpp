@@ -69,6 +69,14 @@ struct Hats {
   }
 };
 
+/// Over the faces in a cell.
+struct CellTotals {
+  Triple<double> weights;
+  double importance;
+  double covered;
+  double growth;
+};
+
 /// The goal of each cell. One that holds few faces would also like to stay as it is.
 template <class Backend>
 Array<Goal> gather_goals(Backend& backend, const Sheet sheet, const Vec3* x, const Lattice& lattice,
@@ -79,17 +87,13 @@ Array<Goal> gather_goals(Backend& backend, const Sheet sheet, const Vec3* x, con
   const Vec3* nodes = lattice.nodes.data();
   const Index* offsets = faces.offsets.data();
   const Index* items = faces.items.data();
-  backend.for_each_costly(lattice.grid.cell_count(), [=] FLO_KERNEL(Index own) {
+  backend.for_each_shared(lattice.grid.cell_count(), [=] FLO_KERNEL(Index own, Lanes lanes) {
     const Patch cell(nodes, cells[own]);
     const Vec3 normal = cross(cell.edges[1], cell.edges[2]);
     Triple<Vec3> slopes;
     for (int c = 0; c < 3; ++c) slopes[c] = (1 / dot(normal, normal)) * cross(normal, cell.edges[c]);
-    double covered = 0.05 * cell.det;
-    double importance = covered / (8 * pi);
-    double growth = 0;
-    Triple<double> weights{};
-    for (int c = 0; c < 3; ++c) weights[c] = -0.5 * importance * dot(slopes[next(c)], slopes[previous(c)]);
-    for (Index k = offsets[own]; k < offsets[own + 1]; ++k) {
+    CellTotals sum{};
+    lanes.share(offsets[own], offsets[own + 1], [&](Index k) {
       const Patch patch(x, sheet.rings.faces[items[k]]);
       const Goal goal = sheet.goals[items[k]];
       const double per_det = goal.importance / patch.det;
@@ -98,17 +102,23 @@ Array<Goal> gather_goals(Backend& backend, const Sheet sheet, const Vec3* x, con
         const double second = dot(slopes[1], patch.edges[e]);
         const Triple<double> rises{{first, second, -first - second}};
         for (int c = 0; c < 3; ++c)
-          weights[c] -= per_det * goal.weights[e] * rises[next(c)] * rises[previous(c)];
+          sum.weights[c] -= per_det * goal.weights[e] * rises[next(c)] * rises[previous(c)];
       }
-      importance += goal.importance;
-      covered += patch.det;
-      growth += goal.importance * (std::log(static_cast<float>(patch.det)) - goal.log_size);
+      sum.importance += goal.importance;
+      sum.covered += patch.det;
+      sum.growth += goal.importance * (std::log(static_cast<float>(patch.det)) - goal.log_size);
+    });
+    if (!lanes.add_up(sum)) return;
+    const double padding = 0.05 * cell.det;
+    const double inertia = padding / (8 * pi);
+    const double importance = sum.importance + inertia;
+    for (int c = 0; c < 3; ++c) {
+      const double weight = sum.weights[c] - 0.5 * inertia * dot(slopes[next(c)], slopes[previous(c)]);
+      goals[own].weights[c] = static_cast<float>(cell.det * weight / importance);
     }
-    for (int c = 0; c < 3; ++c)
-      goals[own].weights[c] = static_cast<float>(cell.det * weights[c] / importance);
     // Faces stick out of their cells, so their density says more than their total.
-    goals[own].importance = static_cast<float>(importance * cell.det / covered);
-    goals[own].log_size = static_cast<float>(std::log(cell.det) - growth / importance);
+    goals[own].importance = static_cast<float>(importance * cell.det / (sum.covered + padding));
+    goals[own].log_size = static_cast<float>(std::log(cell.det) - sum.growth / importance);
   });
   return result;
 }
@@ -119,6 +129,13 @@ struct GatheredPulls {
   FeatureArray own = {};
   Array<float> masses = {};
   Array<Spring> springs = {};
+};
+
+/// Over the faces in a cell, under the hat of each of its corners.
+struct FeatureTotals {
+  Triple<Quaternion> features;
+  Triple<double> masses;
+  double area;
 };
 
 /// A node gets the mean of the features under its hat.
@@ -139,27 +156,31 @@ void gather_features(Backend& backend, const Problem& problem, const Vec3* x, co
   const Vec3* nodes = lattice.nodes.data();
   const Index* offsets = faces.offsets.data();
   const Index* items = faces.items.data();
-  backend.for_each_costly(lattice.grid.cell_count(), [=] FLO_KERNEL(Index own) {
+  backend.for_each_shared(lattice.grid.cell_count(), [=] FLO_KERNEL(Index own, Lanes lanes) {
     const Hats hats(Patch(nodes, rings.faces[own]));
-    Triple<float> masses{};
-    float area = 0;
-    for (Index item = 0; item < 3 * fine.layers; ++item) sums(3 * own + item % 3, item / 3) = Float4::zero();
-    for (Index k = offsets[own]; k < offsets[own + 1]; ++k) {
-      const Face face = sheet.rings.faces[items[k]];
-      const Triple<float> shares = hats.at(x[face[0]] + x[face[1]] + x[face[2]]);
-      const float importance = sheet.goals[items[k]].importance;
-      const float mass =
-          trust == nullptr ? importance : importance * (trust[face[0]] + trust[face[1]] + trust[face[2]]) / 3;
-      area += importance;
-      for (int c = 0; c < 3; ++c) masses[c] += mass * shares[c];
-      for (Index layer = 0; layer < fine.layers; ++layer) {
-        const Float4 mean = fine({face, {{1.0F / 3, 1.0F / 3, 1.0F / 3}}}, layer);
-        for (int c = 0; c < 3; ++c)
-          sums(3 * own + c, layer) = sums(3 * own + c, layer) + (mass * shares[c]) * mean;
+    for (Index layer = 0; layer < fine.layers; ++layer) {
+      FeatureTotals sum{};
+      lanes.share(offsets[own], offsets[own + 1], [&](Index k) {
+        const Face face = sheet.rings.faces[items[k]];
+        const Triple<float> shares = hats.at(x[face[0]] + x[face[1]] + x[face[2]]);
+        const float importance = sheet.goals[items[k]].importance;
+        const float mass = trust == nullptr
+                               ? importance
+                               : importance * (trust[face[0]] + trust[face[1]] + trust[face[2]]) / 3;
+        const Quaternion mean = widened(fine({face, {{1.0F / 3, 1.0F / 3, 1.0F / 3}}}, layer));
+        sum.area += importance;
+        for (int c = 0; c < 3; ++c) {
+          sum.masses[c] += mass * shares[c];
+          sum.features[c] = sum.features[c] + (mass * shares[c]) * mean;
+        }
+      });
+      if (!lanes.add_up(sum)) continue;
+      cell_areas[own] = static_cast<float>(sum.area);
+      for (int c = 0; c < 3; ++c) {
+        corner_masses[own][c] = static_cast<float>(sum.masses[c]);
+        sums(3 * own + c, layer) = narrowed(sum.features[c]);
       }
     }
-    corner_masses[own] = masses;
-    cell_areas[own] = area;
   });
   result.own = FeatureArray(backend, node_count, fine.layers);
   result.masses = Array<float>(backend, node_count);

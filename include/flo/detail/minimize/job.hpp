@@ -200,9 +200,9 @@ class PartMinimize final : public PartJob {
     own.is_draft = true;
     own.held = {};
     own.targets.clear();
-    const std::optional<Draft> draft = draft_of(backend_, mesh_.surface, own, [&](const MeshView& copy) {
-      return start_membranes<Backend>(copy, own);
-    });
+    const std::optional<Draft> draft =
+        draft_of(backend_, mesh_.surface, own, usual_draft_vertices,
+                 [&](const MeshView& copy) { return start_membranes<Backend>(copy, own); });
     const Array<Vec3> x = draft ? shaped_as(backend_, mesh_.surface, *draft) : Array<Vec3>();
     start_at(x.empty() ? mesh_.surface.rest.data() : x.data());
     if (x.empty()) return false;

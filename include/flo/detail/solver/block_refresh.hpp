@@ -38,17 +38,24 @@ struct HalfProduct {
   Band band;
   const Vec3* fine_centres;
 
-  /// The band's share of the block between two of the next level's nodes, transposed.
-  [[nodiscard]] FLO_HD Block between(const Nodes& coarse, Index left, Index right) const {
+  /// Whether the band may have followers of one of the next level's nodes. They ascend.
+  [[nodiscard]] FLO_HD bool reaches(const Nodes& coarse, Index node) const {
+    const Span span{coarse.followers.offsets[node], coarse.followers.offsets[node + 1]};
+    return span.begin < span.end && coarse.followers.columns[span.begin] < band.nodes.end &&
+           coarse.followers.columns[span.end - 1] >= band.nodes.begin;
+  }
+
+  /// The band's and the lane's share of the block between two of the next level's nodes, transposed.
+  [[nodiscard]] FLO_HD Block between(const Nodes& coarse, Index left, Index right, Lanes lanes) const {
     Block total{};
-    for (Index k = coarse.followers.offsets[left]; k < coarse.followers.offsets[left + 1]; ++k) {
+    lanes.share(coarse.followers.offsets[left], coarse.followers.offsets[left + 1], [&](Index k) {
       const Index i = coarse.followers.columns[k];
       const Index found = band.has(i) ? pattern.find(i, right) : none;
-      if (found == none) continue;
+      if (found == none) return;
       const Vec3 arm = fine_centres[i] - coarse.centres[left];
       for (int row = 0; row < node_unknowns; ++row)
         add_multiple(total[row], coarse.followers.values[k], load_from(band[found][row], arm));
-    }
+    });
     return total;
   }
 };
@@ -76,12 +83,13 @@ void restrict_band(Backend& backend, const Nodes fine, const Band band, const Bl
     half.band.blocks[place] = total.transposed();
   });
   Block* blocks = next.blocks.data();
-  backend.for_each_costly(next.pattern.entries(), [=] FLO_KERNEL(Index entry) {
+  backend.for_each_shared(next.pattern.entries(), [=] FLO_KERNEL(Index entry, Lanes lanes) {
     const Index left = coarse.pattern.rows[entry];
     const Index right = coarse.pattern.columns[entry];
-    if (right < left) return;
-    Block total = half.between(coarse, left, right).transposed();
-    total.add(1, half.between(coarse, right, left));
+    if (right < left || !(half.reaches(coarse, left) || half.reaches(coarse, right))) return;
+    Block total = half.between(coarse, left, right, lanes).transposed();
+    total.add(1, half.between(coarse, right, left, lanes));
+    if (!lanes.add_up(total)) return;
     total.add(1, blocks[entry]);
     set_symmetric(coarse.pattern, blocks, entry, total);
   });
@@ -104,20 +112,22 @@ void add_band_to_bounds(Backend& backend, const Nodes nodes, const Band band, Di
     bounds[node] = band[nodes.pattern.find(node, node)];
     diagonals[node] = {bounds[node], inverse_of(bounds[node], 1)};
   });
-  backend.for_each_costly(nodes.count - band.nodes.begin, [=] FLO_KERNEL(Index place) {
+  backend.for_each_shared(nodes.count - band.nodes.begin, [=] FLO_KERNEL(Index place, Lanes lanes) {
     const Index node = band.nodes.begin + place;
-    for (Index k = nodes.pattern.offsets[node]; k < nodes.pattern.offsets[node + 1]; ++k) {
+    Block total{};
+    lanes.share(nodes.pattern.offsets[node], nodes.pattern.offsets[node + 1], [&](Index k) {
       const Index other = nodes.pattern.columns[k];
-      if (other == node || !band.has(lesser(node, other))) continue;
+      if (other == node || !band.has(lesser(node, other))) return;
       const Block coupling = node < other ? band[k] : band[nodes.pattern.find(other, node)].transposed();
       const Block square = coupling * diagonals[other].inverse * coupling.transposed();
       double trace = 0;
       for (int row = 0; row < node_unknowns; ++row) trace += dot(diagonals[node].inverse[row], square[row]);
-      if (!(trace > 0)) continue;
+      if (!(trace > 0)) return;
       const double size = std::sqrt(trace / node_unknowns);
-      bounds[node].add(size / 2, diagonals[node].block);
-      bounds[node].add(0.5 / size, square);
-    }
+      total.add(size / 2, diagonals[node].block);
+      total.add(0.5 / size, square);
+    });
+    if (lanes.add_up(total)) bounds[node].add(1, total);
   });
 }
 

@@ -35,15 +35,18 @@ struct alignas(8) Entry {
   float value;
 };
 
-/// Adds up one row's contributions by column. A small table takes the first columns, since a GPU keeps that
-/// in its cache, and a large one the rest.
+/// Adds up one row's contributions by column. A small table takes the first columns, and a large one the
+/// rest.
 class RowTable {
  public:
   static constexpr Index most_near = 64;
 
   /// `far` has room for one more than the row's columns.
-  FLO_HD RowTable(Entry* near, Index near_size, Entry* far, Index far_size)
-      : near_{near, near_size}, far_{far, far_size} {
+  FLO_HD RowTable([[maybe_unused]] Entry* near, [[maybe_unused]] Index near_size, Entry* far, Index far_size)
+      : far_{far, far_size} {
+#ifndef __CUDA_ARCH__
+    near_ = {near, near_size};
+#endif
     near_.clear();
   }
 
@@ -88,7 +91,41 @@ class RowTable {
     }
   };
 
-  Slots near_;
+#ifdef __CUDA_ARCH__
+  /// A GPU compares a column with all its registers sooner than it finds one slot in memory.
+  struct Registers {
+    static constexpr int size = 24;
+    Entry cells[size];
+
+    __device__ void clear() {
+#pragma unroll
+      for (Entry& cell : cells) cell = {none, 0};
+    }
+
+    __device__ bool add(Index column, float value) {
+      bool is_added = false;
+#pragma unroll
+      for (Entry& cell : cells) {
+        const bool is_here = !is_added && (cell.column == column || cell.column == none);
+        if (is_here) cell = {column, cell.value + value};
+        is_added = is_added || is_here;
+      }
+      return is_added;
+    }
+
+    __device__ Index append_to(Entry* list, Index used) const {
+#pragma unroll
+      for (const Entry& cell : cells) {
+        if (cell.column != none) list[used++] = cell;
+      }
+      return used;
+    }
+  };
+
+  Registers near_;
+#else
+  Slots near_{};
+#endif
   Slots far_;
   bool has_spilled_ = false;
 };
