@@ -46,6 +46,7 @@ class Relay {
 
   void download(std::byte* to, const std::byte* from, std::size_t bytes) const {
     send(half(0), from, piece(0, bytes));
+    touch(to, bytes);
     for (std::size_t start = 0; start < bytes; start += piece_bytes) {
       wait();
       if (const std::size_t next = start + piece_bytes; next < bytes)
@@ -63,6 +64,15 @@ class Relay {
     return std::min(piece_bytes, bytes - start);
   }
   [[nodiscard]] std::byte* half(std::size_t start) const { return buffer_.data + start % (2 * piece_bytes); }
+
+  /// The system clears fresh pages when they are first written. A piece has too few huge ones to share.
+  void touch(std::byte* memory, std::size_t bytes) const {
+    constexpr std::size_t page = 4096;
+    const auto pages = static_cast<Index>(bytes / page);
+    in_parallel(threads_, [&](Seat seat) {
+      for (Index k = seat.first(pages); k < seat.last(pages); ++k) memory[k * page] = {};
+    });
+  }
 
   void copy_on_host(std::byte* to, const std::byte* from, std::size_t bytes) const {
     const auto count = static_cast<Index>(bytes);

@@ -116,7 +116,7 @@ class SurfaceObjective {
     for (const auto& [term, weight] : terms_.separate) {
       if (term->is_changeable()) return 10;
     }
-    return std::clamp(iterations / 2, 10, 25);
+    return std::clamp(iterations / 2, 10, 30);
   }
 
  private:

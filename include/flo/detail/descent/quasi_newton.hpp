@@ -86,6 +86,9 @@ class QuasiNewton {
     scale_ = 1;
   }
 
+  /// Treats the start as if that many iterations had led there, so the metric is kept for longer.
+  void start_late(int iterations) { iterations_ += iterations; }
+
   /// Takes one iteration, which aims to gain no more than `most_gain`. Returns false, and stays, if no step
   /// down the preconditioned gradient lowers the value.
   bool iterate(double most_gain = std::numeric_limits<double>::infinity()) {

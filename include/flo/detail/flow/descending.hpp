@@ -64,6 +64,9 @@ class Descending {
     }
   }
 
+  /// From a draft's shape there is little left to move.
+  void start_late() { optimizer_.start_late(2 * iterations_per_step); }
+
   [[nodiscard]] int iterations() const { return iterations_; }
   [[nodiscard]] bool is_exhausted() const { return iterations_ >= at_this_tau(most_iterations, 100); }
 

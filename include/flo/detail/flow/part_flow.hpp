@@ -132,7 +132,10 @@ class PartFlow final : public PartJob {
 
   StepOutcome descend() {
     if (!std::exchange(has_descended_, true) && jump_to_draft()) return StepOutcome::gained;
-    if (!descending_) descending_ = std::make_unique<Descending<Backend>>(backend_, setting_, incumbent_);
+    if (!descending_) {
+      descending_ = std::make_unique<Descending<Backend>>(backend_, setting_, incumbent_);
+      if (progress_.named_iterations.count("draft") > 0) descending_->start_late();
+    }
     const int before = descending_->iterations();
     const StepOutcome outcome = descending_->step(incumbent_);
     progress_.named_iterations["descent"] += descending_->iterations() - before;

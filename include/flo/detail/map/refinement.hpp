@@ -139,11 +139,11 @@ class Refinement {
     }
   }
 
-  /// Whenever the level has more than doubled, and at the last, while factoring is cheap.
+  /// Whenever the level has grown by half, and at the last, while factoring is cheap.
   [[nodiscard]] bool is_due_for_newton() const {
     const std::size_t size = level_.vertices.size();
     const bool is_last = rounds_.size() == 1;
-    return size <= most_newton_unknowns && (is_last || 2 * size >= 5 * size_at_newton_);
+    return size <= most_newton_unknowns && (is_last || 2 * size >= 3 * size_at_newton_);
   }
 
   void take_newton_steps() {

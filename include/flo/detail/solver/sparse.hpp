@@ -42,24 +42,25 @@ class RowTable {
   static constexpr Index most_near = 64;
 
   /// `far` has room for one more than the row's columns.
-  FLO_HD RowTable([[maybe_unused]] Entry* near, [[maybe_unused]] Index near_size, Entry* far, Index far_size)
-      : far_{far, far_size} {
-#ifndef __CUDA_ARCH__
-    near_ = {near, near_size};
-#endif
-    near_.clear();
+  FLO_HD RowTable(Entry* near, Index near_size, Entry* far, Index far_size)
+      : near_{near, near_size}, far_{far, far_size} {
+    with_near([](auto& table) { table.clear(); });
   }
 
   FLO_HD void add(Index column, float value) {
-    if (near_.add(column, value)) return;
+    bool is_added = false;
+    with_near([&](auto& table) { is_added = table.add(column, value); });
+    if (is_added) return;
     if (!has_spilled_) far_.clear();
     has_spilled_ = true;
     far_.add(column, value);
   }
 
   /// Moves the sums to the start of `far`, and returns their number.
-  FLO_HD Index pack() const {
-    return near_.append_to(far_.cells, has_spilled_ ? far_.append_to(far_.cells, 0) : 0);
+  FLO_HD Index pack() {
+    Index used = has_spilled_ ? far_.append_to(far_.cells, 0) : 0;
+    with_near([&](auto& table) { used = table.append_to(far_.cells, used); });
+    return used;
   }
 
  private:
@@ -92,7 +93,7 @@ class RowTable {
   };
 
 #ifdef __CUDA_ARCH__
-  /// A GPU compares a column with all its registers sooner than it finds one slot in memory.
+  /// In short rows, a GPU compares a column with all its registers sooner than it finds one slot in memory.
   struct Registers {
     static constexpr int size = 24;
     Entry cells[size];
@@ -122,10 +123,18 @@ class RowTable {
     }
   };
 
-  Registers near_;
-#else
-  Slots near_{};
+  Registers registers_;
 #endif
+
+  template <class Use>
+  FLO_HD void with_near(const Use& use) {
+#ifdef __CUDA_ARCH__
+    if (near_.size < most_near) return use(registers_);
+#endif
+    use(near_);
+  }
+
+  Slots near_;
   Slots far_;
   bool has_spilled_ = false;
 };
