@@ -83,6 +83,18 @@ def test_an_index_out_of_range_never_wraps(row, index):
         flo.flow(V, F)
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+def test_threads_convert_large_arrays_and_name_the_first_bad_row(threads):
+    V, F = blob(60_000)
+    V, F = V.astype(np.float32), np.asfortranarray(F, np.int64)
+    result = flo.flow(V, F, steps=0, threads=threads)
+    plain = flo.flow(V.astype(np.float64), F.astype(np.int32), steps=0, threads=threads)
+    assert result.report.energy == plain.report.energy
+    F[[50_000, 110_000], 2] = 2**40
+    with pytest.raises(flo.InputError, match="row 50000 "):
+        flo.flow(V, F, threads=threads)
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [

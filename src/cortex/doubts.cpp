@@ -61,8 +61,8 @@ struct Worst {
 };
 
 Worst largest_shrinkage(const Evidence& all) {
-  const std::vector<double> before = areas_at_vertices(all.white.positions, all.white.faces);
-  const std::vector<double> after = areas_at_vertices(all.sphere, all.white.faces);
+  const std::vector<double> before = vertex_areas(all.white.positions, all.white.faces);
+  const std::vector<double> after = vertex_areas(all.sphere, all.white.faces);
   const double scale = 4 * pi / std::accumulate(before.begin(), before.end(), 0.0);
   Worst worst;
   for (Index i = 0; i < static_cast<Index>(before.size()); ++i)
@@ -147,15 +147,6 @@ LocalFlaws worst_windows(const Evidence& all) {
 }
 
 }  // namespace
-
-std::vector<double> areas_at_vertices(const std::vector<Vec3>& positions, const std::vector<Face>& faces) {
-  std::vector<double> areas(positions.size());
-  for (const Face& face : faces) {
-    const double third = norm(area_vector(edges_of(positions.data(), face))) / 3;
-    for (const Index vertex : face.item) areas[vertex] += third;
-  }
-  return areas;
-}
 
 std::string examine(const Evidence& evidence, Report& report) {
   const double area = std::accumulate(evidence.weights.begin(), evidence.weights.end(), 0.0);

@@ -11,9 +11,6 @@
 
 namespace flo::detail::cortex {
 
-/// A third of the area of each vertex's faces.
-std::vector<double> areas_at_vertices(const std::vector<Vec3>& positions, const std::vector<Face>& faces);
-
 /// All is at the vertices of the white surface.
 struct Evidence {
   const HostMesh& white;

@@ -162,7 +162,7 @@ class Pipeline {
     depth_of_template_ = std::move(next++->values);
     const auto sign = result_.report.figures.find("sign");
     for (double& value : depth_of_template_) value *= sign == result_.report.figures.end() ? 1 : sign->second;
-    areas_ = areas_at_vertices(mended_.mesh.positions, mended_.mesh.faces);
+    areas_ = vertex_areas(mended_.mesh.positions, mended_.mesh.faces);
     for (Index i = 0; i < vertex_count(); ++i) areas_[i] *= counts(i) ? 1 : 0;
     is_cortex_ = std::move(next++->values);
     for (const auto& entry : atlas_.annotations) labels_[entry.first] = std::move(*next++);

@@ -1,5 +1,6 @@
 // Contact as a term, and the term that draws a surface to points.
 #include "flo/detail/contact/barrier.hpp"
+#include "flo/detail/contact/sweep.hpp"
 #include "flo/flo.hpp"
 #include "mesh/damage.hpp"
 #include "piercing.hpp"
@@ -11,6 +12,27 @@ namespace {
 using damage::pick;
 
 FLO_TYPED_SUITE(Contact);
+
+TEST(MovingBoxes, MeetWithinTheirMarginsHoweverFloatsRoundAndNotWellBeyond) {
+  for_seeded_cases([] {
+    std::mt19937 random(pick(100'000));
+    const Vec3 start = std::pow(10, pick(4)) * random_point(random);
+    const Vec3 end = start + random_point(random);
+    const double margin = std::pow(10, -pick(12));
+    const Vec3 axis = detail::unit_vector(static_cast<int>(pick(3)));
+    const auto box_at = [&](double shift) {
+      const auto point = [&](Vec3 p) {
+        p += shift * axis;
+        return detail::Triple<Vec3>{{p, p, p}};
+      };
+      return detail::MovingBox::around(point(start), point(end), margin);
+    };
+    for (const double sign : {-1, 1}) {
+      EXPECT_TRUE(box_at(0).meets(box_at(sign * 2 * margin)));
+      EXPECT_FALSE(box_at(0).meets(box_at(sign * (2.1 * margin + 1e-5 * (norm(start) + 1)))));
+    }
+  });
+}
 
 TEST(ContactPairs, NeverComeCloserThanTheirShareOfAMoveAllows) {
   for_seeded_cases([] {

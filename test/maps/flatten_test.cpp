@@ -135,6 +135,19 @@ TYPED_TEST(Flatten, SaysWhereATextureNeedsACut) {
   EXPECT_TRUE(mentions(report.reason, "cut it from its boundary to vertex"));
 }
 
+TYPED_TEST(Flatten, PutsAnUnusedVertexAtTheOriginAndNamesOneThatIsNotFinite) {
+  Shape shape = bumpy_disk(4);
+  const Positions plain = run_on<TypeParam>(shape, FlattenOptions{}).positions;
+  shape.V.conservativeResize(plain.rows() + 1, 3);
+  shape.V.row(plain.rows()) << 1e9, 2, 3;
+  const Positions flat = run_on<TypeParam>(shape, FlattenOptions{}).positions;
+  EXPECT_TRUE(flat.topRows(plain.rows()).isApprox(plain, 1e-4));
+  EXPECT_TRUE(flat.bottomRows(1).isZero(0));
+  shape.V(7, 1) = NAN;
+  EXPECT_TRUE(
+      mentions(message_of<InputError>([&] { run_on<TypeParam>(shape, FlattenOptions{}); }), "vertex 7"));
+}
+
 TYPED_TEST(Flatten, RefusesOtherTopologyWithItsGenus) {
   const auto refusal = [](const Shape& shape) {
     return message_of<InputError>([&] { run_on<TypeParam>(shape, FlattenOptions{}); });

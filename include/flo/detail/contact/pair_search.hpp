@@ -64,20 +64,14 @@ struct PairSearch {
   }
 
   /// Calls found(other) for each leaf that may touch this one, itself and later ones only, until that returns
-  /// false. The lanes take turns at the subtrees that hold those.
+  /// false.
   template <class Found>
-  FLO_HD void find_near_leaves(const Sweep* sweeps, Index leaf, Lanes lanes, const Found& found) const {
+  FLO_HD void find_near_leaves(const Sweep* sweeps, Index leaf, const Found& found) const {
     const Sweep own = sweeps[leaf];
-    const auto later = [&](Index node, int count) {
-      for (; count > 0 && node != none; --count) node = tree.nodes[node].next;
-      return node;
-    };
-    for (Index top = later(leaf, lanes.rank); top != none; top = later(top, lanes.size)) {
-      for (Index node = top, end = tree.nodes[top].next; node != end;) {
-        const bool is_near = own.may_touch(sweeps[node]);
-        if (is_near && Tree::is_leaf(node) && !found(node)) return;
-        node = is_near && !Tree::is_leaf(node) ? tree.nodes[node].left : tree.nodes[node].next;
-      }
+    for (Index node = leaf; node != none;) {
+      const bool is_near = own.may_touch(sweeps[node]);
+      if (is_near && Tree::is_leaf(node) && !found(node)) return;
+      node = is_near && !Tree::is_leaf(node) ? tree.nodes[node].left : tree.nodes[node].next;
     }
   }
 
@@ -296,6 +290,45 @@ struct SearchTally {
 /// No search goes beyond this much, so that all its pairs' vertices can be numbered.
 inline constexpr Index most_search_work = 1 << 25;
 
+/// Then trying all pairs of leaves at once is quicker than fitting and walking the tree, level after level.
+template <class Backend>
+bool has_few_leaves(Index leaf_count) {
+  return leaf_count <= Backend::busy_items / 16;
+}
+
+/// It counts those for which it has no room too.
+struct LeafPairList {
+  Crossing* pairs;
+  Index room;
+  Index most;
+  Index* count;
+
+  /// Returns whether more are wanted.
+  FLO_HD bool add(Index leaf, Index other) const {  // NOLINT(modernize-use-nodiscard): few need to know
+    const Index place = atomic_increment(count);
+    if (place < room) pairs[place] = {leaf, other};
+    return place < most;
+  }
+};
+
+template <class Backend>
+void list_near_leaves(Backend& backend, const PairSearch search, const Array<Sweep>& all_sweeps,
+                      const LeafPairList list) {
+  const Sweep* sweeps = all_sweeps.data();
+  const auto count = static_cast<Index>(all_sweeps.size() + 1) / 2;
+  if (!has_few_leaves<Backend>(count)) {
+    return backend.for_each_search(count, [=] FLO_KERNEL(Index k) {
+      search.find_near_leaves(sweeps, 2 * k, [&](Index other) { return list.add(2 * k, other); });
+    });
+  }
+  backend.for_each_shared(count, [=] FLO_KERNEL(Index k, Lanes lanes) {
+    const Sweep own = sweeps[2 * k];
+    lanes.share(k, count, [&](Index later) {
+      if (own.may_touch(sweeps[2 * later])) list.add(2 * k, 2 * later);
+    });
+  });
+}
+
 /// The pairs of faces that may come within range, which `tally` counts. It has the last search's counts, and
 /// `now` is 0. There is no result if the work reaches `most_work`.
 template <class Backend>
@@ -303,7 +336,8 @@ std::optional<Array<Crossing>> find_face_pairs(Backend& backend, const FaceTree&
                                                Index most_work, SearchTally& tally, SearchTally* now) {
   const Array<MovingBox> boxes(backend, tree.faces.size());
   search.boxes = boxes.data();
-  const Array<Sweep> all_sweeps = fit_bounds<Sweep>(backend, tree, search);
+  const Array<Sweep> all_sweeps =
+      fit_bounds<Sweep>(backend, tree, search, has_few_leaves<Backend>(tree.leaf_count()));
   const Sweep* sweeps = all_sweeps.data();
   for (SearchTally expected = tally;; backend.clear(now, sizeof(SearchTally))) {
     const Index leaf_room = lesser(2 * expected.leaf_pairs + tree.leaf_count(), most_work);
@@ -312,13 +346,7 @@ std::optional<Array<Crossing>> find_face_pairs(Backend& backend, const FaceTree&
     Array<Crossing> all_faces(backend, face_room);
     Crossing* leaves = all_leaves.data();
     Crossing* faces = all_faces.data();
-    backend.for_each_shared(tree.leaf_count(), [=] FLO_KERNEL(Index leaf, Lanes lanes) {
-      search.find_near_leaves(sweeps, 2 * leaf, lanes, [&](Index other) {
-        const Index place = atomic_increment(&now->leaf_pairs);
-        if (place < leaf_room) leaves[place] = {2 * leaf, other};
-        return place < most_work;
-      });
-    });
+    list_near_leaves(backend, search, all_sweeps, {leaves, leaf_room, most_work, &now->leaf_pairs});
     backend.for_each_shared(leaf_room, [=] FLO_KERNEL(Index k, Lanes lanes) {
       if (k >= now->leaf_pairs || now->leaf_pairs > leaf_room || atomic_load(&now->work) >= most_work) return;
       const Span ranks = search.tree.nodes[leaves[k].face].ranks;

@@ -33,7 +33,7 @@ inline double balance(HostMesh& mesh) {
   // A longer step would bend the edges.
   constexpr double reach = 0.2;
   constexpr int iterations = 30;
-  const std::vector<double> areas = vertex_areas(mesh);
+  const std::vector<double> areas = vertex_areas(mesh.positions, mesh.faces);
   const std::vector<double> bending = conformal_bending(mesh, areas);
   const double area = std::accumulate(areas.begin(), areas.end(), 0.0);
   const auto centre_of = [](const std::vector<Vec3>& x, const std::vector<double>& weights, double total) {
@@ -76,7 +76,7 @@ inline double balance(HostMesh& mesh) {
     if (there.first < best.first) b = next, best = there;
   }
   for (Vec3& p : mesh.positions) p = (p + dot(p, p) * b) / shrinkage(p, b);
-  const std::vector<double> new_areas = vertex_areas(mesh);
+  const std::vector<double> new_areas = vertex_areas(mesh.positions, mesh.faces);
   const double new_area = std::accumulate(new_areas.begin(), new_areas.end(), 0.0);
   const Vec3 new_centre = centre_of(mesh.positions, new_areas, new_area);
   for (Vec3& p : mesh.positions) p = centre + std::sqrt(area / new_area) * (p - new_centre);

@@ -14,17 +14,8 @@
 
 namespace flo::detail {
 
-inline std::vector<double> vertex_areas(const HostMesh& mesh) {
-  std::vector<double> areas(mesh.positions.size());
-  for (const Face& face : mesh.faces) {
-    const double share = norm(area_vector(edges_of(mesh.positions.data(), face))) / 3;
-    for (const Index i : face.item) areas[i] += share;
-  }
-  return areas;
-}
-
 inline double area_of(const HostMesh& mesh) {
-  const std::vector<double> areas = vertex_areas(mesh);
+  const std::vector<double> areas = vertex_areas(mesh.positions, mesh.faces);
   return std::accumulate(areas.begin(), areas.end(), 0.0);
 }
 
@@ -76,8 +67,8 @@ class Restater {
   Restater(const Statement& old, const HostMesh& material, const HostMesh& mesh, const NewMesh& made)
       : old_(old),
         made_(made),
-        old_areas_(vertex_areas(material)),
-        areas_(vertex_areas(mesh)),
+        old_areas_(vertex_areas(material.positions, material.faces)),
+        areas_(vertex_areas(mesh.positions, mesh.faces)),
         members_(old.components.size()),
         old_members_(old.components.size()) {
     for (Index i = 0; i < static_cast<Index>(areas_.size()); ++i) {

@@ -22,4 +22,14 @@ struct HostMesh {
   [[nodiscard]] MeshView view() const { return {rows_of(positions), rows_of(faces)}; }
 };
 
+/// A third of the area around each vertex.
+inline std::vector<double> vertex_areas(const std::vector<Vec3>& positions, const std::vector<Face>& faces) {
+  std::vector<double> areas(positions.size());
+  for (const Face& face : faces) {
+    const double third = norm(area_vector(edges_of(positions.data(), face))) / 3;
+    for (const Index vertex : face.item) areas[vertex] += third;
+  }
+  return areas;
+}
+
 }  // namespace flo::detail

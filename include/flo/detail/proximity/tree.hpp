@@ -194,16 +194,16 @@ FaceTree build_tree(Backend& backend, const Vec3* x, const FaceSet set,
 
 /// The bounds of each node: of_leaf(ranks) for a leaf, and the sum of its children's for any other.
 template <class Bounds, class Backend, class OfLeaf>
-Array<Bounds> fit_bounds(Backend& backend, const FaceTree& tree, OfLeaf of_leaf) {
+Array<Bounds> fit_bounds(Backend& backend, const FaceTree& tree, OfLeaf of_leaf, bool only_leaves = false) {
   Array<Bounds> result(backend, tree.nodes.size());
-  const Array<Index> all_arrivals = zeros<Index>(backend, tree.leaf_count());
+  const Array<Index> all_arrivals = zeros<Index>(backend, only_leaves ? 0 : tree.leaf_count());
   Bounds* bounds = result.data();
   Index* arrivals = all_arrivals.data();
   const TreeNode* nodes = tree.nodes.data();
   backend.for_each_search(tree.leaf_count(), [=] FLO_KERNEL(Index leaf) {
     Index node = 2 * leaf;
     bounds[node] = of_leaf(nodes[node].ranks);
-    while ((node = nodes[node].parent) != none && arrives_second(arrivals + node / 2))
+    while (!only_leaves && (node = nodes[node].parent) != none && arrives_second(arrivals + node / 2))
       bounds[node] = bounds[nodes[node].left] + bounds[nodes[node].right];
   });
   return result;
