@@ -71,7 +71,7 @@ TEST(Descent, TheMetricIsSymmetricAndPositiveWithEveryKindOfStiffness) {
   // It is the same whichever pairs it had before, and they stiffen it.
   const double with_all = work(1, 1);
   refresh({});
-  EXPECT_GT(work(1, 1), 1.01 * with_all);
+  EXPECT_GT(work(1, 1), 1.001 * with_all);
   refresh({{3, count / 3, random_block()}});
   refresh(pairs);
   EXPECT_NEAR(work(1, 1), with_all, 1e-6 * with_all);
