@@ -151,8 +151,11 @@ void CudaBackend::sort_by_key(Array<std::uint64_t>& keys, Array<Index>& values, 
   };
   sort(nullptr);
   sort(Array<std::byte>(*this, bytes + 1).data());
-  if (both_keys.Current() != keys.data()) keys.swap(spare_keys);
-  if (both_values.Current() != values.data()) values.swap(spare_values);
+  // Keeping the spare arrays instead would leave gaps in the arena.
+  if (both_keys.Current() != keys.data())
+    copy(keys.data(), spare_keys.data(), keys.size() * sizeof(std::uint64_t));
+  if (both_values.Current() != values.data())
+    copy(values.data(), spare_values.data(), keys.size() * sizeof(Index));
 }
 
 }  // namespace flo::detail

@@ -19,7 +19,7 @@ struct Draft {
   std::int64_t iterations;
 };
 
-/// That shows the shape of a membrane.
+/// Enough for a membrane, whose shape hardly depends on its mesh.
 inline constexpr Index usual_draft_vertices = 5000;
 
 inline RemeshOptions remeshing_for_draft(const Options& options, Index vertex_count,
