@@ -14,17 +14,6 @@
 namespace flo::detail {
 namespace {
 
-/// Runs algorithm(policy) on the stream, with storage from the arena and flo's own errors.
-template <class Algorithm>
-auto with_thrust(Arena& arena, cudaStream_t stream, Algorithm algorithm) {
-  ArenaAllocator allocator(arena);
-  try {
-    return algorithm(thrust::cuda::par_nosync(allocator).on(stream));
-  } catch (const thrust::system_error& error) {
-    throw DeviceError(std::string("CUDA failed: ") + error.what());
-  }
-}
-
 /// Small results are stored straight into pinned memory, which is sooner done than a copy.
 __global__ void read_back_kernel(const std::byte* from, std::size_t bytes, std::byte* pinned) {
   for (std::size_t k = threadIdx.x; k < bytes; k += blockDim.x) pinned[k] = from[k];
@@ -131,9 +120,13 @@ Index CudaBackend::counts_to_offsets(Index* values, Index count) {
     wait();
     return *total;
   }
-  return with_thrust(arena_, stream_.get(), [&](const auto& policy) {
-    return thrust_counts_to_offsets(policy, *this, values, count);
-  });
+  ArenaAllocator allocator(arena_);
+  try {
+    return thrust_counts_to_offsets(thrust::cuda::par_nosync(allocator).on(stream_.get()), *this, values,
+                                    count);
+  } catch (const thrust::system_error& error) {
+    throw DeviceError(std::string("CUDA failed: ") + error.what());
+  }
 }
 
 // Thrust's sort would make a pass for every byte of the keys.

@@ -296,24 +296,24 @@ bool has_few_leaves(Index leaf_count) {
   return leaf_count <= Backend::busy_items / 16;
 }
 
-/// It counts those for which it has no room too.
-struct LeafPairList {
+/// Of leaves or of faces. It counts those for which it has no room too.
+struct PairList {
   Crossing* pairs;
   Index room;
   Index most;
   Index* count;
 
   /// Returns whether more are wanted.
-  FLO_HD bool add(Index leaf, Index other) const {  // NOLINT(modernize-use-nodiscard): few need to know
+  FLO_HD bool add(Index first, Index second) const {  // NOLINT(modernize-use-nodiscard): few need to know
     const Index place = atomic_increment(count);
-    if (place < room) pairs[place] = {leaf, other};
+    if (place < room) pairs[place] = {first, second};
     return place < most;
   }
 };
 
 template <class Backend>
 void list_near_leaves(Backend& backend, const PairSearch search, const Array<Sweep>& all_sweeps,
-                      const LeafPairList list) {
+                      const PairList list) {
   const Sweep* sweeps = all_sweeps.data();
   const auto count = static_cast<Index>(all_sweeps.size() + 1) / 2;
   if (!has_few_leaves<Backend>(count)) {
@@ -345,17 +345,14 @@ std::optional<Array<Crossing>> find_face_pairs(Backend& backend, const FaceTree&
     const Array<Crossing> all_leaves(backend, leaf_room);
     Array<Crossing> all_faces(backend, face_room);
     Crossing* leaves = all_leaves.data();
-    Crossing* faces = all_faces.data();
+    const PairList faces{all_faces.data(), face_room, most_work, &now->face_pairs};
     list_near_leaves(backend, search, all_sweeps, {leaves, leaf_room, most_work, &now->leaf_pairs});
     backend.for_each_shared(leaf_room, [=] FLO_KERNEL(Index k, Lanes lanes) {
       if (k >= now->leaf_pairs || now->leaf_pairs > leaf_room || atomic_load(&now->work) >= most_work) return;
       const Span ranks = search.tree.nodes[leaves[k].face].ranks;
       Index work = 0;
       lanes.share(ranks.begin, ranks.end, [&](Index rank) {
-        work += search.find_faces(sweeps, rank, leaves[k].other, [&](Index f, Index g) {
-          const Index place = atomic_increment(&now->face_pairs);
-          if (place < face_room) faces[place] = {f, g};
-        });
+        work += search.find_faces(sweeps, rank, leaves[k].other, [&](Index f, Index g) { faces.add(f, g); });
       });
       if (work > 0) atomic_add(&now->work, work);
     });

@@ -43,8 +43,8 @@ struct TwoLoopProgram {
   template <class Team>
   FLO_HD void operator()(Team& team, Index /*task*/, Index /*slot*/) const {
     const Vectors v = vectors();
-    const auto first = team.template sums<most + most*(most - 1) / 2>(count, [=](Index i) {
-      Sums<most + most*(most - 1) / 2> own;
+    const auto first = team.template sums<first_sums>(count, [=](Index i) {
+      Sums<first_sums> own;
       FLO_UNROLL_ALL
       for (int k = 0; k < most; ++k) {
         own[k] = dot(v.moves[k][i], v.gradient[i]);
@@ -91,6 +91,8 @@ struct TwoLoopProgram {
 
  private:
   static constexpr int most = SecantHistory::capacity;
+  /// Each move times the gradient, and times each newer change.
+  static constexpr int first_sums = most * (most + 1) / 2;
 
   // NOLINTBEGIN(modernize-avoid-c-arrays): std::array is not usable in device code
   /// The gradient stands in for the pairs that are missing, with a factor of 0.

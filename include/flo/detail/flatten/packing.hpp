@@ -12,6 +12,7 @@
 
 #include "flo/detail/flatten/square.hpp"
 #include "flo/detail/geometry/box.hpp"
+#include "flo/detail/mesh/parts.hpp"
 
 namespace flo::detail::flattening {
 
@@ -146,11 +147,8 @@ class Atlas {
   std::vector<std::size_t> order_;
 };
 
-/// Which vertices make up which chart.
-struct ChartLabels {
-  Index count = 0;
-  /// `none` for a vertex in no face.
-  std::vector<Index> of_vertex;
+/// Each component is a chart.
+struct ChartLabels : ComponentLabels {
   /// The tail and the head of each edge of a boundary.
   std::vector<std::pair<Index, Index>> boundary;
 };
