@@ -88,6 +88,21 @@ inline void check_nesting(std::string_view xml) {
   }
 }
 
+/// The parser makes a null character of "&#0;" and of what sticks to an instruction's name. Printed, that
+/// would end the document there.
+inline void refuse_nulls(const Node* parent) {
+  const auto check = [](const rapidxml::xml_base<>* part) {
+    if (std::string_view(part->value(), part->value_size()).find('\0') != std::string_view::npos)
+      throw rapidxml::parse_error("unexpected character", part->value());
+  };
+  for (const Node* node : children(parent, nullptr)) {
+    check(node);
+    for (const auto* entry = node->first_attribute(); entry != nullptr; entry = entry->next_attribute())
+      check(entry);
+    refuse_nulls(node);
+  }
+}
+
 class XmlDocument {
  public:
   /// Throws InputError. `root` is null unless there is an element of that name.
@@ -95,6 +110,7 @@ class XmlDocument {
     check_nesting(text_);
     try {
       xml_->parse<rapidxml::parse_full>(text_.data());
+      refuse_nulls(xml_.get());
     } catch (const rapidxml::parse_error& error) {
       const std::string_view before = bytes.substr(0, error.where<char>() - text_.data());
       throw InputError(text("line ", 1 + std::count(before.begin(), before.end(), '\n'),

@@ -153,6 +153,18 @@ TEST_F(BrainFiles, AGiftiMayMiscountItsArrays) {
   EXPECT_TRUE(mentions(data.warnings.at(0), "claims 6 arrays"));
 }
 
+TEST_F(BrainFiles, XmlThatCouldNotBeWrittenBackIsRefused) {
+  const std::string text = gifti("Encoding='ASCII' DataType='NIFTI_TYPE_INT32' Dim0='1'", "4");
+  const auto read_with = [&](const std::string& part) {
+    return io::read_data(put("a.gii", with_all_replaced(text, "<Data>", "\n" + part + "<Data>")));
+  };
+  EXPECT_EQ(read_with("<?note a?b?><?bare?><a b='&#48;'>&#x30;</a>").values, std::vector{4.0});
+  for (const char* part : {"<?note?a b?>", "<?xml/a?>", "<a>b&#0;</a>", "<a b='&#x;'/>", "<a/>&#;"}) {
+    EXPECT_TRUE(mentions(message_of<InputError>([&] { read_with(part); }), "line 2: the XML is damaged"))
+        << part;
+  }
+}
+
 TEST_F(BrainFiles, LabelsKeepTheirNamesAndMarkRegions) {
   for (const std::string name : {"lh.a.annot", "a.label.gii"}) {
     io::write_data(folder / name, atlas());
