@@ -90,6 +90,19 @@ TYPED_TEST(Contact, HasATrueGradientAndNoNetForce) {
   EXPECT_EQ(problem.evaluate(joined(ball, moved(ball, 2.3, 0, 0)).V).value, 0);
 }
 
+TYPED_TEST(Contact, FeelsARimAboveAFaceThatLooksTheSameWay) {
+  Shape sheet = bumpy_disk(4, 0);
+  const auto count = static_cast<Index>(sheet.V.rows());
+  sheet.V.conservativeResize(count + 2, 3);
+  sheet.V.bottomRows(2) << 0.3, 0, 0.2, 0, 0.3, 0.2;
+  sheet.F.conservativeResize(sheet.F.rows() + 1, 3);
+  sheet.F.bottomRows(1) << 0, count, count + 1;
+  Problem problem = unguarded<TypeParam>(sheet, terms::Contact());
+  EXPECT_EQ(problem.evaluate(sheet.V).value, 0);
+  sheet.V.bottomRows(2).col(2).setConstant(0.01);
+  EXPECT_GT(problem.evaluate(sheet.V).value, 0);
+}
+
 TYPED_TEST(Contact, KeepsAKnotKnotted) {
   const Shape knot = trefoil(80, 8);
   const Result result = run_on<TypeParam>(knot, MinimizeOptions());

@@ -85,8 +85,9 @@ struct PairSearch {
     const Span ranks = tree.nodes[leaf].ranks;
     Index work = 0;
     for (Index other = greater(ranks.begin, rank + 1); other < ranks.end; ++other) {
-      if (!box.meets(boxes[other]) || !may_touch(f, tree.sources[other])) continue;
+      if (!box.meets(boxes[other]) || !may_touch(f, tree.sources[other], /*with_rim=*/true)) continue;
       ++work;
+      if (is_let_be(tree.faces[rank]) && is_let_be(tree.faces[other])) continue;
       if (!stay_apart(f, tree.sources[other])) found(f, tree.sources[other]);
     }
     return work;
@@ -98,16 +99,24 @@ struct PairSearch {
   /// Calls found(key) if that pair comes near, and these faces speak for it.
   template <class Found>
   FLO_HD void try_primitives(Index f, Index g, int k, const Found& found) const {
+    const bool of_edges = k < 9;
     Index first = 3 * f + k / 3;
     Index second = 3 * g + k % 3;
-    if (k >= 9) {
+    if (!of_edges) {
       second = k < 12 ? g : f;
       first = views.rings.faces[f + g - second][k % 3];
     }
-    if (!(k < 9 ? speak_for_edges(f, k / 3, g, k % 3) : speaks_for_vertex(f + g - second, first, second)))
-      return;
-    const std::uint64_t key = (std::uint64_t{k < 9 ? 1U : 0U} << number_bits | first) << number_bits | second;
-    if (comes_near(bare_pair_of(key))) found(key);
+    const bool is_on_rim =
+        of_edges ? lesser(views.links[f].neighbours[k / 3], views.links[g].neighbours[k % 3]) == none
+                 : views.border[first] != 0;
+    if (!may_touch(f, g, is_on_rim)) return;
+    const std::uint64_t key =
+        (std::uint64_t{of_edges ? 1U : 0U} << number_bits | first) << number_bits | second;
+    const ContactPair pair = bare_pair_of(key);
+    if (!is_guarded(pair)) return;
+    const bool speak = of_edges ? speak_for_edges(f, k / 3, g, k % 3, is_on_rim)
+                                : speaks_for_vertex(f + g - second, first, second, is_on_rim);
+    if (speak && comes_near(pair)) found(key);
   }
 
   /// A key has a vertex and a face, or with its top bit the corners opposite two edges.
@@ -167,9 +176,11 @@ struct PairSearch {
     return localities != nullptr && lesser(beside[0], lesser(beside[1], beside[2])) == none;
   }
 
-  [[nodiscard]] FLO_HD bool may_touch(Index f, Index g) const {
+  /// Faces that look the same way can first touch only with a vertex or an edge of a rim.
+  [[nodiscard]] FLO_HD bool may_touch(Index f, Index g, bool with_rim) const {
     return cones[f].may_oppose(cones[g]) ||
-           (localities != nullptr && ((has_rim(f) && has_rim(g)) || !locality_of(f).meets(locality_of(g))));
+           (localities != nullptr &&
+            ((with_rim && (has_rim(f) || has_rim(g))) || !locality_of(f).meets(locality_of(g))));
   }
 
   /// Whether a plane along either face, or between their centres, keeps them out of range all the way.
@@ -208,19 +219,20 @@ struct PairSearch {
   }
 
   /// A primitive belongs to several faces. The first of them that may touch the other speaks for it.
-  [[nodiscard]] FLO_HD bool speaks_for_vertex(Index f, Index vertex, Index g) const {
+  [[nodiscard]] FLO_HD bool speaks_for_vertex(Index f, Index vertex, Index g, bool is_on_rim) const {
     const Rings& rings = views.rings;
     for (Index k = rings.offsets[vertex]; k < rings.offsets[vertex + 1]; ++k) {
-      if (rings.left[k] != none && may_touch(rings.left[k] / 3, g)) return rings.left[k] / 3 == f;
+      if (rings.left[k] != none && may_touch(rings.left[k] / 3, g, is_on_rim)) return rings.left[k] / 3 == f;
     }
     return false;
   }
 
-  [[nodiscard]] FLO_HD bool speak_for_edges(Index f, int f_corner, Index g, int g_corner) const {
+  [[nodiscard]] FLO_HD bool speak_for_edges(Index f, int f_corner, Index g, int g_corner,
+                                            bool is_on_rim) const {
     const auto is_earlier = [&](Index a, Index b) {
       if (a == none || b == none) return false;
       return (lesser(a, b) != lesser(f, g) ? lesser(a, b) < lesser(f, g) : greater(a, b) < greater(f, g)) &&
-             may_touch(a, b);
+             may_touch(a, b, is_on_rim);
     };
     const Index beside_f = views.links[f].neighbours[f_corner];
     const Index beside_g = views.links[g].neighbours[g_corner];
@@ -254,19 +266,29 @@ struct PairSearch {
            (dot(gap, gap) < across_sliver * across_sliver * size && is_joined(pair));
   }
 
+  [[nodiscard]] FLO_HD bool is_let_be(Index vertex) const {
+    return (reaches.is_exempt != nullptr && reaches.is_exempt[vertex] != 0) ||
+           (reaches.is_on_wall != nullptr && reaches.is_on_wall[vertex] != 0);
+  }
+
+  [[nodiscard]] FLO_HD bool is_let_be(Face face) const {
+    return is_let_be(face[0]) && is_let_be(face[1]) && is_let_be(face[2]);
+  }
+
+  /// Whether they share no vertex, and are not let be.
+  [[nodiscard]] FLO_HD bool is_guarded(const ContactPair& pair) const {
+    const Four<Index>& v = pair.vertices;
+    for (int k = pair.first_size; k < 4; ++k) {
+      if (v[k] == v[0] || v[k] == v[pair.first_size - 1]) return false;
+    }
+    return !(is_let_be(v[0]) && is_let_be(Face{{v[1], v[2], v[3]}}));
+  }
+
   [[nodiscard]] FLO_HD bool comes_near(const ContactPair& pair) const {
     Sums<2> sides{};
-    int exempt = 0;
     for (int k = 0; k < 4; ++k) {
-      if (k >= pair.first_size &&
-          (pair.vertices[k] == pair.vertices[0] || pair.vertices[k] == pair.vertices[pair.first_size - 1]))
-        return false;
       double& side = sides[k < pair.first_size ? 0 : 1];
       side = greater<double>(side, reaches.now[pair.vertices[k]]);
-      exempt += (reaches.is_exempt != nullptr && reaches.is_exempt[pair.vertices[k]] != 0) ||
-                        (reaches.is_on_wall != nullptr && reaches.is_on_wall[pair.vertices[k]] != 0)
-                    ? 1
-                    : 0;
     }
     const double range = lesser(sides[0], sides[1]) + skin * (sides[0] + sides[1]);
     const Four<Vec3> start = pair.points(from);
@@ -274,7 +296,7 @@ struct PairSearch {
     const Vec3 axis = pair.first_size == 1 ? 3 * end[0] - (end[1] + end[2] + end[3])
                                            : (end[0] + end[1]) - (end[2] + end[3]);
     const double lead = lesser(pair.lead(start, axis), pair.lead(end, axis));
-    return exempt < 4 && !(lead > 0 && lead * lead > range * range * dot(axis, axis)) &&
+    return !(lead > 0 && lead * lead > range * range * dot(axis, axis)) &&
            pair.share_until(start, end, range) < 1 && !touches_at_rest(pair);
   }
 };

@@ -47,12 +47,12 @@ struct Sweep {
   MovingBox box;
   Cone normals;
   Locality locality;
-  /// Rims can meet edge on, whichever way they look.
+  /// A rim can meet any face, whichever way they look.
   bool has_rim;
 
   [[nodiscard]] FLO_HD bool may_touch(const Sweep& other) const {
-    return box.meets(other.box) && (normals.may_oppose(other.normals) || (has_rim && other.has_rim) ||
-                                    !locality.meets(other.locality));
+    return box.meets(other.box) &&
+           (normals.may_oppose(other.normals) || has_rim || other.has_rim || !locality.meets(other.locality));
   }
 
   FLO_HD friend Sweep operator+(const Sweep& a, const Sweep& b) {

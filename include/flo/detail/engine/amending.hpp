@@ -24,7 +24,7 @@ inline void note_intersections(Index count, bool is_kept_apart, Report& report) 
 }
 
 /// A copy of each progress, with the figures of the amended positions. If there is a reason, a component that
-/// was held back has stopped short for it.
+/// was held back, or distorted by smoothing out a tangle, has stopped short for it.
 template <class Backend>
 std::vector<Progress> amended(Backend& backend, const std::vector<WeightedProgress>& entries,
                               const std::vector<Home>& homes, const Vec3* positions,
@@ -35,6 +35,7 @@ std::vector<Progress> amended(Backend& backend, const std::vector<WeightedProgre
     std::vector<Amendment>& found = measured[surface];
     if (found.empty()) found = measure_amendments(backend, *surface, positions, is_held_back);
     Progress& own = all.emplace_back(*entries[all.size()].progress);
+    const double most_distortion = 1.05 * own.distortion;
     own.energy = own.distortion = 0;
     double held_back = 0;
     for (Index part = parts.begin; part < parts.end; ++part) {
@@ -45,7 +46,7 @@ std::vector<Progress> amended(Backend& backend, const std::vector<WeightedProgre
     if (own.figures.count("largest_movement") > 0)
       note_movement(surface->frames[parts.begin], found[parts.begin].movement, own);
     own.figures["vertices_held_back"] = {held_back, Figure::Summary::total};
-    if (held_back == 0 || reason.empty()) continue;
+    if ((held_back == 0 && own.distortion < most_distortion) || reason.empty()) continue;
     own.status = Status::stalled;
     own.reason = reason;
   }
