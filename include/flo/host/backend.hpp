@@ -60,26 +60,25 @@ class HostBackend : public HostAddressed {
     });
   }
 
-  /// As `for_each_costly`, for body(i, lanes) that has a long loop, which a GPU's threads can share.
-  template <class Body>
-  void for_each_shared(Index count, Body body) {
-    for_each_costly(count, [body](Index i) { body(i, Lanes{}); });
-  }
-
   /// As `for_each`, for a body that searches: it branches, and its cost varies without bound. An interrupt
   /// ends the loop halfway.
   template <class Body>
   void for_each_search(Index count, Body body) {
-    constexpr Index run = 64;
-    std::atomic<std::int64_t> taken = 0;
-    in_parallel(count < 8 * run ? 1 : std::min(std::max(widest_team_, 2), threads_), [&](Seat seat) {
+    take_runs(count, /*run=*/64, [&](Index first, Index last) {
       const Body own = body;
-      for (std::int64_t first = 0; (first = taken.fetch_add(run, std::memory_order_relaxed)) < count;) {
-        for (auto i = static_cast<Index>(first); i < std::min<std::int64_t>(first + run, count); ++i) own(i);
-        if (seat.rank == 0 && InterruptScope::is_interrupted()) taken = count;
-      }
+      for (Index i = first; i < last; ++i) own(i);
     });
-    InterruptScope::check();
+  }
+
+  /// As `for_each_search`, for body(i, lanes) that has a long loop, which a GPU's threads can share.
+  template <class Body>
+  void for_each_shared(Index count, Body body) {
+    take_runs(count, /*run=*/32, [&](Index first, Index last) {
+      run_vectorized([&] {
+        const Body own = body;
+        for (Index i = first; i < last; ++i) own(i, Lanes{});
+      });
+    });
   }
 
   /// totals[task] = term(task, 0) combined with all up to term(task, count - 1), for each task. With
@@ -149,6 +148,19 @@ class HostBackend : public HostAddressed {
   }
 
  private:
+  /// Each thread takes the next run of items once it is free.
+  template <class Work>
+  void take_runs(Index count, Index run, const Work& work) {
+    std::atomic<std::int64_t> taken = 0;
+    in_parallel(count < 8 * run ? 1 : std::min(std::max(widest_team_, 2), threads_), [&](Seat seat) {
+      for (std::int64_t first = 0; (first = taken.fetch_add(run, std::memory_order_relaxed)) < count;) {
+        work(static_cast<Index>(first), static_cast<Index>(std::min<std::int64_t>(first + run, count)));
+        if (seat.rank == 0 && InterruptScope::is_interrupted()) taken = count;
+      }
+    });
+    InterruptScope::check();
+  }
+
   /// Below a few thousand items a thread costs more to wake than it saves. But GCC's OpenMP ends the threads
   /// that a smaller team leaves out, and has to start them again, so a team is one thread or the widest so
   /// far.
