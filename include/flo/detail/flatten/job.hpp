@@ -15,6 +15,7 @@
 #include "flo/detail/engine/parts_engine.hpp"
 #include "flo/detail/flatten/part_flatten.hpp"
 #include "flo/detail/mesh/cut_surface.hpp"
+#include "flo/detail/mesh/magnitude.hpp"
 #include "flo/detail/mesh/sound_faces.hpp"
 
 namespace flo::detail {
@@ -109,7 +110,7 @@ class FlattenEngine final : public Engine {
     const Stopwatch stopwatch;
     double largest = 0;
     for (const Vec3& p : flat) largest = greater(largest, greater(std::abs(p.x), std::abs(p.y)));
-    const double unit = std::ldexp(1.0, largest > 0 ? greater(std::ilogb(largest), -1000) : 0);
+    const double unit = std::ldexp(1.0, magnitude(largest));
     for (Vec3& p : flat) p = (1 / unit) * p;
     const Vec3 size = pack(flat, charts_);
     if (is_uv_) {

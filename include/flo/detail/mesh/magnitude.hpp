@@ -7,7 +7,10 @@
 
 namespace flo::detail {
 
-/// The binary exponent of the largest coordinate of a referenced vertex.
+/// Its binary exponent, but never so low that dividing by that power of two would overflow.
+inline int magnitude(double size) { return size > 0 ? greater(std::ilogb(size), -1000) : 0; }
+
+/// Of the largest coordinate of a referenced vertex.
 inline int magnitude(const MeshView& mesh) {
   double largest = 0;
   for (std::ptrdiff_t triangle = 0; triangle < mesh.triangles.rows; ++triangle) {
@@ -16,7 +19,7 @@ inline int magnitude(const MeshView& mesh) {
       largest = greater(greater(largest, std::abs(p.x)), greater(std::abs(p.y), std::abs(p.z)));
     }
   }
-  return largest > 0 ? greater(std::ilogb(largest), -1000) : 0;
+  return magnitude(largest);
 }
 
 /// The positions divided by 2^exponent. That rounds nothing, and keeps their products within range.

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "flo/detail/geometry/crossing.hpp"
+#include "flo/detail/mesh/magnitude.hpp"
 #include "flo/detail/proximity/slivers.hpp"
 
 namespace flo::detail {
@@ -102,7 +103,7 @@ class CrossingSearch {
         is_open_(find_open_vertices(backend, set, vertex_count)),
         meshes_(set.meshes) {
     const double size = greater(largest_coordinate(tree_.box.low), largest_coordinate(tree_.box.high));
-    shrink_ = std::ldexp(1.0, -greater(std::ilogb(size), -1000));
+    shrink_ = std::ldexp(1.0, -magnitude(size));
   }
 
   [[nodiscard]] const FaceTree& tree() const { return tree_; }

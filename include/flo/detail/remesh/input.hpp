@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "flo/detail/mesh/magnitude.hpp"
 #include "flo/detail/remesh/curves.hpp"
 #include "flo/detail/surface/holding.hpp"
 
@@ -91,8 +92,7 @@ void measure(Backend& backend, Input& input) {
   const Box box = reduce(
       backend, input.face_count(), empty_box(),
       [=] FLO_KERNEL(Index f) { return box_around(corners_of(x, rings.faces[f])); }, Plus{});
-  const double shrink = input.shrink =
-      std::ldexp(1.0, -greater(std::ilogb(greater(box.radius(), DBL_MIN)), -1000));
+  const double shrink = input.shrink = std::ldexp(1.0, -magnitude(box.radius()));
   backend.for_each(input.vertex_count(), [=] FLO_KERNEL(Index i) { x[i] = shrink * x[i]; });
   const auto totals = sum<Sums<2>>(backend, input.vertex_count(), [=] FLO_KERNEL(Index i) {
     Sums<2> own{};
