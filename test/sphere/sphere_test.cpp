@@ -11,6 +11,7 @@
 #include "support/back_ends.hpp"
 #include "support/data.hpp"
 #include "support/errors.hpp"
+#include "support/parts.hpp"
 
 namespace flo::test {
 namespace {
@@ -106,6 +107,21 @@ TYPED_TEST(Sphere, MapsCoarseMeshesAndHubs) {
     const Result result = mapped<TypeParam>(shape);
     EXPECT_TRUE(is_sphere_map(shape, result)) << shape.V.rows() << " vertices";
     EXPECT_LT(result.report.distortion, 1.5) << shape.V.rows() << " vertices";
+  }
+}
+
+TYPED_TEST(Sphere, MapsAPipeAlikeHoweverThinItsFacesAre) {
+  for (const double area : {0, 1}) {
+    SphereOptions options;
+    options.area = area;
+    const Result wide = mapped<TypeParam>(pipe(24, 2), options);
+    for (const int around : {150, 1200}) {
+      const Shape thin = pipe(around, 2);
+      const Result result = mapped<TypeParam>(thin, options);
+      EXPECT_TRUE(result.report.converged()) << result.report.reason;
+      EXPECT_NEAR(result.report.distortion, wide.report.distortion, 0.06)
+          << around << " around, area " << area;
+    }
   }
 }
 

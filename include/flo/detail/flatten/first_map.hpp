@@ -18,7 +18,7 @@
 namespace flo::detail::flattening {
 
 /// Only as much as floats need to hold a goal.
-inline constexpr maps::Fattening least_fattening{1e-9, 1e-3, true};
+inline constexpr maps::Fattening least_fattening{1e-9, 0};
 
 /// Solves with a disc's Laplacian, while its rim is held.
 template <class Backend>

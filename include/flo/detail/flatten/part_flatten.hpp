@@ -153,8 +153,6 @@ class PartFlatten final : public PartJob {
 
  private:
   static constexpr int most_steps = 200;
-  /// A conformal map has any size, and nearly any boundary. This much care for areas chooses among them.
-  static constexpr double least_price = 0.002;
 
   [[nodiscard]] maps::Sheet sheet() const {
     return {surface_.vertex_count, surface_.face_count, surface_.rings(), goals_.data(), false};
@@ -177,7 +175,7 @@ class PartFlatten final : public PartJob {
     boundary_ = uploaded(backend_, outline_.vertices());
     turn_to_true_shapes();
     start_from([&](const Disc& disc, SolveTally* tally) { return conformal_map(backend_, disc, tally); });
-    const maps::Prices prices{least_price};
+    const maps::Prices prices{maps::least_area_price};
     if (count_flawed(backend_, sheet(), map_.data(), prices.floor) == 0) return;
     constexpr double only_flaws = 1e6;
     maps::relax_worst(backend_, sheet(), prices, only_flaws, map_.data());
@@ -231,7 +229,7 @@ class PartFlatten final : public PartJob {
   /// A map in a circle first unfolds, with slivers fattened and areas a little dearer, which keeps the
   /// descent well behaved. Then it turns to the true shapes and prices. Returns whether more would help.
   bool improve() {
-    const double price = greater(shared_.area, least_price);
+    const double price = greater(shared_.area, maps::least_area_price);
     // The nearer the map should be to conformal, the more the cost is the distortion itself, not its square.
     const maps::Prices own{price, greater(1 - 4 * price, 0.0)};
     const maps::Problem problem{

@@ -97,6 +97,16 @@ class Mapper {
     }
   }
 
+  /// Starts from another valid map instead, if that costs less once it is centred.
+  void consider(const Vec3* other) {
+    const double cost = is_centred_ ? cost_ : forbidden;
+    Array<Vec3> own = std::exchange(map_, copied(backend_, other, map_.size()));
+    is_centred_ = settle();
+    if (is_centred_ && cost_ < cost) return;
+    map_.swap(own);
+    is_centred_ = settle();
+  }
+
   /// Lowers the distortion, and leaves the map centred and lined up. Returns whether more would help.
   bool improve() {
     // A sweep that gains less of the distortion is the last.

@@ -101,12 +101,12 @@ struct Fattening {
   double padding;
   /// No goal has less area than this, over the sum of its squared lengths: 0.144 is equilateral.
   double thinnest;
-  /// Whether a face with one short edge may be thinner. Its weights do not cancel, so floats hold them.
-  bool spares_needles = false;
 };
 
 /// Enough to keep the slivers of a scan from deciding a map, and too little to change an even mesh.
 inline constexpr Fattening usual_fattening{0.02, 0.02};
+/// Many maps are about as conformal. This much care for areas chooses among them.
+inline constexpr double least_area_price = 0.002;
 /// A round of descent that lowers the cost by less than this share is the last.
 inline constexpr double least_gain_of_round = 0.02;
 
@@ -120,10 +120,16 @@ struct GoalShape {
     const Vec3 vector = area_vector(edges);
     const Triple<double> squared = squared_lengths(edges);
     const double size = squared[0] + squared[1] + squared[2];
+    const double even_side = (4 / std::sqrt(3.0)) * 4 * pi / face_count;
+    // A long face gains no more area than one with twice the usual sides. The needles of a CAD model are
+    // its whole surface, and would buckle if they all had to grow wider.
+    const double share = lesser(12 * even_side / size, 1.0);
+    const double wanted = fattening.thinnest * share * size;
+    // Floats need this much. A face with one short edge may be thinner, since its weights do not cancel.
     const double shortest = lesser(squared[0], lesser(squared[1], squared[2]));
-    const double base = fattening.spares_needles ? lesser(size, 8 * shortest + 1e-8 * size) : size;
-    const double lack = fattening.thinnest * fattening.thinnest * size * base - dot(vector, vector);
-    const double added = fattening.padding * (4 / std::sqrt(3.0)) * 4 * pi / face_count;
+    const double squared_needed = 1e-6 * size * lesser(size, 8 * shortest + 1e-8 * size);
+    const double lack = greater(wanted * wanted, squared_needed) - dot(vector, vector);
+    const double added = fattening.padding * share * even_side;
     const double more = greater(added, lack > 0 ? 8 * lack / size : 0);
     // Heron's formula, with `more` added to each squared length.
     area = std::sqrt(dot(vector, vector) + more * (2 * size + 3 * more) / 16);

@@ -16,6 +16,16 @@
 
 namespace flo::detail {
 
+/// The share of the area that lies in long, thin faces, as most of a CAD model's does.
+template <class Backend>
+double share_of_needles(Backend& backend, const Surface& surface) {
+  const RestFace* rest = surface.rest_faces.data();
+  return sum<double>(backend, surface.face_count, [=] FLO_KERNEL(Index f) {
+    const Triple<double>& weights = rest[f].half_cotangents;
+    return weights[0] + weights[1] + weights[2] > 6 ? rest[f].area / (4 * pi) : 0;
+  });
+}
+
 template <class Backend>
 class PartSphere final : public PartJob {
  public:
@@ -57,13 +67,25 @@ class PartSphere final : public PartJob {
     mapper_ = std::make_unique<spherical::Mapper<Backend>>(backend_, surface_, shared_.area_floor);
     progress_.solves = mapper_->solves();
     progress_.iterations.positions = progress_.solves.iterations;
+    if (share_of_needles(backend_, surface_) > 0.1) start_by_descent();
+  }
+
+  /// Needles tie their ends together, so sweeps that move one vertex at a time get nowhere.
+  void start_by_descent() {
+    spherical::Balancer<Backend> balancer(backend_, surface_, prices(maps::least_area_price));
+    while (balancer.improve()) {
+    }
+    progress_.named_iterations["descent"] = balancer.descent().iterations();
+    if (spherical::fault_of(backend_, surface_, balancer.map()).empty()) mapper_->consider(balancer.map());
+  }
+
+  [[nodiscard]] maps::Prices prices(double area) const {
+    return {area, 0, greater(2 * shared_.area_floor, maps::Prices{}.floor)};
   }
 
   void balance() {
-    if (!balancer_) {
-      const maps::Prices prices{shared_.area, 0, greater(2 * shared_.area_floor, maps::Prices{}.floor)};
-      balancer_ = std::make_unique<spherical::Balancer<Backend>>(backend_, surface_, prices);
-    }
+    if (!balancer_)
+      balancer_ = std::make_unique<spherical::Balancer<Backend>>(backend_, surface_, prices(shared_.area));
     const bool goes_on = balancer_->improve();
     progress_.iterations.positions = balancer_->solve_iterations();
     progress_.named_iterations["descent"] = balancer_->descent().iterations();
