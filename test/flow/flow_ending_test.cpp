@@ -12,6 +12,7 @@
 #include "flo/flow.hpp"
 #include "flow/flow_checks.hpp"
 #include "support/data.hpp"
+#include "support/parts.hpp"
 #include "support/survey.hpp"
 
 namespace flo::test::flows {
@@ -81,6 +82,15 @@ TYPED_TEST(FlowEnding, TheSphereMapWarnsAndIsNotTakenWhenStepsAreWatched) {
     EXPECT_EQ(report.steps_by_method.sphere_map, 0);
     EXPECT_EQ(report.status, Status::stalled);
     EXPECT_NE(report.reason.find("sphere map"), std::string::npos) << report.reason;
+  }
+}
+
+TYPED_TEST(FlowEnding, APrismKeepsItsAnglesOnTheSphere) {
+  // With its rims at 45 degrees only the caps would be distorted, by 1.08.
+  for (const int around : {6, 20, 32}) {
+    const Report report = run_on<TypeParam>(pipe(around, 2), FlowOptions()).report;
+    EXPECT_TRUE(report.converged()) << report.reason;
+    EXPECT_LT(report.distortion, 1.05) << around;
   }
 }
 

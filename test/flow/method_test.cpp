@@ -65,6 +65,7 @@ TEST(FlowMethod, FollowsTheTable) {
       {"descent leaves a pleat", ball, {descent, StepOutcome::settled, true, false, false}, map},
       {"a watched miss", watched_ball, {descent, StepOutcome::failed, false, false, false}, Phase::stalled},
       {"a rough map is polished", ball, {map, StepOutcome::settled, true, false, true}, descent},
+      {"a smooth map is polished too", ball, {map, StepOutcome::settled, true, true, true}, descent},
       {"a large map is left", cortex, {map, StepOutcome::settled, true, false, true}, Phase::converged},
       {"the map is taken once", ball, {descent, StepOutcome::settled, true, false, true}, Phase::converged},
       {"the map is no better", ball, {map, StepOutcome::failed, true, false, true}, Phase::converged},

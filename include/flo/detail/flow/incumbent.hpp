@@ -13,6 +13,8 @@ namespace flo::detail {
 /// A little under the least energy with a handle, and a little over a sphere's, to allow for the mesh.
 inline constexpr double least_energy_with_handle = 1.5;
 inline constexpr double smooth_energy = 1.01;
+/// A round mesh has less only if its faces cut far into the sphere.
+inline constexpr double coarse_energy = 0.95;
 
 struct Contender {
   ShapeFigures figures;

@@ -68,10 +68,10 @@ inline Phase next_phase(const FlowCase& known, const FlowState& state) {
   }
   const Phase end = state.is_round ? Phase::converged : Phase::stalled;
   const bool may_map = known.may_map && !state.has_tried_map;
-  if (state.is_round && state.is_smooth) return end;
-  // The map has the least distortion, but not the least energy.
+  // The map has the least distortion on the sphere itself, but not the least cost near it.
   if (state.last == Phase::sphere_map)
     return state.outcome == StepOutcome::settled && !known.is_large() ? Phase::descent : end;
+  if (state.is_round && state.is_smooth) return end;
   if (state.last == Phase::descent) return may_map ? Phase::sphere_map : end;
   if (state.is_round && state.outcome == StepOutcome::settled) return end;
   // Descent takes hundreds of iterations to draw in a limb, and mostly fails to.

@@ -162,7 +162,9 @@ class PartFlow final : public PartJob {
     if (!outcome.is_sound) return StepOutcome::failed;
     ShapeFigures figures = assess_in_place(backend_, setting_, trial);
     // A mesh that is too coarse for its map may do far better by descent.
-    if (!has_descended_ && !case_.is_large() && figures.distortion.mean > most_quiet_distortion) {
+    const bool is_coarse =
+        figures.distortion.mean > most_quiet_distortion || figures.totals.energy < coarse_energy;
+    if (!has_descended_ && !case_.is_large() && is_coarse) {
       phase_ = Phase::descent;
       return StepOutcome::gained;
     }
