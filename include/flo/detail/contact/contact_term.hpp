@@ -114,6 +114,8 @@ class ContactTerm final : public SeparateTerm {
   /// Whether a long move is free, which is found piece by piece if it comes near too much at once.
   bool allows(const Vec3* from, const Vec3* to, int halvings = 3) {
     if (cover(from, to, /*notes_jump=*/false)) return free_share_of_list(from, to) == 1;
+    // Needles are near many others even at rest, and what is too much is judged by that.
+    if (skin_ == none) return cover(from, from, /*notes_jump=*/false) && allows(from, to, halvings);
     const Array<Vec3> all_middles(backend_, searched_.size());
     Vec3* middles = all_middles.data();
     backend_.for_each(mesh_.surface.vertex_count,
