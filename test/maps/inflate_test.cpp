@@ -36,6 +36,13 @@ TYPED_TEST(Inflate, LeavesAFlatSheetOfSliversAsItIs) {
             1.001);
 }
 
+TYPED_TEST(Inflate, DoesNotCrushTheFacesAtARim) {
+  const Shape sheet = bumpy_disk(30, 0.1);
+  const Comparison figures = compare(sheet.V, run_on<TypeParam>(sheet, InflateOptions{}).positions, sheet.F);
+  EXPECT_LT(figures.energy, 0.8 * figures.energy_before);
+  EXPECT_LT(figures.distortion_max, 1.3);
+}
+
 TYPED_TEST(Inflate, SmoothsFoldsAndCallsSulciPositiveInEitherWinding) {
   Shape shape = cortex(4);
   for (int winding = 0; winding < 2; ++winding) {

@@ -5,6 +5,7 @@
 // "Cortical Surface-Based Analysis II", 1999.
 
 #include <cmath>
+#include <cstdint>
 #include <memory>
 #include <optional>
 
@@ -62,8 +63,11 @@ void spread_heat(Backend& backend, const Surface& surface, const Solver& solver,
   const Rows laplacian = solver.hierarchy.finest;
   Vec3* x = shape.positions.data();
   const Vec3* normals = shape.normals.data();
+  const std::uint8_t* border = surface.border.data();
   const auto force = [=] FLO_KERNEL(Index i) {
-    return narrowed((drift != nullptr ? drift[i] : Vec3{0, 0, 0}) - laplacian_at(laplacian, x, i));
+    const Vec3 pull = (drift != nullptr ? drift[i] : Vec3{0, 0, 0}) - laplacian_at(laplacian, x, i);
+    // Nothing balances the pull along the surface at a rim, which would crush the faces there.
+    return narrowed(border[i] == 0 ? pull : dot(pull, normals[i]) * normals[i]);
   };
   const Quaternion* moves = solve(backend, solver, ScalarSystem{}, force, {{0.02}, tally});
   backend.for_each(surface.vertex_count, [=] FLO_KERNEL(Index i) {
