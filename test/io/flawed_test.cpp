@@ -212,6 +212,9 @@ TEST_F(FlawedFile, ZbrushColoursReachOtherFormatsAndCanBeReplaced) {
   mesh = load("a.obj", obj + with_all_replaced(paint, "00\r\n", "00\rstray\n"));
   mesh.remove_array(Element::vertex, "color");
   EXPECT_EQ(saved("b.obj", mesh), obj) << "a lone carriage return does not end this file's lines";
+  mesh = load("a.obj", obj + "v 1 2 3\\\n" + paint + "#MRGB ff000000\nf 1 2 5\n");
+  mesh.remove_array(Element::vertex, "color");
+  EXPECT_TRUE(same_mesh(through("b.obj", mesh), mesh)) << "a comment may end a wrapped statement";
   const io::Mesh masked = load("a.obj", obj + with_all_replaced(paint, "B ffff", "B 00ff"));
   EXPECT_TRUE(mentions(io::write(folder / "b.ply", masked).at(0), "leaves out ZBrush's mask"));
   expect_read("a.obj", obj + "#MRGB ffff0000\n", "do not hold one colour for each vertex");
