@@ -175,6 +175,12 @@ class Scanner {
            (*at_ == '\\' && wrapped_rest(at_) != nullptr);
   }
 
+  [[nodiscard]] bool ends_in_backslash(std::string_view text) const {
+    if (!text.empty() && text.back() == line_break_) text.remove_suffix(1);
+    while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+    return !text.empty() && text.back() == '\\';
+  }
+
   [[nodiscard]] bool at_file_end() const { return offset() == file_.size(); }
 
   [[nodiscard]] std::ptrdiff_t line() const {
@@ -214,12 +220,6 @@ class Scanner {
   [[nodiscard]] bool is_blank(char c) const {
     // Ctrl-Z ends the text files of some DOS programs.
     return c == ' ' || (c >= '\t' && c <= '\r' && c != line_break_) || c == '\x1a';
-  }
-
-  [[nodiscard]] bool ends_in_backslash(std::string_view text) const {
-    if (!text.empty() && text.back() == line_break_) text.remove_suffix(1);
-    while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-    return !text.empty() && text.back() == '\\';
   }
 
   /// Where the line goes on if this backslash wraps it, or null.

@@ -60,13 +60,13 @@ inline void read_polypaint(Source& source) {
 inline std::string without_polypaint(std::string_view bytes) {
   Buffer out;
   Splicer splicer(bytes.data(), out);
-  const char line_break = Scanner(bytes).line_break();
+  const Scanner file(bytes);
+  const char line_break = file.line_break();
   for_each_polypaint_line(bytes, [&](std::string_view line, std::string_view /*digits*/) {
     Buffer& in_its_place = splicer.replace(line);
     // A statement that was wrapped onto this line must still end here.
-    const std::string_view before = bytes.substr(0, line.data() - bytes.data());
-    const std::size_t last = before.find_last_not_of(" \t\n\v\f\r\x1a");
-    if (last != std::string_view::npos && before[last] == '\\') in_its_place.text({&line_break, 1});
+    if (file.ends_in_backslash(bytes.substr(0, line.data() - bytes.data())))
+      in_its_place.text({&line_break, 1});
   });
   splicer.copy_up_to(bytes.data() + bytes.size());
   return std::string(out.bytes());
